@@ -1,0 +1,41 @@
+package request
+
+import (
+	"context"
+
+	"github.com/awsteady/awsteady"
+	"github.com/awsteady/awsteady/retry"
+	"github.com/awsteady/awsteady/waiter"
+)
+
+// Poll is what one look at an operation found.
+type Poll[T any] struct {
+	Value       T
+	Status      waiter.Status
+	Done, Total int // the operation's parts, if the service counts them
+}
+
+// Wait polls an operation to its end under the call's options, and reports each
+// poll. poll sends its request with [Once], since the waiter rides out faults.
+func Wait[T, O any](ctx context.Context, c *Call[O], op waiter.Operation, poll func(context.Context) (Poll[T], error)) (T, error) {
+	opts := c.Options.Wait
+	if _, bounded := ctx.Deadline(); opts.Timeout <= 0 && !bounded {
+		opts.Timeout = c.service.Wait.Timeout
+	}
+	var last error
+	return waiter.Wait(ctx, op, opts, func(ctx context.Context) (T, waiter.Status, error) {
+		if last != nil {
+			c.reporter.retrying(ctx, op.Name, op.Resource, retry.Classify(last, nil), last)
+		}
+		seen, err := poll(ctx)
+		// The waiter knows only the built-in rules, so the caller's go with the error.
+		if last = retry.Mark(err, retry.Classify(err, c.Options.Retry.Rules)); last != nil {
+			return seen.Value, seen.Status, last
+		}
+		c.Report(awsteady.Event{
+			Kind: awsteady.EventPoll, Operation: op.Name, Resource: op.Resource,
+			Status: seen.Status.Name, Done: seen.Done, Total: seen.Total,
+		})
+		return seen.Value, c.reporter.secrets.redactStatus(seen.Status), nil
+	})
+}
