@@ -1,0 +1,90 @@
+// Package conformance turns the library's seven promises into checks that every
+// writing call must pass. A call joins by adding a [Row] to its package's table.
+package conformance
+
+import (
+	"context"
+	"testing"
+	"time"
+
+	"github.com/awsteady/awsteady"
+	"github.com/awsteady/awsteady/awstest"
+)
+
+// Row is one writing call in one situation.
+type Row struct {
+	Name string
+	// Setup makes a fresh fake and the call against it. It runs in virtual time, many times.
+	Setup func(World) Scenario
+}
+
+// World is how the fake must behave. Pass each field on to its options.
+type World struct {
+	PageSize   int
+	EmptyPages bool
+	ReadLag    time.Duration
+	// OtherWay asks for the facts that are unknown about AWS to go against the best guess.
+	OtherWay bool
+}
+
+// Call makes a new Client with the given options, and runs the call once. End it with [Outcome].
+type Call func(context.Context, awsteady.Options) (Result, error)
+
+// Scenario is a seeded fake and a call that has work to do on it.
+type Scenario struct {
+	Server *awstest.Server
+	Call   Call
+	// Again is what finishes the job on a second run, if that is not Call.
+	Again Call
+	// Input is the value that Call passes each time. It must never change.
+	Input any
+
+	// State describes all the fake's state, with no random ID, time or order in it.
+	State func() string
+	// Kept describes the part of the state that the call does not mention.
+	Kept func() string
+	// Pending names what is accepted but not live, such as a stale account, or returns "".
+	// It is nil for a service with no asynchronous work.
+	Pending func() string
+	// Started counts the asynchronous operations begun. It is nil if there can be none.
+	Started func() int
+	// RepeatsAfterLostReply and RepeatsAfterRerun say why AWS forces this call to
+	// start an operation again in those cases. If empty, it must not.
+	RepeatsAfterLostReply, RepeatsAfterRerun string
+	// NoChanges says why the result lists no change although the call writes.
+	NoChanges string
+	// ChangesAgain says why a second run lists changes too.
+	ChangesAgain string
+
+	// ThrottleCode and BusyCode are the service's codes for a throttle, and for a
+	// write that meets another operation. BusyCode may be empty.
+	ThrottleCode, BusyCode string
+	// Secrets are planted in the input or the state, and must never be shown.
+	Secrets []string
+}
+
+// Run checks every row.
+func Run(t *testing.T, rows []Row) {
+	t.Helper()
+	checks := []struct {
+		name string
+		run  func(*testing.T, *reference)
+	}{
+		{"DryRun", checkDryRun},
+		{"Again", checkAgain},
+		{"Cut", checkCuts},
+		{"Storm", checkStorms},
+		{"Endless", checkEndlessFaults},
+		{"OddReply", checkOddReplies},
+		{"Echo", checkEchoes},
+	}
+	for _, row := range rows {
+		t.Run(row.Name, func(t *testing.T) {
+			t.Parallel()
+			ref := runClean(t, row)
+			for _, check := range checks {
+				t.Run(check.name, func(t *testing.T) { check.run(t, ref) })
+			}
+		})
+	}
+}
