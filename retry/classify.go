@@ -3,6 +3,7 @@ package retry
 import (
 	"context"
 	"errors"
+	"io"
 	"net/http"
 	"strconv"
 
@@ -116,8 +117,8 @@ func classifyTransport(err error) Class {
 		return Permanent
 	case status == http.StatusTooManyRequests:
 		return Throttled
-	case errors.As(err, &unreadable) && status < http.StatusMultipleChoices:
-		// The SDK gives up on a success whose body was cut short.
+	case errors.As(err, &unreadable) && (status < http.StatusMultipleChoices || errors.Is(err, io.ErrUnexpectedEOF)):
+		// The SDK gives up on a body that was cut short.
 		return Transient
 	case sdkretry.IsErrorRetryables(sdkretry.DefaultRetryables).IsErrorRetryable(err) == aws.TrueTernary:
 		return Transient
