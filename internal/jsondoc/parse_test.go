@@ -1,0 +1,162 @@
+package jsondoc_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/awsteady/awsteady/internal/jsondoc"
+)
+
+var faults = map[string]string{
+	" \n":                          "line 1, column 1: the document is empty",
+	`{“a”: 1}`:                     "line 1, column 2: a curly quote",
+	`{"a": "hunter2”, "b": 1}`:     "line 1, column 15: a curly quote",
+	`{"a”: "hunter2"}`:             "line 1, column 4: a curly quote",
+	"{\"a\": \"hunter2”\n}":        "line 1, column 15: a curly quote",
+	`{"a": "hunter2”}`:             "line 1, column 15: a curly quote",
+	"{\"a\": \"“x”\"\n\"b\": 1}":   "line 2, column 1: expected a comma or } before this string",
+	"{\n  // hunter2\n}":           "line 2, column 3: a comment",
+	`{"a": 1 /* hunter2 */}`:       "line 1, column 9: a comment",
+	"{}\n# hunter2":                "line 2, column 1: a comment",
+	"{\"é\": 1,\n}":                "line 1, column 8: a trailing comma",
+	"[1,\r2,\r]":                   "line 2, column 2: a trailing comma",
+	`{'a': 'hunter2'}`:             "line 1, column 2: a single quote",
+	`[0, {"a": [{"b":1, "b":2}]}]`: "[1].a[0].b: line 1, column 20: a repeated key",
+	`{"a:b": 1, "a\u003ab": 2}`:    `["a:b"]: line 1, column 12: a repeated key`,
+	`{} hunter2`:                   "line 1, column 4: text after the end",
+	"{\u00A0}":                     "line 1, column 2: a no-break space",
+	"[1\u200B]":                    "line 1, column 3: an invisible character (U+200B)",
+	`{"a": hunter2}`:               "line 1, column 7: expected a value, found text outside double quotes",
+	`{"a": 2hunter2}`:              "line 1, column 7: not a number",
+	`{"a": nullhunter2}`:           "line 1, column 7: expected a value",
+	`{a: 1}`:                       "line 1, column 2: expected a key in double quotes",
+	`{"a" 1}`:                      "line 1, column 6: expected a colon",
+	`[1,,2]`:                       `line 1, column 4: expected a value, found ","`,
+	`[1}`:                          `line 1, column 3: expected a comma or ], found "}"`,
+	`[True]`:                       "in lower case",
+	`[012345678901]`:               "line 1, column 2: a number with a leading zero",
+	`[1.]`:                         "not a number",
+	`[1e+]`:                        "not a number",
+	`{"a": [1`:                     "line 1, column 7: this [ is never closed",
+	`["hunter2`:                    "line 1, column 2: this string is never closed",
+	"[\"hunter2\n\"]":              "line 1, column 10: a line break inside a string",
+	"[\"\thunter2\"]":              "line 1, column 3: a tab",
+	`["C:\hunter2"]`:               "line 1, column 5: a backslash",
+	`["\u12"]`:                     "a backslash",
+	`["\ud83dhunter2"]`:            "half of a surrogate pair",
+	`{\"a\": 1}`:                   "escaped once too often",
+	`{"a": ${hunter2}}`:            "a template placeholder",
+	"```json\n{}\n```":             "a Markdown code fence",
+	"ï»¿{}":                        "a byte order mark",
+	"Password: hunter2":            "this is not JSON",
+}
+
+func TestParseNamesTheCauseAndNoValue(t *testing.T) {
+	for text, want := range faults {
+		_, err := jsondoc.Parse(text)
+		var fault *jsondoc.Error
+		require.ErrorAs(t, err, &fault, text)
+		assert.ErrorContains(t, err, want, text)
+		assert.NotContains(t, err.Error(), "hunter2")
+	}
+}
+
+func TestParseKeepsOrderAndSource(t *testing.T) {
+	const text = ` {"z": [1.50, "a\n\u00e9\ud83d\ude00"], "a": null} `
+	root, err := jsondoc.Parse(text)
+	require.NoError(t, err)
+	assert.Equal(t, "z", root.Children[0].Key)
+	list := root.Get("z")
+	assert.Equal(t, `[1.50, "a\n\u00e9\ud83d\ude00"]`, list.Source(text))
+	assert.Equal(t, "1.50", list.Children[0].Text)
+	assert.Equal(t, "a\né😀", list.Children[1].Text)
+	assert.True(t, root.Has("a"))
+	assert.False(t, root.Has("A"))
+	assert.False(t, list.Has(""))
+}
+
+func TestRepeatedKeyInALargeObject(t *testing.T) {
+	var members strings.Builder
+	for i := range 40 {
+		fmt.Fprintf(&members, `"k%d": 0, `, i)
+	}
+	for i := range 41 {
+		_, err := jsondoc.Parse(fmt.Sprintf(`{%s"k%d": 1}`, members.String(), i))
+		assert.Equal(t, i < 40, err != nil, "k%d: %v", i, err)
+	}
+}
+
+func TestLimitsRefuseInLittleMemory(t *testing.T) {
+	_, err := jsondoc.Parse(strings.Repeat("[", jsondoc.MaxDepth) + strings.Repeat("]", jsondoc.MaxDepth))
+	require.NoError(t, err)
+	for want, raw := range map[string]string{
+		"nested more than 64 deep": strings.Repeat("[", 1<<20),
+		"the limit is 33554432":    strings.Repeat(" ", jsondoc.MaxFileBytes+1),
+		"more than 1000000 values": "[" + strings.Repeat("0,", jsondoc.MaxFileValues) + "0]",
+	} {
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		err := jsondoc.Unmarshal(raw, new(any))
+		runtime.ReadMemStats(&after)
+		assert.ErrorContains(t, err, want)
+		assert.Less(t, after.TotalAlloc-before.TotalAlloc, uint64(1<<20), want)
+	}
+}
+
+func plain(v jsondoc.Value) any {
+	switch v.Kind {
+	case jsondoc.Object:
+		members := map[string]any{}
+		for _, m := range v.Children {
+			members[m.Key] = plain(m)
+		}
+		return members
+	case jsondoc.Array:
+		items := []any{}
+		for _, item := range v.Children {
+			items = append(items, plain(item))
+		}
+		return items
+	case jsondoc.String:
+		return v.Text
+	case jsondoc.Number:
+		return json.Number(v.Text)
+	case jsondoc.Bool:
+		return v.Text == "true"
+	}
+	return nil
+}
+
+// FuzzParse holds the reader to encoding/json: the same verdict, but for our stricter rules, and the same values.
+func FuzzParse(f *testing.F) {
+	for text := range faults {
+		f.Add(text)
+	}
+	f.Add(`{"a": [true, false, null, -0.5E+7, "\"\\\/\b\f\n\r\t\ud83d\ude00"], "": {}}`)
+	f.Fuzz(func(t *testing.T, raw string) {
+		text, err := jsondoc.Decode(raw, 1<<16)
+		if err != nil {
+			return
+		}
+		root, err := jsondoc.Parse(text)
+		if err != nil {
+			require.NotContains(t, err.Error(), "\n")
+			if json.Valid([]byte(text)) {
+				require.Regexp(t, "a repeated key|surrogate pair|the limit", err.Error())
+			}
+			return
+		}
+		require.True(t, json.Valid([]byte(text)))
+		decoder := json.NewDecoder(strings.NewReader(text))
+		decoder.UseNumber()
+		var want any
+		require.NoError(t, decoder.Decode(&want))
+		require.Equal(t, want, plain(root))
+	})
+}
