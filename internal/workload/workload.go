@@ -21,8 +21,8 @@ type Figure struct {
 	Value, AtMost float64
 }
 
-// rowPrefix marks the log lines from which the benchmark command builds its table.
-const rowPrefix = "workload | "
+// RowPrefix marks the log lines from which the benchmark command builds its table.
+const RowPrefix = "workload | "
 
 // Check runs each workload as a subtest, fails those over budget, and logs a table row for each.
 func Check(t *testing.T, workloads []Workload) {
@@ -38,7 +38,7 @@ func Check(t *testing.T, workloads []Workload) {
 						t.Errorf("%g %s is over the budget of %g", f.Value, f.Unit, f.AtMost)
 					}
 				}
-				t.Logf("%s%s | %s | %s |", rowPrefix, w.Name, strings.Join(measured, ", "), strings.Join(budget, ", "))
+				t.Logf("%s%s | %s | %s |", RowPrefix, w.Name, strings.Join(measured, ", "), strings.Join(budget, ", "))
 			})
 		})
 	}

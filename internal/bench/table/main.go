@@ -1,0 +1,26 @@
+// Command table prints the workloads' figures beside their budgets, as Markdown.
+// Run it in the checkout. Virtual time exists only in tests, so it runs those.
+package main
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"strings"
+
+	"github.com/awsteady/awsteady/internal/workload"
+)
+
+func main() {
+	out, err := exec.Command("go", "test", "-count=1", "-v", "-run=^TestWorkloads$", "github.com/awsteady/awsteady/...").CombinedOutput()
+	if err != nil {
+		fmt.Fprintf(os.Stderr, "%s\n%v\n", out, err)
+		os.Exit(1)
+	}
+	fmt.Println("| Workload | Measured | At most |\n|---|---|---|")
+	for line := range strings.Lines(string(out)) {
+		if _, row, ok := strings.Cut(line, workload.RowPrefix); ok {
+			fmt.Print("| ", row)
+		}
+	}
+}
