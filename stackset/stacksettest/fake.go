@@ -1,0 +1,184 @@
+// Package stacksettest is a stateful fake of CloudFormation's stack set API, and of
+// Cloud Control for the same sets. It speaks the wire protocols, so the real SDK
+// client talks to it, in memory or on loopback.
+//
+// It was written from AWS's documentation and from users' reports. Where those leave
+// a behaviour open, an option selects the other one. It runs no template, and makes
+// no auto-deployments.
+package stacksettest
+
+import (
+	"maps"
+	"net/http"
+	"sync"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
+
+	"github.com/awsteady/awsteady/awstest"
+	"github.com/awsteady/awsteady/internal/wire"
+)
+
+const (
+	adminAccount = "111122223333"
+	homeRegion   = "us-east-1"
+
+	defaultOperationTime = 2 * time.Second
+	quotaPerSecond       = 10
+)
+
+// Options shape a [Fake]. The zero value is the best guess at AWS.
+type Options struct {
+	OperationTime time.Duration // how long an operation runs; the default is 2 s
+	Instant       bool          // operations end as soon as they start
+
+	PageSize   int           // the most items on a page
+	EmptyPages bool          // an empty page with a token comes before each page
+	ReadLag    time.Duration // reads show the state of this long ago
+	// Quotas throttles each CloudFormation action above 10 requests a second.
+	// AWS has such quotas, but does not publish their values.
+	Quotas bool
+
+	// DelegatedAdmin makes the caller a delegated administrator, who sees the
+	// service-managed sets only with CallAs. Otherwise it is the management account.
+	DelegatedAdmin bool
+	// NoProgress leaves the counts of finished instances out of an operation's status.
+	NoProgress bool
+
+	// The rest select the other answer to something that is not known about AWS.
+
+	AcceptReplays          bool // an identical request under a used operation ID is answered 200, not 409
+	KeepOmitted            bool // an update keeps the description, execution role and DependsOn that it omits
+	MaskOverrides          bool // overrides of NoEcho parameters read as ****
+	IgnoreAbsentOverrides  bool // UsePreviousValue for an override that an instance lacks is ignored, not a failure
+	AcceptNestedTargets    bool // an update or delete may name any OU, not only the set's own targets
+	RefuseAccountsWithNone bool // an update or delete is refused if an account of its OUs has no instance
+	RelabelInstances       bool // creating an instance again through another OU changes its OrganizationalUnitId
+	// SuspendedResult is the status of a suspended account's row in an operation's
+	// results. By default it has no row.
+	SuspendedResult types.StackSetOperationResultStatus
+}
+
+// Fake is one administrator account in us-east-1, and its organisation.
+// It is safe for concurrent use.
+type Fake struct {
+	*awstest.Server
+
+	opts Options
+
+	mu        sync.Mutex
+	org       organization
+	templates map[string]string // bodies by URL
+	sets      catalog
+	history   []snapshot // for ReadLag, oldest first
+	serial    int
+	quotas    map[string]func(awstest.Call) bool
+
+	cloudControl cloudControlState
+}
+
+// snapshot is the sets as they were from one moment on.
+type snapshot struct {
+	from time.Time
+	sets catalog
+}
+
+// New returns a Fake with no stack sets and an empty organisation.
+func New(optFns ...func(*Options)) *Fake {
+	f := &Fake{
+		org:       newOrganization(),
+		templates: map[string]string{},
+		sets:      catalog{},
+		history:   []snapshot{{}},
+		quotas:    map[string]func(awstest.Call) bool{},
+	}
+	for _, fn := range optFns {
+		if fn != nil {
+			fn(&f.opts)
+		}
+	}
+	f.Server = awstest.NewServer(http.HandlerFunc(f.serve))
+	return f
+}
+
+func (f *Fake) serve(w http.ResponseWriter, r *http.Request) {
+	defer f.enter()()
+	if wire.IsJSON(r.Header) {
+		f.serveCloudControl(w, r)
+		return
+	}
+	f.serveQuery(w, r)
+}
+
+// enter locks the fake and brings its operations up to now.
+func (f *Fake) enter() (leave func()) {
+	f.mu.Lock()
+	f.advance(time.Now())
+	return f.mu.Unlock
+}
+
+func (f *Fake) operationTime() time.Duration {
+	switch {
+	case f.opts.Instant:
+		return 0
+	case f.opts.OperationTime > 0:
+		return f.opts.OperationTime
+	}
+	return defaultOperationTime
+}
+
+// record notes that the sets changed at the given time.
+func (f *Fake) record(at time.Time) {
+	if f.opts.ReadLag <= 0 {
+		return
+	}
+	sets := maps.Clone(f.sets)
+	for name, set := range sets {
+		sets[name] = set.clone()
+	}
+	f.history = append(f.history, snapshot{from: at, sets: sets})
+}
+
+// seeded makes the present state old news to every read.
+func (f *Fake) seeded() {
+	f.history = nil
+	f.record(time.Time{})
+}
+
+// visible returns the sets as a read sees them.
+func (f *Fake) visible() catalog {
+	if f.opts.ReadLag <= 0 {
+		return f.sets
+	}
+	then := time.Now().Add(-f.opts.ReadLag)
+	for len(f.history) > 1 && !f.history[1].from.After(then) {
+		f.history = f.history[1:]
+	}
+	return f.history[0].sets
+}
+
+func (f *Fake) overQuota(action string) bool {
+	if !f.opts.Quotas {
+		return false
+	}
+	if f.quotas[action] == nil {
+		f.quotas[action] = awstest.OverRate(quotaPerSecond, quotaPerSecond)
+	}
+	return f.quotas[action](awstest.Call{Time: time.Now()})
+}
+
+func invalid(format string, args ...any) error {
+	return wire.Errorf("ValidationError", format, args...)
+}
+
+func conflict(code, message string) error {
+	return &wire.Error{Status: http.StatusConflict, Code: code, Message: message}
+}
+
+func notFound(code, message string) error {
+	return &wire.Error{Status: http.StatusNotFound, Code: code, Message: message}
+}
+
+func invalidOperation(format string, args ...any) error {
+	return wire.Errorf("InvalidOperationException", format, args...)
+}
