@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-
-	"github.com/awsteady/awsteady/internal/textfile"
 )
 
 // The limits. A file that [Unmarshal] reads may hold many documents' worth.
@@ -15,14 +13,6 @@ const (
 	MaxFileValues = 1_000_000
 	MaxFileBytes  = 32 << 20
 )
-
-// Decode is [textfile.Decode] for text that may be at most maxBytes long as it was saved.
-func Decode(raw string, maxBytes int) (string, error) {
-	if len(raw) > maxBytes {
-		return "", fmt.Errorf("is %d bytes long; the limit is %d", len(raw), maxBytes)
-	}
-	return textfile.Decode(raw)
-}
 
 // Parse reads one JSON value from text that [Decode] returned. It refuses all that
 // RFC 8259 does, and also a repeated key and half a surrogate pair, which readers

@@ -76,6 +76,7 @@ func TestParseKeepsOrderAndSource(t *testing.T) {
 	assert.Equal(t, `[1.50, "a\n\u00e9\ud83d\ude00"]`, list.Source(text))
 	assert.Equal(t, "1.50", list.Children[0].Text)
 	assert.Equal(t, "a\né😀", list.Children[1].Text)
+	assert.Equal(t, `{"a":null,"z":[1.50,"a\né😀"]}`, root.JSON()) //nolint:testifylint // The spelling is the point.
 	assert.True(t, root.Has("a"))
 	assert.False(t, root.Has("A"))
 	assert.False(t, list.Has(""))
@@ -158,5 +159,8 @@ func FuzzParse(f *testing.F) {
 		var want any
 		require.NoError(t, decoder.Decode(&want))
 		require.Equal(t, want, plain(root))
+		again, err := jsondoc.Parse(root.JSON())
+		require.NoError(t, err)
+		require.Equal(t, want, plain(again))
 	})
 }

@@ -88,11 +88,7 @@ func (c typeCheck) collection(v Value, t reflect.Type, path string) error {
 		return errorAt(c.text, v.start, path, fmt.Sprintf("expected %d items, found %d", t.Len(), len(v.Children)))
 	}
 	for i, child := range v.Children {
-		at := Item(path, i)
-		if v.Kind == Object {
-			at = Member(path, child.Key)
-		}
-		if err := c.value(child, t.Elem(), at); err != nil {
+		if err := c.value(child, t.Elem(), v.ChildPath(path, i)); err != nil {
 			return err
 		}
 	}

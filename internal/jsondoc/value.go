@@ -62,6 +62,14 @@ func (v Value) Source(text string) string { return text[v.start:v.end] }
 // Span returns the offsets of v's first byte and of the byte after its last.
 func (v Value) Span() (start, end int) { return v.start, v.end }
 
+// ChildPath returns the path of v's child i, given v's own.
+func (v Value) ChildPath(path string, i int) string {
+	if v.Kind == Object {
+		return Member(path, v.Children[i].Key)
+	}
+	return Item(path, i)
+}
+
 // Member returns the path of a member of the object at path: a.b, or a["b:c"].
 func Member(path, key string) string {
 	const longestPlain = 64

@@ -7,6 +7,7 @@ import (
 
 	"github.com/awsteady/awsteady"
 	"github.com/awsteady/awsteady/internal/jsondoc"
+	"github.com/awsteady/awsteady/internal/oneline"
 )
 
 // Finding is one thing that is wrong, or doubtful, in a policy.
@@ -41,7 +42,7 @@ func (e *Error) Error() string {
 			fmt.Fprintf(&text, "And %d more", len(e.Findings)-i)
 			break
 		}
-		text.WriteString(f.String())
+		text.WriteString(oneline.Clip(f.String(), enoughBytes))
 	}
 	return text.String()
 }

@@ -12,6 +12,9 @@ import (
 const (
 	currentVersion = "2012-10-17"
 	firstVersion   = "2008-10-17"
+
+	// longestPath stops a search of the whole document from going deeper than any policy does.
+	longestPath = 200
 )
 
 // Validate returns an [*Error] with everything in an identity policy that AWS is sure to
@@ -112,13 +115,10 @@ func isRefusedRune(c rune) bool { return c > unicode.MaxLatin1 }
 func (r *report) characters(text string, v jsondoc.Value, path string) {
 	start, end := v.Span()
 	for i, child := range v.Children {
-		if r.errors.full() {
-			return
+		if len(path) > longestPath {
+			break
 		}
-		at := jsondoc.Item(path, i)
-		if v.Kind == jsondoc.Object {
-			at = jsondoc.Member(path, child.Key)
-		}
+		at := v.ChildPath(path, i)
 		childStart, childEnd := child.Span()
 		r.charactersBetween(text, start, childStart, at) // its key
 		r.characters(text, child, at)

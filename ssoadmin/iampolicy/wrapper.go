@@ -30,15 +30,11 @@ func notAPolicy(root jsondoc.Value) (Finding, bool) {
 
 // findWrapped returns the path of the first policy below v.
 func findWrapped(v jsondoc.Value, path string) (string, bool) {
-	const deepEnough = 200 // bytes of path; no wrapper is deeper, and a path is repeated for each child
-	if len(path) > deepEnough {
+	if len(path) > longestPath {
 		return "", false
 	}
 	for i, child := range v.Children {
-		at := jsondoc.Item(path, i)
-		if v.Kind == jsondoc.Object {
-			at = jsondoc.Member(path, child.Key)
-		}
+		at := v.ChildPath(path, i)
 		if looksLikePolicy(child) || slices.Contains([]string{"InlinePolicy", "PolicyDocument"}, child.Key) {
 			return at, true
 		}
@@ -53,5 +49,6 @@ func looksLikePolicy(v jsondoc.Value) bool {
 	if v.Kind != jsondoc.String {
 		return v.Has("Statement")
 	}
-	return strings.Contains(v.Text, "Statement") && (isURLEncoded(v.Text) || strings.HasPrefix(strings.TrimLeft(v.Text, space), "{"))
+	text, err := jsondoc.Decode(v.Text, maxBytes)
+	return err == nil && strings.HasPrefix(strings.TrimSpace(text), "{") && strings.Contains(text, `"Statement"`)
 }
