@@ -1,0 +1,98 @@
+package cloudcontrol
+
+import (
+	"errors"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	sdk "github.com/aws/aws-sdk-go-v2/service/cloudcontrol"
+
+	"github.com/awsteady/awsteady"
+	"github.com/awsteady/awsteady/internal/pace"
+	"github.com/awsteady/awsteady/internal/request"
+	"github.com/awsteady/awsteady/retry"
+	"github.com/awsteady/awsteady/waiter"
+)
+
+const (
+	typeName = "AWS::CloudFormation::StackSet"
+
+	// longestRequest is how long the resource schema lets an update run.
+	longestRequest = 36 * time.Hour
+	// AWS documents no request rate for Cloud Control. The pace slows if this is too fast.
+	requestsPerSecond = 10
+)
+
+var service = request.Service[sdk.Options]{
+	Name:    "cloudcontrol",
+	Retry:   retry.Options{Timeout: 10 * time.Minute},
+	Wait:    waiter.Options{Timeout: longestRequest, MinDelay: time.Second, MaxDelay: 15 * time.Second},
+	Prepare: func(o *sdk.Options) { request.Own(&o.Retryer, &o.RetryMaxAttempts, &o.APIOptions) },
+}
+
+var errNoClient = errors.New("the Client has no SDK client; make it with New or NewFromConfig")
+
+// Options configure a [Client], or one call. The zero value works.
+//
+// Unless Retry.Timeout is set, a set that is busy with another request is waited for
+// as long as Wait.Timeout, or else for 36 hours. The context bounds both.
+type Options struct{ awsteady.Options }
+
+// Client patches stack sets. It is safe for concurrent use.
+type Client struct {
+	api     *sdk.Client
+	options Options
+	pacer   *pace.Pacer
+}
+
+// NewFromConfig returns a Client for the given configuration.
+func NewFromConfig(cfg aws.Config, optFns ...func(*Options)) *Client {
+	return New(sdk.NewFromConfig(cfg), optFns...)
+}
+
+// New returns a Client that sends its requests through api, with api's own credentials,
+// endpoint, middleware and HTTP client. Only the retryer is set aside.
+func New(api *sdk.Client, optFns ...func(*Options)) *Client {
+	return &Client{api: api, options: configure(Options{}, optFns), pacer: pace.New(requestsPerSecond, requestsPerSecond)}
+}
+
+func configure(base Options, optFns []func(*Options)) Options {
+	return request.Configure(base, func(o *Options) *awsteady.Options { return &o.Options }, optFns)
+}
+
+// call is one call of the library, on one stack set.
+type call struct {
+	*request.Call[sdk.Options]
+	api *sdk.Client
+	// busyTimeout bounds the wait for another request on the set.
+	busyTimeout time.Duration
+}
+
+// begin starts a call. The call can report the error beside it.
+func (c *Client) begin(optFns []func(*Options)) (*call, error) {
+	if c == nil || c.api == nil {
+		return &call{Call: service.Begin(awsteady.Options{}, nil)}, errNoClient
+	}
+	opts := configure(c.options, optFns).Options
+	started := &call{Call: service.Begin(opts, func(string) request.Pacer { return c.pacer }), api: c.api, busyTimeout: longestRequest}
+	if opts.Retry.Timeout > 0 {
+		started.busyTimeout = opts.Retry.Timeout
+	} else if opts.Wait.Timeout > 0 {
+		started.busyTimeout = opts.Wait.Timeout
+	}
+	return started, nil
+}
+
+// Result is what a call did or, with DryRun, would do.
+type Result struct {
+	// StackSetID is the set's primary identifier, "name:uuid".
+	StackSetID string
+	// RequestToken names the Cloud Control request, for [Client.WaitForRequest].
+	// It is empty if none was started, or if AWS's answer never arrived.
+	RequestToken string
+	// Changes lists the differences from the live model. Write-only properties cannot
+	// be compared, so each one in the patch is listed.
+	Changes []awsteady.Change
+	// Warnings are things to know that did not stop the call.
+	Warnings []string
+}

@@ -1,0 +1,98 @@
+package cloudcontrol
+
+import (
+	"slices"
+	"unicode/utf8"
+
+	"github.com/awsteady/awsteady/internal/jsondoc"
+	"github.com/awsteady/awsteady/internal/oneline"
+)
+
+// mask is what AWS shows for the value of a NoEcho parameter.
+const mask = "****"
+
+// checkValues refuses values that have the right shape and are still ambiguous or sure to fail.
+func (p *plan) checkValues() error {
+	for _, o := range p.ops {
+		emptied := len(o.path) == 1 && o.op != opTest && o.value.Kind == jsondoc.Array && len(o.value.Children) == 0
+		if property := o.path.property(); emptied && len(p.wanted.Get(property).Children) == 0 && p.differs(property) {
+			return invalidPatch("%s: an empty list would remove every item; to mean that, use the operation remove", oneline.Clip(property, longestName))
+		}
+	}
+	for _, list := range [...]struct{ property, key string }{{tags, "Key"}, {parameters, parameterKey}} {
+		if !p.sets(list.property) {
+			continue
+		}
+		if key, ok := repeatedKey(p.wanted.Get(list.property), list.key); ok {
+			return invalidPatch("%s: %s would have two values; replace the one that is there", list.property, key)
+		}
+	}
+	if body := p.wanted.Get(templateBody).Text; len(body) > maxBodyLength && p.differs(templateBody) {
+		return invalidPatch("%s: is %d bytes long, and the limit is %d; put it in S3 and give %s", templateBody, len(body), maxBodyLength, templateURL)
+	}
+	if p.wanted.Get(callAs).Text == "DELEGATED_ADMIN" && p.live.Get(permissionModel).Text == "SELF_MANAGED" {
+		return invalidPatch("%s: DELEGATED_ADMIN works only on a service-managed set", callAs)
+	}
+	chosen := p.wanted.Get(preferences)
+	for _, pair := range [...][2]string{{"FailureToleranceCount", "FailureTolerancePercentage"}, {"MaxConcurrentCount", "MaxConcurrentPercentage"}} {
+		if chosen.Has(pair[0]) && chosen.Has(pair[1]) {
+			return invalidPatch("%s: give %s or %s, not both; a zero counts as given", preferences, pair[0], pair[1])
+		}
+	}
+	return nil
+}
+
+// longestName bounds a property's name in a message, since the patch may invent one.
+const longestName = 100
+
+// checkSendable refuses a patch for what AWS would do with the parts that it leaves alone.
+func (p *plan) checkSendable() error {
+	if p.failedTest != nil || len(p.touched) == 0 {
+		return p.failedTest
+	}
+	if length := utf8.RuneCountInString(p.wanted.Get(templateBody).Text); length > maxBodyLength {
+		return invalidPatch("Cloud Control resends the set's template, and its %d characters are over the limit of %d for %s; add %s to the patch, or use stackset.UpdateStackSet",
+			length, maxBodyLength, templateBody, templateURL)
+	}
+	if key, ok := maskedKey(p.wanted.Get(parameters)); ok && slices.ContainsFunc(p.touched, p.redefines) {
+		return invalidPatch("Cloud Control would store %s over the NoEcho parameter %s; give its value in the patch, or use stackset.UpdateStackSet, which keeps it", mask, key)
+	}
+	return nil
+}
+
+// differs reports whether the patch changes a property. One that is write-only cannot be compared.
+func (p *plan) differs(property string) bool {
+	if slices.Contains(writeOnly, property) {
+		return p.sets(property)
+	}
+	return p.touches(property) && !same(p.live.Get(property), p.wanted.Get(property))
+}
+
+// redefines reports whether the patch changes a property for which AWS may call
+// UpdateStackSet, which sends every parameter again.
+func (p *plan) redefines(property string) bool {
+	return p.differs(property) && !slices.Contains([]string{managedExecution, instanceGroups, preferences, callAs}, property)
+}
+
+// maskedKey returns, in quotes, the first key in a list of parameters whose value is the mask.
+func maskedKey(list jsondoc.Value) (string, bool) {
+	for _, parameter := range list.Children {
+		if parameter.Get(parameterValue).Text == mask {
+			return oneline.Quote(parameter.Get(parameterKey).Text), true
+		}
+	}
+	return "", false
+}
+
+// repeatedKey returns, in quotes, the first key that two items of a list share.
+func repeatedKey(list jsondoc.Value, member string) (string, bool) {
+	seen := map[string]bool{}
+	for _, item := range list.Children {
+		key := item.Get(member).Text
+		if seen[key] {
+			return oneline.Quote(key), true
+		}
+		seen[key] = true
+	}
+	return "", false
+}

@@ -1,0 +1,119 @@
+package cloudcontrol
+
+import (
+	"errors"
+	"regexp"
+	"strings"
+
+	"github.com/awsteady/awsteady"
+	"github.com/awsteady/awsteady/internal/ident"
+	"github.com/awsteady/awsteady/internal/jsondoc"
+)
+
+var (
+	unitPattern   = regexp.MustCompile(`^(ou-[a-z0-9]{4,32}-[a-z0-9]{8,32}|r-[a-z0-9]{4,32})$`)
+	regionPattern = regexp.MustCompile(`^[a-z0-9-]{1,128}$`)
+)
+
+// cleanGroups returns a StackInstancesGroup of the right shape with its IDs tidied and
+// its empty target lists left out, since the schema wants an item in each.
+func cleanGroups(groups jsondoc.Value, permissions string) (jsondoc.Value, error) {
+	if len(groups.Children) == 0 {
+		return groups, invalidPatch("%s: is empty; %s", instanceGroups, removeInstancesAdvice)
+	}
+	clean, seen := jsondoc.Value{Kind: jsondoc.Array}, map[string]bool{}
+	for i, group := range groups.Children {
+		group, err := cleanGroup(group, permissions, jsondoc.Item(instanceGroups, i))
+		if err != nil {
+			return groups, err
+		}
+		if spelled := group.JSON(); !seen[spelled] {
+			seen[spelled], clean.Children = true, append(clean.Children, group)
+		}
+	}
+	return clean, nil
+}
+
+const removeInstancesAdvice = "Cloud Control cannot see instances, so remove them with stackset.DeleteStackInstances"
+
+func cleanGroup(group jsondoc.Value, permissions, path string) (jsondoc.Value, error) {
+	targets, targetsPath := group.Get("DeploymentTargets"), path+".DeploymentTargets"
+	targets, err := cleanIDs(targets, "Accounts", targetsPath, readAccount)
+	if err == nil {
+		targets, err = cleanIDs(targets, "OrganizationalUnitIds", targetsPath, readID(unitPattern, "is not the ID of an OU or a root"))
+	}
+	if err == nil {
+		group, err = cleanIDs(group, "Regions", path, readID(regionPattern, "is not a region"))
+	}
+	if err != nil {
+		return group, err
+	}
+	if !group.Has("Regions") {
+		return group, invalidPatch("%s.Regions: is empty; there is no default", path)
+	}
+	if problem := targetsProblem(targets, permissions); problem != "" {
+		return group, invalidPatch("%s: %s", targetsPath, problem)
+	}
+	overrides := group.Get("ParameterOverrides")
+	if key, ok := maskedKey(overrides); ok {
+		return group, invalidPatch("%s.ParameterOverrides: %s is %s, which would be stored as it is; give its value", path, key, mask)
+	}
+	if key, ok := repeatedKey(overrides, parameterKey); ok {
+		return group, invalidPatch("%s.ParameterOverrides: %s is given twice", path, key)
+	}
+	return with(group, "DeploymentTargets", targets), nil
+}
+
+func targetsProblem(targets jsondoc.Value, permissions string) string {
+	accounts, units := targets.Has("Accounts") || targets.Has("AccountsUrl"), targets.Has("OrganizationalUnitIds")
+	switch filter := targets.Get("AccountFilterType").Text; {
+	case !accounts && !units:
+		return "names no account and no OU; there is no default"
+	case !accounts && (filter == "INTERSECTION" || filter == "DIFFERENCE"):
+		// Leaving out an empty list here would widen the target to the whole OU.
+		return "the filter " + filter + " needs at least one account"
+	case accounts && units && filter == "":
+		return "has both OUs and accounts, so it needs an AccountFilterType"
+	case !units && permissions == "SERVICE_MANAGED":
+		return "a service-managed set reaches accounts through OUs; give OrganizationalUnitIds, and INTERSECTION to name accounts"
+	case units && permissions == "SELF_MANAGED":
+		return "a self-managed set takes only accounts"
+	}
+	return ""
+}
+
+// idReader returns the clean form of an ID, or an [*awsteady.InvalidInputError] for field.
+type idReader func(field, id string) (string, error)
+
+func readID(pattern *regexp.Regexp, problem string) idReader {
+	return func(field, id string) (string, error) {
+		if clean := strings.ToLower(ident.Trim(id)); pattern.MatchString(clean) {
+			return clean, nil
+		}
+		return "", ident.Invalid(field, id, problem)
+	}
+}
+
+func readAccount(field, id string) (string, error) {
+	if unitPattern.MatchString(id) {
+		return "", ident.Invalid(field, id, "is not an account; put it in OrganizationalUnitIds")
+	}
+	return ident.Account(field, id)
+}
+
+// cleanIDs returns object with each ID in one of its lists clean and given once, or with no such list if it is empty.
+func cleanIDs(object jsondoc.Value, member, path string, read idReader) (jsondoc.Value, error) {
+	var clean jsondoc.Value
+	seen := map[string]bool{}
+	for i, item := range object.Get(member).Children {
+		id, err := read(jsondoc.Item(path+"."+member, i), item.Text)
+		var invalid *awsteady.InvalidInputError
+		if errors.As(err, &invalid) {
+			return object, invalidPatch("%s: %s", invalid.Field, invalid.Reason)
+		}
+		if !seen[id] {
+			seen[id], clean.Kind, clean.Children = true, jsondoc.Array, append(clean.Children, text(id))
+		}
+	}
+	return with(object, member, clean), nil
+}

@@ -1,0 +1,115 @@
+package cloudcontrol
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	sdk "github.com/aws/aws-sdk-go-v2/service/cloudcontrol"
+	"github.com/aws/aws-sdk-go-v2/service/cloudcontrol/types"
+
+	"github.com/awsteady/awsteady/internal/ident"
+	"github.com/awsteady/awsteady/internal/request"
+	"github.com/awsteady/awsteady/retry"
+	"github.com/awsteady/awsteady/waiter"
+)
+
+// longestRetryAfter keeps a wrong clock from stalling a wait.
+const longestRetryAfter = time.Hour
+
+var tokenPattern = regexp.MustCompile(`^[-A-Za-z0-9+/=]{1,128}$`)
+
+// WaitForRequestInput is the input of [Client.WaitForRequest].
+type WaitForRequestInput struct {
+	// RequestToken is from a [Result], or is the Operation.ID of a [*waiter.TimeoutError].
+	// AWS forgets a request after seven days.
+	RequestToken string
+}
+
+// WaitForRequest resumes the wait for a request, and ends as [Client.PatchStackSet] would
+// have. It changes nothing, so its result lists no change.
+func (c *Client) WaitForRequest(ctx context.Context, in *WaitForRequestInput, optFns ...func(*Options)) (*Result, error) {
+	call, err := c.begin(optFns)
+	if err != nil {
+		return nil, call.Fail(err)
+	}
+	if in == nil {
+		return nil, call.Fail(ident.NilInput())
+	}
+	token := ident.Trim(in.RequestToken)
+	if !tokenPattern.MatchString(token) {
+		return nil, call.Fail(ident.Invalid("RequestToken", in.RequestToken, "is not a Cloud Control request token"))
+	}
+	call.Call = call.For(token)
+	event, err := call.wait(ctx, token, "", nil)
+	result := &Result{RequestToken: token}
+	if event != nil {
+		result.StackSetID = aws.ToString(event.Identifier)
+	}
+	return result, call.Fail(err)
+}
+
+func patchOperation(token, set string) waiter.Operation {
+	return waiter.Operation{Name: "patch", ID: token, Resource: set}
+}
+
+// wait polls a request to its end. accepted, if not nil, is AWS's answer to the request itself.
+func (c *call) wait(ctx context.Context, token, set string, accepted *types.ProgressEvent) (*types.ProgressEvent, error) {
+	type poll = request.Poll[*types.ProgressEvent]
+	event, err := request.Wait(ctx, c.Call, patchOperation(token, set), func(ctx context.Context) (poll, error) {
+		if first := accepted; first != nil {
+			accepted = nil
+			if status := statusOf(first, nil); status.State != waiter.Pending || status.RetryAfter > 0 {
+				return poll{Value: first, Status: status}, nil
+			}
+		}
+		out, err := request.Once(ctx, c.Call, c.api.GetResourceRequestStatus, &sdk.GetResourceRequestStatusInput{RequestToken: &token})
+		if err != nil {
+			return poll{}, err
+		}
+		if out.ProgressEvent == nil {
+			return poll{}, retry.Mark(errors.New("GetResourceRequestStatus: the reply has no status"), retry.Transient)
+		}
+		return poll{Value: out.ProgressEvent, Status: statusOf(out.ProgressEvent, out.HooksProgressEvent)}, nil
+	})
+	var failed *waiter.FailedError
+	if errors.As(err, &failed) {
+		failed.Operation.Resource = cmp.Or(set, aws.ToString(event.Identifier))
+		return event, c.failure(event, failed)
+	}
+	return event, err
+}
+
+func statusOf(event *types.ProgressEvent, hooks []types.HookProgressEvent) waiter.Status {
+	status := waiter.Status{Name: string(event.OperationStatus)}
+	switch event.OperationStatus {
+	case types.OperationStatusSuccess:
+		status.State = waiter.Succeeded
+	case types.OperationStatusFailed:
+		status.State, status.FailureReason = waiter.Failed, reasonOf(event, hooks)
+	case types.OperationStatusCancelComplete:
+		status.State, status.FailureReason = waiter.Failed, cmp.Or(reasonOf(event, hooks), "the request was cancelled")
+	default:
+		if event.RetryAfter != nil {
+			status.RetryAfter = min(time.Until(*event.RetryAfter), longestRetryAfter)
+		}
+	}
+	return status
+}
+
+func reasonOf(event *types.ProgressEvent, hooks []types.HookProgressEvent) string {
+	reason := string(event.ErrorCode)
+	if message := aws.ToString(event.StatusMessage); message != "" {
+		reason = strings.TrimPrefix(reason+": "+message, ": ")
+	}
+	for _, hook := range hooks {
+		if strings.HasSuffix(aws.ToString(hook.HookStatus), "FAILED") {
+			reason += "; hook " + aws.ToString(hook.HookTypeName) + ": " + aws.ToString(hook.HookStatusMessage)
+		}
+	}
+	return strings.TrimPrefix(reason, "; ")
+}

@@ -1,0 +1,201 @@
+package stacksettest
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"net/http"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
+
+	"github.com/awsteady/awsteady/internal/wire"
+)
+
+// resourceRequest is one UpdateResource, which the resource handler works through step by step.
+type resourceRequest struct {
+	token     string
+	input     resourceInput
+	set       *stackSet
+	steps     []handlerStep // those not yet begun
+	running   *operation    // of the latest step
+	cancelled bool
+
+	started, ended             time.Time
+	status, errorCode, message string // once it has ended
+}
+
+// handlerStep is one call that the handler makes to CloudFormation.
+type handlerStep struct {
+	start func() (*operation, error)
+	// impatient steps fail if the set is busy. The others wait.
+	impatient bool
+}
+
+// handlerSteps returns what the handler does, in its order, to take a set from one model to another.
+func (f *Fake) handlerSteps(set *stackSet, previous, desired resourceModel) []handlerStep {
+	_, err := f.find(f.sets, set.id, desired.CallAs)
+	if err = cmp.Or(err, checkGroups(set, desired.StackInstancesGroup)); err != nil {
+		return []handlerStep{{start: func() (*operation, error) { return nil, err }}}
+	}
+	var steps []handlerStep
+	run := submission{preferences: desired.OperationPreferences}
+	update := func(u setUpdate) {
+		u.submission = run
+		steps = append(steps, handlerStep{start: func() (*operation, error) { return f.updateSet(set, u) }})
+	}
+	change := func(r instanceRequest) {
+		r.submission = run
+		create := r.action == types.StackSetOperationActionCreate
+		steps = append(steps, handlerStep{start: func() (*operation, error) { return f.changeInstances(set, r) }, impatient: create})
+	}
+	if active := desired.ManagedExecution != nil && desired.ManagedExecution.Active; active != set.ManagedExecution {
+		update(setUpdate{
+			usePreviousTemplate: true, managedExecution: aws.Bool(active), description: previous.Description,
+			capabilities: previous.Capabilities, adminRole: previous.AdministrationRoleARN, execRole: previous.ExecutionRoleName,
+		})
+	}
+	if f.cloudControl.opts.DeleteOmittedInstances && desired.StackInstancesGroup == nil && len(set.instances) > 0 {
+		change(deleteAll(set))
+	}
+	if u := desired.update(); f.redefines(previous.update(), u) {
+		update(u)
+	}
+	for _, group := range desired.StackInstancesGroup {
+		t := group.DeploymentTargets
+		change(instanceRequest{
+			action: types.StackSetOperationActionCreate, regions: group.Regions, overrides: nativeParameters(group.ParameterOverrides),
+			targets: deploymentTargets{ous: t.OrganizationalUnitIDs, accounts: t.Accounts, filter: t.AccountFilterType},
+		})
+	}
+	return steps
+}
+
+func checkGroups(set *stackSet, groups []modelGroup) error {
+	for _, group := range groups {
+		switch t := group.DeploymentTargets; {
+		case set.ServiceManaged && len(t.OrganizationalUnitIDs) == 0:
+			return invalid("OrganizationalUnitIds should be specified in SERVICE_MANAGED mode")
+		case len(t.OrganizationalUnitIDs) > 0 && len(t.Accounts) > 0 && t.AccountFilterType == "":
+			return invalid("AccountFilterType should be specified when both OrganizationalUnitIds and Accounts are provided")
+		}
+	}
+	return nil
+}
+
+func deleteAll(set *stackSet) instanceRequest {
+	r := instanceRequest{action: types.StackSetOperationActionDelete, regions: set.regions()}
+	if set.ServiceManaged {
+		r.targets.ous = set.targetOUs()
+		return r
+	}
+	for _, p := range set.places() {
+		r.accounts = append(r.accounts, p.account)
+	}
+	return r
+}
+
+// update returns the UpdateStackSet that the handler sends for a model. Absent lists go
+// as empty ones, and parameter values go as they are, the mask included.
+func (m resourceModel) update() setUpdate {
+	u := setUpdate{
+		body: m.TemplateBody, url: m.TemplateURL, description: m.Description, tags: map[string]string{},
+		parameters: nativeParameters(m.Parameters), capabilities: slices.Sorted(slices.Values(m.Capabilities)),
+		adminRole: m.AdministrationRoleARN, execRole: m.ExecutionRoleName,
+	}
+	for _, tag := range m.Tags {
+		u.tags[tag.Key] = tag.Value
+	}
+	if auto := m.AutoDeployment; auto != nil {
+		u.autoDeployment = &autoDeployment{enabled: auto.Enabled, retain: auto.RetainStacksOnAccountRemoval, dependsOn: auto.DependsOn}
+	}
+	return u
+}
+
+func nativeParameters(list []modelParameter) []parameter {
+	parameters := []parameter{}
+	for _, p := range list {
+		parameters = append(parameters, parameter{key: p.ParameterKey, value: p.ParameterValue})
+	}
+	slices.SortFunc(parameters, func(a, b parameter) int { return strings.Compare(a.key, b.key) })
+	return parameters
+}
+
+func (f *Fake) redefines(previous, desired setUpdate) bool {
+	if !f.cloudControl.opts.CompareCapabilities {
+		desired.capabilities = previous.capabilities
+	}
+	return !reflect.DeepEqual(previous, desired)
+}
+
+// advanceRequests begins each step that is due. A step begins when the fake next looks,
+// which may be after the one before it ended.
+func (f *Fake) advanceRequests() {
+	for _, r := range f.cloudControl.requests {
+		for r.ended.IsZero() && (r.running == nil || r.running.done()) && r.proceed() {
+		}
+	}
+}
+
+// proceed ends the request or begins its next step. It reports false if the set is busy.
+func (r *resourceRequest) proceed() bool {
+	switch {
+	case r.cancelled:
+		r.end("CANCEL_COMPLETE", "", "")
+	case r.running != nil && r.running.status != types.StackSetOperationStatusSucceeded:
+		r.end("FAILED", "NotStabilized", failureMessage(r.running))
+	case len(r.steps) == 0:
+		r.end("SUCCESS", "", "")
+	default:
+		op, err := r.steps[0].start()
+		var refusal *wire.Error
+		if !errors.As(err, &refusal) {
+			r.running, r.steps = op, r.steps[1:]
+			break
+		}
+		if refusal.Code == "OperationInProgressException" && !r.steps[0].impatient {
+			return false
+		}
+		r.running = nil
+		r.end("FAILED", handlerErrorCode(refusal), fmt.Sprintf("%s (Service: CloudFormation, Status Code: %d)", refusal.Message, cmp.Or(refusal.Status, http.StatusBadRequest)))
+	}
+	return true
+}
+
+func (r *resourceRequest) end(status, errorCode, message string) {
+	r.status, r.errorCode, r.message, r.ended = status, errorCode, message, time.Now()
+	if r.running != nil {
+		r.ended = r.running.ended
+	}
+}
+
+func handlerErrorCode(refusal *wire.Error) string {
+	switch refusal.Code {
+	case "StackSetNotFoundException":
+		return "NotFound"
+	case "ValidationError":
+		return "InvalidRequest"
+	}
+	return "GeneralServiceException"
+}
+
+// failureMessage gives each reason once, and no account or region.
+func failureMessage(op *operation) string {
+	const longest = 850
+	reasons := map[string]bool{}
+	for _, r := range op.results {
+		if r.status == types.StackInstanceDetailedStatusFailed {
+			reasons["["+r.reason+"]"] = true
+		}
+	}
+	message := "Stack set operation [" + op.id + "] was unexpectedly stopped or failed. status reason(s): " + strings.Join(slices.Sorted(maps.Keys(reasons)), " ")
+	if len(message) > longest {
+		message = message[:longest] + "... Use list-stack-set-operation-results for more information."
+	}
+	return message
+}
