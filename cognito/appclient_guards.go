@@ -1,0 +1,133 @@
+package cognito
+
+import (
+	"cmp"
+	"net"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/service/cognitoidentityprovider/types"
+
+	"github.com/awsteady/awsteady/internal/oneline"
+)
+
+const (
+	maxURLs         = 100
+	maxClientScopes = 50
+	maxGraceSeconds = 60
+	minSessionMins  = 3
+	maxSessionMins  = 15
+)
+
+func checkClient(p *clientPlan) error {
+	return cmp.Or(
+		checkAttributes(p, "ReadAttributes", p.live.ReadAttributes, p.want.ReadAttributes),
+		checkAttributes(p, "WriteAttributes", p.live.WriteAttributes, p.want.WriteAttributes),
+		checkImpliedFlows(p), checkURLs(p, "CallbackURLs"), checkURLs(p, "LogoutURLs"), checkLifetimes(p),
+		p.enforce(clientRules(p)),
+	)
+}
+
+func clientRules(p *clientPlan) []rule {
+	in := p.want
+	hasSecret := valueOf(p.state.ClientSecret) != "" || valueOf(p.state.ClientSecretArn) != ""
+	machine := slices.Contains(in.AllowedOAuthFlows, types.OAuthFlowTypeClientCredentials)
+	browser := slices.Contains(in.AllowedOAuthFlows, types.OAuthFlowTypeCode) || slices.Contains(in.AllowedOAuthFlows, types.OAuthFlowTypeImplicit)
+	legacyFlow := func(flow types.ExplicitAuthFlowsType) bool { return !strings.HasPrefix(string(flow), "ALLOW_") }
+	newFlow := func(flow types.ExplicitAuthFlowsType) bool { return !legacyFlow(flow) }
+	analytics := valueOf(in.AnalyticsConfiguration)
+	return []rule{
+		{in.ClientName == nil, "ClientName", "has no default, so it cannot be emptied"},
+		{
+			slices.ContainsFunc(in.ExplicitAuthFlows, legacyFlow) && slices.ContainsFunc(in.ExplicitAuthFlows, newFlow),
+			"ExplicitAuthFlows", "flows that start with ALLOW_ cannot be mixed with ADMIN_NO_SRP_AUTH, CUSTOM_AUTH_FLOW_ONLY or USER_PASSWORD_AUTH",
+		},
+		{
+			rotates(in) && slices.Contains(in.ExplicitAuthFlows, types.ExplicitAuthFlowsTypeAllowRefreshTokenAuth),
+			"ExplicitAuthFlows RefreshTokenRotation", "ALLOW_REFRESH_TOKEN_AUTH cannot be listed while RefreshTokenRotation is enabled",
+		},
+		{
+			outside(valueOf(in.RefreshTokenRotation).RetryGracePeriodSeconds, 0, maxGraceSeconds),
+			"RefreshTokenRotation.RetryGracePeriodSeconds", "must be from 0 to 60",
+		},
+		{outside(in.AuthSessionValidity, minSessionMins, maxSessionMins), "AuthSessionValidity", "must be from 3 to 15 minutes"},
+		{browser && len(in.CallbackURLs) == 0, "CallbackURLs AllowedOAuthFlows", "cannot be empty while AllowedOAuthFlows has code or implicit"},
+		{
+			in.DefaultRedirectURI != nil && !slices.Contains(in.CallbackURLs, *in.DefaultRedirectURI),
+			"DefaultRedirectURI CallbackURLs", "must be one of the CallbackURLs; change or empty it in the same edit",
+		},
+		{
+			in.AllowedOAuthFlowsUserPoolClient && len(in.AllowedOAuthFlows) == 0,
+			"AllowedOAuthFlows AllowedOAuthFlowsUserPoolClient", "cannot be empty while AllowedOAuthFlowsUserPoolClient is true",
+		},
+		{
+			in.AllowedOAuthFlowsUserPoolClient && len(in.AllowedOAuthScopes) == 0,
+			"AllowedOAuthScopes AllowedOAuthFlowsUserPoolClient", "cannot be empty while AllowedOAuthFlowsUserPoolClient is true",
+		},
+		{machine && browser, "AllowedOAuthFlows", "client_credentials cannot be mixed with code or implicit"},
+		{machine && !hasSecret, "AllowedOAuthFlows", "client_credentials needs a client that has a secret"},
+		{valueOf(in.EnablePropagateAdditionalUserContextData) && !hasSecret, "EnablePropagateAdditionalUserContextData", "needs a client that has a secret"},
+		{
+			!isZero(&analytics) && analytics.ApplicationArn == nil && (analytics.ApplicationId == nil || analytics.RoleArn == nil),
+			"AnalyticsConfiguration", "needs either ApplicationArn, or ApplicationId with RoleArn and ExternalId",
+		},
+		{outgrows(p.live.CallbackURLs, in.CallbackURLs, maxURLs), "CallbackURLs", "holds at most 100 URLs"},
+		{outgrows(p.live.LogoutURLs, in.LogoutURLs, maxURLs), "LogoutURLs", "holds at most 100 URLs"},
+		{outgrows(p.live.AllowedOAuthScopes, in.AllowedOAuthScopes, maxClientScopes), "AllowedOAuthScopes", "holds at most 50 scopes"},
+	}
+}
+
+func checkAttributes(p *clientPlan, field string, live, want []string) error {
+	switch {
+	case len(live) > 0 && len(want) == 0 && !p.allow.defaultAttributes:
+		return invalid(field, "an empty list grants every standard attribute, not none; keep an entry, or set AllowDefaultAttributes")
+	case len(live) == 0 && len(want) > 0 && !p.allow.firstAttribute:
+		return invalid(field, "the list is empty, which grants every standard attribute, and a first entry takes the others away; list all that the client needs, and set AllowFirstAttribute")
+	}
+	return nil
+}
+
+func checkImpliedFlows(p *clientPlan) error {
+	const field = "ExplicitAuthFlows"
+	live, want := p.live.ExplicitAuthFlows, p.want.ExplicitAuthFlows
+	if (len(live) == 0) == (len(want) == 0) {
+		return nil
+	}
+	var unlisted []string
+	for _, flow := range impliedAuthFlows {
+		replacedByRotation := flow == types.ExplicitAuthFlowsTypeAllowRefreshTokenAuth && rotates(p.want)
+		if !slices.Contains(live, flow) && !slices.Contains(want, flow) && !replacedByRotation {
+			unlisted = append(unlisted, string(flow))
+		}
+	}
+	switch flows := strings.Join(unlisted, ", "); {
+	case flows == "":
+	case len(live) == 0 && !p.allow.firstAuthFlow:
+		return invalid(field, "the empty list implies %s, which a first entry turns off; list them too, or set AllowFirstAuthFlow", flows)
+	case len(want) == 0 && !p.allow.impliedAuthFlows:
+		return invalid(field, "an empty list turns on %s; keep an entry, or set AllowImpliedAuthFlows", flows)
+	}
+	return nil
+}
+
+func checkURLs(p *clientPlan, field string) error {
+	for _, raw := range p.changed.added(field) {
+		parsed, err := url.Parse(raw)
+		switch {
+		case err != nil: // Go's grammar is not AWS's, so AWS decides.
+		case !parsed.IsAbs():
+			return invalid(field, `%s: needs a scheme, such as "https://"`, oneline.Quote(raw))
+		case parsed.Scheme == "http" && !loopback(parsed.Hostname()):
+			return invalid(field, "%s: only a loopback host may use http", oneline.Quote(raw))
+		case field == "CallbackURLs" && parsed.Fragment != "":
+			return invalid(field, "%s: a callback URL cannot have a fragment", oneline.Quote(raw))
+		}
+	}
+	return nil
+}
+
+func loopback(host string) bool {
+	host = strings.ToLower(host)
+	return host == "localhost" || strings.HasSuffix(host, ".localhost") || net.ParseIP(host).IsLoopback()
+}

@@ -1,0 +1,126 @@
+package cognito
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/cognitoidentityprovider/types"
+
+	"github.com/awsteady/awsteady/internal/deepcopy"
+	"github.com/awsteady/awsteady/internal/fielddiff"
+	"github.com/awsteady/awsteady/internal/ident"
+)
+
+var clientSchema = &fielddiff.Schema[clientInput]{
+	Defaults: clientInput{
+		AllowedOAuthFlows:                        []types.OAuthFlowType{},
+		AllowedOAuthScopes:                       []string{},
+		AuthSessionValidity:                      aws.Int32(3),
+		CallbackURLs:                             []string{},
+		EnablePropagateAdditionalUserContextData: aws.Bool(false),
+		EnableTokenRevocation:                    aws.Bool(true),
+		ExplicitAuthFlows:                        []types.ExplicitAuthFlowsType{},
+		LogoutURLs:                               []string{},
+		PreventUserExistenceErrors:               types.PreventUserExistenceErrorTypesLegacy,
+		ReadAttributes:                           []string{},
+		RefreshTokenRotation:                     &types.RefreshTokenRotationType{Feature: types.FeatureTypeDisabled, RetryGracePeriodSeconds: aws.Int32(0)},
+		SupportedIdentityProviders:               []string{},
+		TokenValidityUnits: &types.TokenValidityUnitsType{
+			AccessToken: types.TimeUnitsTypeHours, IdToken: types.TimeUnitsTypeHours, RefreshToken: types.TimeUnitsTypeDays,
+		},
+		WriteAttributes: []string{},
+	},
+	Ignored: []string{
+		"UserPoolId", "ClientId", publishSecrets,
+		"AccessTokenValidity", "IdTokenValidity", "RefreshTokenValidity", "TokenValidityUnits", // compared as durations
+	},
+}
+
+// What the empty lists stand for.
+var (
+	impliedAuthFlows = []types.ExplicitAuthFlowsType{
+		types.ExplicitAuthFlowsTypeAllowCustomAuth, types.ExplicitAuthFlowsTypeAllowRefreshTokenAuth, types.ExplicitAuthFlowsTypeAllowUserSrpAuth,
+	}
+	defaultAttributes = []string{"(the default attributes)"}
+)
+
+func clientSettings(client *types.UserPoolClientType) *clientInput {
+	in := deepcopy.View[clientInput](client)
+	in.PublishSecretsInAWSSecretsManager = nil // Should a later SDK describe it, an echo would rotate the secret.
+	// A described 0 means unset, and AWS refuses it in an update.
+	for _, validity := range [...]**int32{&in.AccessTokenValidity, &in.IdTokenValidity, &in.AuthSessionValidity} {
+		if valueOf(*validity) == 0 {
+			*validity = nil
+		}
+	}
+	return in
+}
+
+func diffClient(_ *types.UserPoolClientType, before, after *clientInput) differences {
+	return append(clientSchema.Compare(clientMeaning(before), clientMeaning(after)), diffLifetimes(before, after)...)
+}
+
+// clientMeaning returns in with what AWS implies written out, and without what AWS ignores.
+func clientMeaning(in *clientInput) *clientInput {
+	in = copyOf(in)
+	in.ExplicitAuthFlows = authFlowsInForce(in)
+	for _, attributes := range [...]*[]string{&in.ReadAttributes, &in.WriteAttributes} {
+		if len(*attributes) == 0 {
+			*attributes = defaultAttributes
+		}
+	}
+	if rotation := in.RefreshTokenRotation; rotation != nil && cmp.Or(rotation.Feature, types.FeatureTypeDisabled) == types.FeatureTypeDisabled {
+		in.RefreshTokenRotation = nil
+	}
+	in.AnalyticsConfiguration = acceptableAnalytics(in.AnalyticsConfiguration)
+	return in
+}
+
+func authFlowsInForce(in *clientInput) []types.ExplicitAuthFlowsType {
+	if len(in.ExplicitAuthFlows) == 0 {
+		return impliedAuthFlows
+	}
+	return in.ExplicitAuthFlows
+}
+
+func rotates(in *clientInput) bool {
+	return valueOf(in.RefreshTokenRotation).Feature == types.FeatureTypeEnabled
+}
+
+// acceptableAnalytics leaves out the role that AWS describes beside an ARN, and refuses beside one.
+func acceptableAnalytics(analytics *types.AnalyticsConfigurationType) *types.AnalyticsConfigurationType {
+	if analytics == nil || isZero(analytics) {
+		return nil
+	}
+	if valueOf(analytics.ApplicationArn) != "" {
+		analytics = copyOf(analytics)
+		analytics.ApplicationId, analytics.RoleArn, analytics.ExternalId = nil, nil, nil
+	}
+	return analytics
+}
+
+func settleClient(p *clientPlan) error {
+	if uri := p.want.DefaultRedirectURI; uri != nil && !slices.Contains(p.want.CallbackURLs, *uri) && *uri != valueOf(p.live.DefaultRedirectURI) {
+		*uri = cmp.Or(ident.TrimSpace(*uri), *uri)
+	}
+	was, is := valueOf(p.live.AnalyticsConfiguration), valueOf(p.want.AnalyticsConfiguration)
+	if is.ApplicationArn != nil && (newValue(was.ApplicationId, is.ApplicationId) || newValue(was.RoleArn, is.RoleArn) || newValue(was.ExternalId, is.ExternalId)) {
+		return invalid("AnalyticsConfiguration", "takes either ApplicationArn, or ApplicationId with RoleArn and ExternalId; set the others to nil")
+	}
+	if rotation := valueOf(p.want.RefreshTokenRotation); rotation.Feature == "" &&
+		newValue(valueOf(p.live.RefreshTokenRotation).RetryGracePeriodSeconds, rotation.RetryGracePeriodSeconds) {
+		return invalid("RefreshTokenRotation.Feature", "is needed with a grace period")
+	}
+	return settleLifetimes(p.live, p.want)
+}
+
+func clientRequest(p *clientPlan) *clientInput {
+	in := copyOf(p.want)
+	in.AnalyticsConfiguration = acceptableAnalytics(in.AnalyticsConfiguration)
+	if rotation := in.RefreshTokenRotation; rotation != nil && rotation.Feature == "" {
+		in.RefreshTokenRotation = copyOf(rotation)
+		in.RefreshTokenRotation.Feature = types.FeatureTypeDisabled
+	}
+	return in
+}

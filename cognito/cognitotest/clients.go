@@ -1,0 +1,187 @@
+package cognitotest
+
+import (
+	"cmp"
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/awsteady/awsteady/internal/wire"
+)
+
+func (f *Fake) createClient(in object) (object, error) {
+	if _, err := f.find(pools.keyIn(in), f.latest); err != nil {
+		return nil, err
+	}
+	in["ClientId"] = fmt.Sprintf("example%019d", f.serial)
+	fixed := object{}
+	if flag(in, "GenerateSecret") {
+		fixed["ClientSecret"] = fmt.Sprintf("examplesecret%019d", f.serial)
+	}
+	delete(in, "GenerateSecret")
+	fill(in, clientDefaults)
+	return f.advance(clients.keyIn(in), f.nextClient, fixed, in)
+}
+
+func (f *Fake) listClients(in object) (object, error) {
+	const maxPage = 60
+	if _, err := f.find(pools.keyIn(in), f.visible); err != nil {
+		return nil, err
+	}
+	limit := cmp.Or(int(number(in, "MaxResults")), maxPage)
+	var all []object
+	for k := range f.records {
+		if client := f.visible(k); client != nil && k.kind == clients && k.poolID == text(in, "UserPoolId") {
+			all = append(all, object{"UserPoolId": k.poolID, "ClientId": k.id, "ClientName": client["ClientName"]})
+		}
+	}
+	slices.SortFunc(all, func(a, b object) int { return strings.Compare(text(a, "ClientId"), text(b, "ClientId")) })
+	page, next, ok := wire.Page(wire.Paging{Size: f.options.PageSize, Empty: f.options.EmptyPages}, all, text(in, "NextToken"), limit)
+	if !ok || limit > maxPage {
+		return nil, refuse("Invalid NextToken or MaxResults.")
+	}
+	out := object{"UserPoolClients": page}
+	if next != "" {
+		out["NextToken"] = next
+	}
+	return out, nil
+}
+
+var clientDefaults = object{
+	"AllowedOAuthFlowsUserPoolClient": false, "AuthSessionValidity": 3.0, "EnableTokenRevocation": true,
+	"EnablePropagateAdditionalUserContextData": false,
+}
+
+func (f *Fake) nextClient(old, client object) (object, error) {
+	analytics := child(client, "AnalyticsConfiguration")
+	if analytics != nil && has(analytics, "ApplicationArn") == (has(analytics, "ApplicationId") || has(analytics, "RoleArn") || has(analytics, "ExternalId")) {
+		return nil, refuse("Invalid analytics configuration given, either <application arn> or <application id, role arn, external id> are valid")
+	}
+	if has(analytics, "ApplicationArn") {
+		analytics["RoleArn"] = "arn:aws:iam::123456789012:role/aws-service-role/cognito-idp.amazonaws.com/AWSServiceRoleForAmazonCognitoIdp"
+	}
+	delete(client, "PublishSecretsInAWSSecretsManager")
+	inherit(client, old, "ClientName", "ClientSecret", "ClientSecretArn", "ClientType")
+	if !f.options.ResetEverything {
+		inherit(client, old, "AccessTokenValidity", "IdTokenValidity", "RefreshTokenValidity", "EnableTokenRevocation", "AuthSessionValidity", "RefreshTokenRotation")
+		if f.options.Contrary {
+			inherit(client, old, "PreventUserExistenceErrors", "TokenValidityUnits", "EnablePropagateAdditionalUserContextData", "AnalyticsConfiguration")
+		}
+	}
+	f.fillClient(old, client)
+	return client, cmp.Or(checkClient(client), checkOAuth(client), checkValidity(client), f.checkReferences(old, client))
+}
+
+func (f *Fake) fillClient(old, client object) {
+	dropEmpty(client)
+	for name, value := range clientDefaults {
+		if has(old, name) { // A client older than a setting goes on without it.
+			fill(client, object{name: value})
+		}
+	}
+	if number(client, "RefreshTokenValidity") == 0 {
+		client["RefreshTokenValidity"] = 30.0
+		if !f.options.Contrary && has(client, "TokenValidityUnits.RefreshToken") {
+			put(client, "TokenValidityUnits.RefreshToken", "days")
+		}
+	}
+	if text(client, "RefreshTokenRotation.Feature") == "DISABLED" {
+		put(client, "RefreshTokenRotation.RetryGracePeriodSeconds", 0.0)
+	}
+}
+
+func checkClient(client object) error {
+	flows, modern := texts(client, "ExplicitAuthFlows"), 0
+	for _, flow := range flows {
+		if strings.HasPrefix(flow, "ALLOW_") {
+			modern++
+		}
+	}
+	session := number(client, "AuthSessionValidity")
+	return firstOf(
+		refusal{modern > 0 && modern < len(flows), "Auth flow name with prefix 'ALLOW' cannot be used with legacy auth flow names."},
+		refusal{
+			text(client, "RefreshTokenRotation.Feature") == "ENABLED" && slices.Contains(flows, "ALLOW_REFRESH_TOKEN_AUTH"),
+			"ALLOW_REFRESH_TOKEN_AUTH is not a permitted ExplicitAuthFlow when refresh token rotation is enabled.",
+		},
+		refusal{has(client, "AuthSessionValidity") && (session < 3 || session > 15), "Invalid range for AuthSessionValidity."},
+		refusal{
+			flag(client, "EnablePropagateAdditionalUserContextData") && !hasSecret(client),
+			"Client Secret is required to set EnablePropagateAdditionalUserContextData as true",
+		},
+	)
+}
+
+func hasSecret(client object) bool {
+	return has(client, "ClientSecret") || has(client, "ClientSecretArn")
+}
+
+func checkOAuth(client object) error {
+	flows, callbacks, redirect := texts(client, "AllowedOAuthFlows"), texts(client, "CallbackURLs"), text(client, "DefaultRedirectURI")
+	browser, machine := slices.Contains(flows, "code") || slices.Contains(flows, "implicit"), slices.Contains(flows, "client_credentials")
+	if browser && len(callbacks) == 0 {
+		return wire.Errorf("InvalidOAuthFlowException", "CallbackUrls can not be empty when code flow or implicit flow is selected")
+	}
+	for _, raw := range slices.Concat(callbacks, texts(client, "LogoutURLs")) {
+		if parsed, err := url.Parse(raw); err == nil && parsed.Scheme == "http" && !slices.Contains([]string{"localhost", "127.0.0.1", "::1"}, parsed.Hostname()) {
+			return refuse("%s cannot use the HTTP protocol.", raw)
+		}
+	}
+	return firstOf(
+		refusal{
+			flag(client, "AllowedOAuthFlowsUserPoolClient") && (len(flows) == 0 || !has(client, "AllowedOAuthScopes")),
+			"AllowedOAuthFlows and AllowedOAuthScopes are required if user pool client is allowed to use OAuth flows.",
+		},
+		refusal{machine && browser, "client_credentials flow can not be selected along with code flow or implicit flow."},
+		refusal{machine && !hasSecret(client), "client_credentials flow can not be selected if client does not have a client secret."},
+		refusal{has(client, "DefaultRedirectURI") && !slices.Contains(callbacks, redirect), "The default redirect URI " + redirect + " is not in the callback URIs list."},
+	)
+}
+
+func checkValidity(client object) error {
+	const minute, hour, day = 60.0, 3600.0, 86400.0
+	seconds := func(token, defaultUnit string) float64 {
+		if !has(client, token+"Validity") {
+			return hour
+		}
+		unit := cmp.Or(text(client, "TokenValidityUnits."+token), defaultUnit)
+		return number(client, token+"Validity") * map[string]float64{"seconds": 1, "minutes": minute, "hours": hour, "days": day}[unit]
+	}
+	access, id, refresh := seconds("AccessToken", "hours"), seconds("IdToken", "hours"), seconds("RefreshToken", "days")
+	return firstOf(
+		refusal{min(access, id) < 5*minute || max(access, id) > day || refresh < hour || refresh > 3650*day, "Invalid range for token validity."},
+		refusal{max(access, id) > refresh, "Access and Id Token expiration times must be less than or equal to refresh token expiration times."},
+	)
+}
+
+func (f *Fake) checkReferences(old, client object) error {
+	poolID := text(client, "UserPoolId")
+	echoed := func(list, item string) bool { return !f.options.Contrary && slices.Contains(texts(old, list), item) }
+	for _, name := range texts(client, "SupportedIdentityProviders") {
+		if !f.hasProvider(poolID, name) && !echoed("SupportedIdentityProviders", name) {
+			return refuse("The provider %s does not exist for User Pool %s", name, poolID)
+		}
+	}
+	for _, scope := range texts(client, "AllowedOAuthScopes") {
+		if !f.hasScope(poolID, scope) && !echoed("AllowedOAuthScopes", scope) {
+			return wire.Errorf("ScopeDoesNotExistException", "Invalid scope requested: %s", scope)
+		}
+	}
+	return nil
+}
+
+func (f *Fake) hasProvider(poolID, name string) bool {
+	return name == "COGNITO" || f.latest(key{providers, poolID, name}) != nil
+}
+
+func (f *Fake) hasScope(poolID, scope string) bool {
+	slash := strings.LastIndex(scope, "/")
+	if slash < 0 {
+		return slices.Contains([]string{"aws.cognito.signin.user.admin", "email", "openid", "phone", "profile"}, scope)
+	}
+	return slices.ContainsFunc(typed[[]any](f.latest(key{servers, poolID, scope[:slash]}), "Scopes"), func(item any) bool {
+		defined, _ := item.(object)
+		return text(defined, "ScopeName") == scope[slash+1:]
+	})
+}

@@ -1,0 +1,92 @@
+package cognitotest
+
+import (
+	"cmp"
+	"slices"
+)
+
+const (
+	needsSMS    = "SMS configuration is required when phone_number is selected for auto verification"
+	smsFactor   = "SmsMfaConfiguration"
+	totpFactor  = "SoftwareTokenMfaConfiguration"
+	emailFactor = "EmailMfaConfiguration"
+	passkeyRole = "WebAuthnConfiguration.FactorConfiguration"
+)
+
+// The pool's description and its MFA settings share these members.
+var smsMembers = []string{"SmsAuthenticationMessage", "SmsConfiguration"}
+
+func hasFactor(config object) bool {
+	return has(config, smsFactor) || has(config, emailFactor) || flag(config, totpFactor+".Enabled")
+}
+
+// splitMFA moves into pool what config shares with it, and returns the rest.
+func splitMFA(pool, config object) object {
+	config = clone(config)
+	pool["MfaConfiguration"] = cmp.Or(text(config, "MfaConfiguration"), "OFF")
+	delete(config, "MfaConfiguration")
+	delete(config, "UserPoolId")
+	for _, name := range smsMembers {
+		if value := at(config, smsFactor+"."+name); value != nil {
+			pool[name] = value
+			put(config, smsFactor+"."+name, nil)
+		}
+	}
+	return config
+}
+
+// mfa joins again what splitMFA parted.
+func (f *Fake) mfa(poolID string, look func(key) object) (object, error) {
+	pool, err := f.find(key{kind: pools, poolID: poolID}, look)
+	if err != nil {
+		return nil, err
+	}
+	config := clone(look(key{kind: factors, poolID: poolID}))
+	config["MfaConfiguration"] = cmp.Or(text(pool, "MfaConfiguration"), "OFF")
+	if config["MfaConfiguration"] == "OFF" {
+		delete(config, totpFactor)
+		delete(config, emailFactor)
+	}
+	if has(pool, "SmsConfiguration") && (config["MfaConfiguration"] == "OFF" || !hasFactor(config)) {
+		config[smsFactor] = object{}
+	}
+	if sms := child(config, smsFactor); sms != nil {
+		inherit(sms, pool, smsMembers...)
+	}
+	return config, nil
+}
+
+func (f *Fake) getMFA(in object) (object, error) { return f.mfa(text(in, "UserPoolId"), f.visible) }
+
+func (f *Fake) setMFA(in object) (object, error) {
+	pool, err := f.find(pools.keyIn(in), f.latest)
+	if err != nil {
+		return nil, err
+	}
+	mode := cmp.Or(text(in, "MfaConfiguration"), "OFF")
+	passkeysSuffice := text(in, passkeyRole) == "MULTI_FACTOR_WITH_USER_VERIFICATION"
+	err = firstOf(
+		refusal{
+			mode == "OFF" && (has(in, smsFactor) || has(in, totpFactor) || has(in, emailFactor)),
+			"Invalid MFA configuration given, can't turn off MFA and configure an MFA together.",
+		},
+		refusal{mode != "OFF" && !hasFactor(in), "Invalid MFA Configuration given. SMS MFA, Email MFA, or Software Token MFA must be enabled."},
+		refusal{has(in, smsFactor) && !has(in, smsFactor+".SmsConfiguration") && !has(pool, "SmsConfiguration"), needsSMS},
+		refusal{
+			has(in, emailFactor) && text(pool, "EmailConfiguration.EmailSendingAccount") != "DEVELOPER",
+			"Cannot set EmailMfaConfiguration when user pool EmailConfiguration contains an EmailSendingAccount of COGNITO_DEFAULT",
+		},
+		refusal{
+			mode == "ON" && !passkeysSuffice && slices.Contains(texts(pool, "Policies.SignInPolicy.AllowedFirstAuthFactors"), "WEB_AUTHN"),
+			"Cannot set WebAuthn factor configuration to SINGLE_FACTOR if MFA is required and WebAuthn is an allowed first auth factor",
+		},
+	)
+	if err != nil {
+		return nil, err
+	}
+	pool = clone(pool)
+	f.save(factors.keyIn(in), splitMFA(pool, in))
+	fillSMS(pool)
+	f.save(pools.keyIn(in), pool)
+	return f.mfa(text(in, "UserPoolId"), f.latest)
+}

@@ -1,0 +1,9 @@
+package cognitotest
+
+func nextServer(old, server object) (object, error) {
+	dropEmpty(server)
+	return server, firstOf(
+		refusal{has(old, "ManagedBy"), "The resource server is managed by Amazon Cognito."},
+		refusal{text(server, "Name") == "", "Name is required."},
+	)
+}

@@ -1,0 +1,174 @@
+package cognitotest
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	sdk "github.com/aws/aws-sdk-go-v2/service/cognitoidentityprovider"
+	"github.com/aws/aws-sdk-go-v2/service/cognitoidentityprovider/types"
+)
+
+// Seed stores the body of a reply to DescribeUserPool, DescribeUserPoolClient,
+// DescribeIdentityProvider or DescribeResourceServer, as the AWS CLI prints it. It
+// replaces a resource that has the same ID. No rule of AWS's is checked, and members that
+// the SDK does not know are kept. What the resource needs and the fake lacks is made
+// up: its pool, and a client's providers and scopes.
+func (f *Fake) Seed(body string) error {
+	var reply object
+	if err := json.Unmarshal([]byte(body), &reply); err != nil {
+		return fmt.Errorf("cognitotest: seed: %w", err)
+	}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	for _, k := range []kind{pools, clients, providers, servers} {
+		state := child(reply, k.envelope)
+		if state == nil {
+			continue
+		}
+		where := k.keyIn(state)
+		if k == pools {
+			where.poolID = text(state, "Id")
+		}
+		if where.poolID == "" || k != pools && where.id == "" {
+			return fmt.Errorf("cognitotest: seed: the %s lacks an identifier", k.envelope)
+		}
+		f.plant(where, state)
+		f.plantNeeds(where.poolID, state)
+		return nil
+	}
+	return errors.New("cognitotest: seed: no UserPool, UserPoolClient, IdentityProvider or ResourceServer at the top of the body")
+}
+
+// SeedMFAConfig is [Fake.Seed] for a reply to GetUserPoolMfaConfig. Seed the pool first, if at all.
+func (f *Fake) SeedMFAConfig(poolID, body string) error {
+	var config object
+	if err := json.Unmarshal([]byte(body), &config); err != nil {
+		return fmt.Errorf("cognitotest: seed: %w", err)
+	}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.plantNeeds(poolID, nil)
+	pool := clone(f.latest(key{kind: pools, poolID: poolID}))
+	f.plant(key{kind: factors, poolID: poolID}, splitMFA(pool, config))
+	f.plant(key{kind: pools, poolID: poolID}, pool)
+	return nil
+}
+
+// plant stores a state that has always been there.
+func (f *Fake) plant(k key, state object) {
+	for _, date := range []string{"CreationDate", "LastModifiedDate"} {
+		if printed, err := time.Parse(time.RFC3339, text(state, date)); err == nil {
+			state[date] = float64(printed.Unix()) // The CLI prints what AWS sends as a number.
+		}
+	}
+	if f.records[k] != nil {
+		f.save(k, state) // for its date: a replacement is someone's write
+	}
+	f.records[k] = history{{state: state}}
+}
+
+func (f *Fake) plantNeeds(poolID string, client object) {
+	if k := (key{kind: pools, poolID: poolID}); f.latest(k) == nil {
+		pool := object{"Id": poolID, "Name": "example"}
+		fillPool(pool)
+		f.plant(k, pool)
+	}
+	for _, name := range texts(client, "SupportedIdentityProviders") {
+		if !f.hasProvider(poolID, name) {
+			f.plant(key{providers, poolID, name}, object{
+				"UserPoolId": poolID, "ProviderName": name, "ProviderType": "SAML",
+				"ProviderDetails": object{"MetadataURL": "https://idp.example.com/metadata"},
+			})
+		}
+	}
+	for _, scope := range texts(client, "AllowedOAuthScopes") {
+		if slash := strings.LastIndex(scope, "/"); slash > 0 && !f.hasScope(poolID, scope) {
+			k := key{servers, poolID, scope[:slash]}
+			server := object{"UserPoolId": poolID, "Identifier": k.id}
+			inherit(server, f.latest(k), "Name", "Scopes")
+			fill(server, object{"Name": "example"})
+			server["Scopes"] = append(typed[[]any](server, "Scopes"), object{"ScopeName": scope[slash+1:], "ScopeDescription": "example"})
+			f.plant(k, server)
+		}
+	}
+}
+
+// UserPool returns a pool's latest state with its lists sorted and no dates, or nil if there is none.
+func (f *Fake) UserPool(poolID string) *types.UserPoolType {
+	return stateOf[types.UserPoolType](f, key{kind: pools, poolID: poolID})
+}
+
+// Client is [Fake.UserPool] for an app client.
+func (f *Fake) Client(poolID, clientID string) *types.UserPoolClientType {
+	return stateOf[types.UserPoolClientType](f, key{clients, poolID, clientID})
+}
+
+// IdentityProvider is [Fake.UserPool] for an identity provider.
+func (f *Fake) IdentityProvider(poolID, name string) *types.IdentityProviderType {
+	return stateOf[types.IdentityProviderType](f, key{providers, poolID, name})
+}
+
+// ResourceServer is [Fake.UserPool] for a resource server.
+func (f *Fake) ResourceServer(poolID, identifier string) *types.ResourceServerType {
+	return stateOf[types.ResourceServerType](f, key{servers, poolID, identifier})
+}
+
+// MFAConfig is [Fake.UserPool] for a pool's MFA settings.
+func (f *Fake) MFAConfig(poolID string) *sdk.GetUserPoolMfaConfigOutput {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	config, _ := f.mfa(poolID, f.latest)
+	return decode[sdk.GetUserPoolMfaConfigOutput](config)
+}
+
+// Settings returns every setting of every resource, unknown members included, as sorted
+// lines without dates. Compare two to see all that a call changed. A line looks like:
+//
+//	UserPoolClient us-east-1_Example/abc123 TokenValidityUnits.IdToken = hours
+func (f *Fake) Settings() []string {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	var lines []string
+	var list func(prefix string, o object)
+	list = func(prefix string, o object) {
+		for name, value := range o {
+			if nested, ok := value.(object); ok && len(nested) > 0 {
+				list(prefix+name+".", nested)
+			} else {
+				lines = append(lines, prefix+name+" = "+encode(value))
+			}
+		}
+	}
+	for k := range f.records {
+		list(k.envelope+" "+strings.TrimSuffix(k.poolID+"/"+k.id, "/")+" ", undated(f.latest(k)))
+	}
+	slices.SortFunc(lines, cmp.Compare)
+	return lines
+}
+
+func stateOf[T any](f *Fake, k key) *T {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return decode[T](f.latest(k))
+}
+
+func decode[T any](state object) *T {
+	if state == nil {
+		return nil
+	}
+	value := new(T)
+	_ = json.Unmarshal([]byte(encode(undated(state))), value) // A seeded member of the wrong type is left out.
+	return value
+}
+
+func undated(state object) object {
+	state = sorted(state)
+	delete(state, "CreationDate")
+	delete(state, "LastModifiedDate")
+	return state
+}

@@ -1,0 +1,50 @@
+package cognito
+
+import (
+	"slices"
+
+	"github.com/awsteady/awsteady"
+	"github.com/awsteady/awsteady/internal/fielddiff"
+)
+
+// differences are the ways in which two states differ in meaning.
+type differences []fielddiff.Difference
+
+// touch reports whether any lies at or under one of the paths.
+func (ds differences) touch(paths ...string) bool {
+	return slices.ContainsFunc(ds, func(d fielddiff.Difference) bool {
+		return slices.ContainsFunc(paths, func(path string) bool { return fielddiff.Within(d.Path, path) })
+	})
+}
+
+// concern is touch, and also true if an object that holds one of the paths came or went whole.
+func (ds differences) concern(paths []string) bool {
+	return ds.touch(paths...) || slices.ContainsFunc(ds, func(d fielddiff.Difference) bool {
+		return slices.ContainsFunc(paths, func(path string) bool { return fielddiff.Within(path, d.Path) })
+	})
+}
+
+// added returns the items that a list gains.
+func (ds differences) added(path string) []string {
+	var items []string
+	for _, d := range ds {
+		if d.Path == path && d.Action == awsteady.Add {
+			items = append(items, d.Item)
+		}
+	}
+	return items
+}
+
+func (ds differences) changes(resource string) []awsteady.Change {
+	var changes []awsteady.Change
+	for _, d := range ds {
+		d.Resource = resource
+		changes = append(changes, d.Change)
+	}
+	return changes
+}
+
+// hidden returns a difference whose values are, or may be, secret.
+func hidden(path string, action awsteady.Action) fielddiff.Difference {
+	return fielddiff.Difference{Change: awsteady.Change{Path: path, Action: action, Sensitive: true}}
+}

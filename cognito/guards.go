@@ -1,0 +1,31 @@
+package cognito
+
+import "strings"
+
+// rule is one of AWS's rules, held against the wanted state.
+type rule struct {
+	broken bool
+	fields string // those that it ties together, with spaces between; the error names the first
+	reason string
+}
+
+// enforce refuses a broken rule only if the edit changed one of its fields.
+// AWS holds old resources that break today's rules, and goes on accepting them.
+func (p *plan[S, I]) enforce(rules []rule) error {
+	for _, r := range rules {
+		if !r.broken {
+			continue
+		}
+		if fields := strings.Fields(r.fields); p.changed.concern(fields) {
+			return invalid(fields[0], "%s", r.reason)
+		}
+	}
+	return nil
+}
+
+func outside(value *int32, lowest, highest int32) bool {
+	return value != nil && (*value < lowest || *value > highest)
+}
+
+// outgrows reports whether a list grows past a quota. One that AWS already let past it may stay there.
+func outgrows[T any](live, want []T, quota int) bool { return len(want) > max(quota, len(live)) }

@@ -1,0 +1,76 @@
+package cognito
+
+import (
+	"regexp"
+	"strings"
+	"unicode"
+
+	"github.com/aws/aws-sdk-go-v2/aws/arn"
+
+	"github.com/awsteady/awsteady/internal/ident"
+)
+
+const (
+	maxPoolID   = 55
+	maxClientID = 128
+	maxName     = 256
+)
+
+var (
+	poolIDPattern   = regexp.MustCompile(`^[\w-]+_[0-9a-zA-Z]+$`)
+	clientIDPattern = regexp.MustCompile(`^[\w+-]+$`)
+	// AWS makes client IDs of lower-case letters and digits.
+	shoutedClientID = regexp.MustCompile(`^[0-9A-Z]{25,26}$`)
+)
+
+// cleanPoolID reads a pool's ID or ARN.
+func cleanPoolID(value string) (string, error) {
+	const field = "UserPoolID"
+	id, err := ident.Required(field, value)
+	if err != nil {
+		return "", err
+	}
+	if arn.IsARN(id) {
+		if parsed, err := arn.Parse(id); err == nil && parsed.Service == "cognito-idp" {
+			id = strings.TrimPrefix(parsed.Resource, "userpool/")
+		}
+	}
+	if len(id) > maxPoolID || !poolIDPattern.MatchString(id) {
+		return "", ident.Invalid(field, value, `a user pool's ID looks like "us-east-1_Example01"`)
+	}
+	region := regionOf(id)
+	if region == strings.ToLower(region) {
+		return id, nil
+	}
+	if id == strings.ToUpper(id) {
+		return "", ident.Invalid(field, value, "is all in upper case, and the case of the part after the region matters; copy the ID again")
+	}
+	return strings.ToLower(region) + id[len(region):], nil
+}
+
+func regionOf(poolID string) string {
+	region, _, _ := strings.Cut(poolID, "_")
+	return region
+}
+
+func cleanClientID(field, value string) (string, error) {
+	id, err := ident.Required(field, value)
+	switch {
+	case err != nil:
+		return "", err
+	case len(id) > maxClientID || !clientIDPattern.MatchString(id):
+		return "", ident.Invalid(field, value, "an app client's ID is up to 128 letters and digits; FindClient looks one up by name")
+	case shoutedClientID.MatchString(id):
+		return strings.ToLower(id), nil
+	}
+	return id, nil
+}
+
+// cleanName reads a provider's name or a resource server's identifier.
+func cleanName(field, value string) (string, error) {
+	name, err := ident.Required(field, value)
+	if err == nil && (len(name) > maxName || strings.ContainsFunc(name, unicode.IsControl)) {
+		return "", ident.Invalid(field, value, "must be one line of at most 256 bytes")
+	}
+	return name, err
+}

@@ -1,0 +1,99 @@
+package cognito
+
+import (
+	"cmp"
+	"reflect"
+
+	"github.com/aws/aws-sdk-go-v2/service/cognitoidentityprovider/types"
+
+	"github.com/awsteady/awsteady/internal/fielddiff"
+)
+
+var mfaSchema = &fielddiff.Schema[mfaInput]{
+	Defaults: mfaInput{
+		MfaConfiguration:              types.UserPoolMfaTypeOff,
+		SoftwareTokenMfaConfiguration: &types.SoftwareTokenMfaConfigType{},
+		WebAuthnConfiguration: &types.WebAuthnConfigurationType{
+			FactorConfiguration: types.WebAuthnFactorConfigurationTypeSingleFactor, UserVerification: types.UserVerificationTypePreferred,
+		},
+	},
+	Switches: []string{"EmailMfaConfiguration", "SmsMfaConfiguration"},
+	Ignored:  []string{"UserPoolId"},
+}
+
+func mfaOff(mode types.UserPoolMfaType) bool { return mode == "" || mode == types.UserPoolMfaTypeOff }
+
+func diffMFA(_ *mfaState, before, after *mfaInput) differences {
+	region := regionOf(cmp.Or(valueOf(before.UserPoolId), valueOf(after.UserPoolId)))
+	meaning := func(in *mfaInput) *mfaInput {
+		if in = withoutIdleFactors(in); in.SmsMfaConfiguration != nil {
+			in.SmsMfaConfiguration = copyOf(in.SmsMfaConfiguration)
+			in.SmsMfaConfiguration.SmsConfiguration = smsMeaning(in.SmsMfaConfiguration.SmsConfiguration, region)
+		}
+		return in
+	}
+	return mfaSchema.Compare(meaning(before), meaning(after))
+}
+
+// withoutIdleFactors drops the blocks that AWS refuses beside OFF, even disabled.
+func withoutIdleFactors(in *mfaInput) *mfaInput {
+	if in = copyOf(in); mfaOff(in.MfaConfiguration) {
+		in.SmsMfaConfiguration, in.SoftwareTokenMfaConfiguration, in.EmailMfaConfiguration = nil, nil, nil
+	}
+	return in
+}
+
+// settleMFA refuses a factor that the edit sets while MFA is off, since dropping it would ignore the edit.
+func settleMFA(p *mfaPlan) error {
+	const off = "cannot be set while MfaConfiguration is OFF"
+	switch live, want := p.live, p.want; {
+	case !mfaOff(want.MfaConfiguration):
+	case configured(live.SmsMfaConfiguration, want.SmsMfaConfiguration):
+		return invalid("SmsMfaConfiguration", off+"; change the pool's SMS settings by UpdateUserPool")
+	case configured(live.SoftwareTokenMfaConfiguration, want.SoftwareTokenMfaConfiguration):
+		return invalid("SoftwareTokenMfaConfiguration", off)
+	case configured(live.EmailMfaConfiguration, want.EmailMfaConfiguration):
+		return invalid("EmailMfaConfiguration", off)
+	}
+	return nil
+}
+
+func configured[T any](was, is *T) bool {
+	return is != nil && !isZero(is) && !reflect.DeepEqual(was, is)
+}
+
+func checkMFA(p *mfaPlan) error {
+	in := p.want
+	sms, email := valueOf(in.SmsMfaConfiguration), valueOf(in.EmailMfaConfiguration)
+	hasFactor := in.SmsMfaConfiguration != nil || in.EmailMfaConfiguration != nil || valueOf(in.SoftwareTokenMfaConfiguration).Enabled ||
+		valueOf(in.WebAuthnConfiguration).FactorConfiguration == types.WebAuthnFactorConfigurationTypeMultiFactorWithUserVerification
+	return p.enforce([]rule{
+		{
+			!mfaOff(in.MfaConfiguration) && !hasFactor, "MfaConfiguration SmsMfaConfiguration SoftwareTokenMfaConfiguration EmailMfaConfiguration",
+			"ON and OPTIONAL need SmsMfaConfiguration, EmailMfaConfiguration or an enabled SoftwareTokenMfaConfiguration",
+		},
+		{lacksCode(sms.SmsAuthenticationMessage), "SmsMfaConfiguration.SmsAuthenticationMessage", needsCode},
+		{lacksCode(email.Message), "EmailMfaConfiguration.Message", needsCode},
+		{
+			valueOf(sms.SmsConfiguration).SnsCallerArn != nil && valueOf(sms.SmsConfiguration).EumsSms != nil,
+			"SmsMfaConfiguration.SmsConfiguration", "takes SnsCallerArn or EumsSms, not both",
+		},
+	})
+}
+
+func mfaRequest(p *mfaPlan) *mfaInput { return withoutIdleFactors(p.want) }
+
+// mfaChosen accepts what AWS fills into a factor that the edit turns on: the pool's SMS settings, or a default text.
+func mfaChosen(p *mfaPlan, want, got *mfaInput) {
+	if p.live.SmsMfaConfiguration == nil && want.SmsMfaConfiguration != nil {
+		sms, filled := copyOf(want.SmsMfaConfiguration), valueOf(got.SmsMfaConfiguration)
+		sms.SmsAuthenticationMessage = cmp.Or(sms.SmsAuthenticationMessage, filled.SmsAuthenticationMessage)
+		sms.SmsConfiguration = cmp.Or(sms.SmsConfiguration, filled.SmsConfiguration)
+		want.SmsMfaConfiguration = sms
+	}
+	if p.live.EmailMfaConfiguration == nil && want.EmailMfaConfiguration != nil {
+		email, filled := copyOf(want.EmailMfaConfiguration), valueOf(got.EmailMfaConfiguration)
+		email.Message, email.Subject = cmp.Or(email.Message, filled.Message), cmp.Or(email.Subject, filled.Subject)
+		want.EmailMfaConfiguration = email
+	}
+}

@@ -1,0 +1,83 @@
+package cognito
+
+import (
+	"context"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/awsteady/awsteady/internal/pace"
+	"github.com/awsteady/awsteady/internal/request"
+)
+
+const (
+	poolRate     = 5 // a second, for each operation on one pool's clients and resources
+	accountBurst = 5
+)
+
+// quota is a request rate that an account's operations of one category share.
+type quota struct {
+	category  string
+	perSecond float64
+	perPool   bool // each operation is also held to poolRate
+}
+
+func quotaOf(operation string) quota {
+	switch operation {
+	case "DescribeUserPool":
+		return quota{"UserPoolRead", 15, false}
+	case "UpdateUserPool":
+		return quota{"UserPoolUpdate", 15, false}
+	case "DescribeUserPoolClient", "ListUserPoolClients":
+		return quota{"UserPoolClientRead", 15, true}
+	case "UpdateUserPoolClient":
+		return quota{"UserPoolClientUpdate", 15, true}
+	}
+	if strings.HasPrefix(operation, "Describe") || strings.HasPrefix(operation, "Get") {
+		return quota{"UserPoolResourceRead", 20, true}
+	}
+	return quota{"UserPoolResourceUpdate", 15, true}
+}
+
+// pacers makes a Client's pacers as they are needed. The zero value is ready to use.
+type pacers struct {
+	mu    sync.Mutex
+	byKey map[[2]string]*pace.Pacer
+}
+
+func (p *pacers) of(poolID, operation string) request.Pacer {
+	q := quotaOf(operation)
+	account := p.get([2]string{"", q.category}, q.perSecond, accountBurst)
+	if !q.perPool {
+		return account
+	}
+	// AWS documents no burst, and evenly spaced requests fit however it counts a second.
+	return bothPacers{pool: p.get([2]string{poolID, operation}, poolRate, 1), account: account}
+}
+
+func (p *pacers) get(key [2]string, perSecond float64, burst int) *pace.Pacer {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.byKey == nil {
+		p.byKey = map[[2]string]*pace.Pacer{}
+	}
+	if p.byKey[key] == nil {
+		p.byKey[key] = pace.New(perSecond, burst)
+	}
+	return p.byKey[key]
+}
+
+type bothPacers struct{ pool, account *pace.Pacer }
+
+func (b bothPacers) Wait(ctx context.Context) error {
+	if err := b.pool.Wait(ctx); err != nil {
+		return err
+	}
+	return b.account.Wait(ctx)
+}
+
+// Throttled slows both, since AWS does not say which limit was met.
+func (b bothPacers) Throttled(sent time.Time) {
+	b.pool.Throttled(sent)
+	b.account.Throttled(sent)
+}

@@ -1,0 +1,110 @@
+package cognito
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/service/cognitoidentityprovider/types"
+)
+
+const (
+	minPasswordLength = 6
+	maxPasswordLength = 99
+
+	needsCode = "must hold the placeholder {####}"
+)
+
+var linkPlaceholder = regexp.MustCompile(`(?s)\{##.*##\}`)
+
+func checkPool(p *poolPlan) error {
+	if p.changed.touch("AdminCreateUserConfig.AllowAdminCreateUserOnly") && !valueOf(p.want.AdminCreateUserConfig).AllowAdminCreateUserOnly {
+		p.warn("self sign-up is now open: anyone with an app client's ID can make a user")
+	}
+	return p.enforce(slices.Concat(openingRules(p), poolRules(p), messageRules(p.want), tierRules(p)))
+}
+
+// openingRules refuse an omission that opens the pool to strangers.
+func openingRules(p *poolPlan) []rule {
+	dcr := p.want.DcrConfiguration
+	return []rule{
+		{
+			p.want.AdminCreateUserConfig == nil, "AdminCreateUserConfig.AllowAdminCreateUserOnly",
+			"emptying AdminCreateUserConfig opens self sign-up; if that is meant, keep the block and set this to false",
+		},
+		{
+			dcr != nil && dcr.EnableStatus == "", "DcrConfiguration.EnableStatus",
+			"an empty status turns dynamic client registration on; set Enabled or Disabled",
+		},
+	}
+}
+
+func poolRules(p *poolPlan) []rule {
+	in := p.want
+	sms, triggers, key := valueOf(in.SmsConfiguration), valueOf(in.LambdaConfig), valueOf(in.KeyConfiguration)
+	canText := sms.SnsCallerArn != nil || sms.EumsSms != nil || triggers.CustomSMSSender != nil
+	notVerified := func(attribute types.VerifiedAttributeType) bool {
+		return !slices.Contains(in.AutoVerifiedAttributes, attribute)
+	}
+	return []rule{
+		{in.PoolName == nil, "PoolName", "has no default, so it cannot be emptied"},
+		{
+			slices.ContainsFunc(valueOf(in.UserAttributeUpdateSettings).AttributesRequireVerificationBeforeUpdate, notVerified),
+			"AutoVerifiedAttributes UserAttributeUpdateSettings", "must hold every attribute of UserAttributeUpdateSettings.AttributesRequireVerificationBeforeUpdate",
+		},
+		{
+			!canText && !notVerified(types.VerifiedAttributeTypePhoneNumber),
+			"SmsConfiguration AutoVerifiedAttributes", "is needed while AutoVerifiedAttributes has phone_number",
+		},
+		{sms.SnsCallerArn != nil && sms.EumsSms != nil, "SmsConfiguration", "takes SnsCallerArn or EumsSms, not both"},
+		{
+			!canText && mfaOff(p.live.MfaConfiguration) && !mfaOff(in.MfaConfiguration),
+			"MfaConfiguration", "needs a factor, and the pool has no SmsConfiguration; turn MFA on together with TOTP or email by UpdateMFAConfig",
+		},
+		{
+			outside(valueOf(valueOf(in.Policies).PasswordPolicy).MinimumLength, minPasswordLength, maxPasswordLength),
+			"Policies.PasswordPolicy.MinimumLength", "must be from 6 to 99",
+		},
+		{
+			key.KmsKeyArn != nil && cmp.Or(key.KeyType, types.EncryptionKeyTypeAwsOwnedKey) == types.EncryptionKeyTypeAwsOwnedKey,
+			"KeyConfiguration", "has a KmsKeyArn, so its KeyType must be CUSTOMER_MANAGED_KEY",
+		},
+	}
+}
+
+func messageRules(in *poolInput) []rule {
+	template := valueOf(in.VerificationMessageTemplate)
+	return []rule{
+		{lacksCode(template.EmailMessage), "VerificationMessageTemplate.EmailMessage", needsCode},
+		{lacksCode(template.SmsMessage), "VerificationMessageTemplate.SmsMessage", needsCode},
+		{lacksCode(in.SmsAuthenticationMessage), "SmsAuthenticationMessage", needsCode},
+		{
+			template.EmailMessageByLink != nil && !linkPlaceholder.MatchString(*template.EmailMessageByLink),
+			"VerificationMessageTemplate.EmailMessageByLink", "must hold the link's text, as in {##Verify##}",
+		},
+	}
+}
+
+func lacksCode(message *string) bool { return message != nil && !strings.Contains(*message, "{####}") }
+
+func tierRules(p *poolPlan) []rule {
+	in := p.want
+	lite := in.UserPoolTier == types.UserPoolTierTypeLite
+	belowPlus := lite || in.UserPoolTier == types.UserPoolTierTypeEssentials
+	protected := func(in *poolInput) bool {
+		return cmp.Or(valueOf(in.UserPoolAddOns).AdvancedSecurityMode, types.AdvancedSecurityModeTypeOff) != types.AdvancedSecurityModeTypeOff
+	}
+	return []rule{
+		{
+			// An old Lite pool that has threat protection may keep it, in either mode.
+			belowPlus && protected(in) && (!protected(p.live) || p.live.UserPoolTier != in.UserPoolTier),
+			"UserPoolAddOns UserPoolTier", "threat protection needs the UserPoolTier PLUS",
+		},
+		{lite && len(customLevels(in.AcrConfiguration)) > 0, "AcrConfiguration UserPoolTier", "custom level names need the UserPoolTier ESSENTIALS or PLUS"},
+		{
+			lite && registration(in) == types.StatusTypeEnabled,
+			"DcrConfiguration UserPoolTier", "dynamic client registration needs the UserPoolTier ESSENTIALS or PLUS",
+		},
+	}
+}

@@ -1,0 +1,186 @@
+package cognito
+
+import (
+	"cmp"
+	"maps"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/cognitoidentityprovider/types"
+
+	"github.com/awsteady/awsteady/internal/deepcopy"
+	"github.com/awsteady/awsteady/internal/fielddiff"
+	"github.com/awsteady/awsteady/internal/oneline"
+)
+
+var poolSchema = &fielddiff.Schema[poolInput]{
+	Defaults: poolInput{
+		AcrConfiguration:       map[string]types.AcrLevelConfigType{},
+		AdminCreateUserConfig:  &types.AdminCreateUserConfigType{},
+		AutoVerifiedAttributes: []types.VerifiedAttributeType{},
+		DeletionProtection:     types.DeletionProtectionTypeInactive,
+		EmailConfiguration:     &types.EmailConfigurationType{EmailSendingAccount: types.EmailSendingAccountTypeCognitoDefault},
+		IssuerConfiguration:    &types.IssuerConfigurationType{Type: types.IssuerTypeOriginal},
+		KeyConfiguration:       &types.KeyConfigurationType{KeyType: types.EncryptionKeyTypeAwsOwnedKey},
+		LambdaConfig:           &types.LambdaConfigType{},
+		MfaConfiguration:       types.UserPoolMfaTypeOff,
+		Policies: &types.UserPoolPolicyType{
+			PasswordPolicy: &types.PasswordPolicyType{
+				MinimumLength: aws.Int32(8), PasswordHistorySize: aws.Int32(0), TemporaryPasswordValidityDays: 7,
+				RequireLowercase: true, RequireNumbers: true, RequireSymbols: true, RequireUppercase: true,
+			},
+			SignInPolicy: &types.SignInPolicyType{AllowedFirstAuthFactors: []types.AuthFactorType{types.AuthFactorTypePassword}},
+		},
+		SmsConfiguration:            &types.SmsConfigurationType{},
+		UserAttributeUpdateSettings: &types.UserAttributeUpdateSettingsType{AttributesRequireVerificationBeforeUpdate: []types.VerifiedAttributeType{}},
+		UserPoolAddOns:              &types.UserPoolAddOnsType{AdvancedSecurityMode: types.AdvancedSecurityModeTypeOff},
+		UserPoolTags:                map[string]string{},
+		VerificationMessageTemplate: &types.VerificationMessageTemplateType{DefaultEmailOption: types.DefaultEmailOptionTypeConfirmWithCode},
+	},
+	Switches: []string{"DeviceConfiguration"},
+	Ignored:  []string{"UserPoolId"},
+}
+
+func poolSettings(pool *types.UserPoolType) *poolInput {
+	in := deepcopy.View[poolInput](pool)
+	in.UserPoolId, in.PoolName = pool.Id, pool.Name
+	foldValidityDays(in)
+	return in
+}
+
+func diffPool(_ *types.UserPoolType, before, after *poolInput) differences {
+	region := regionOf(cmp.Or(valueOf(before.UserPoolId), valueOf(after.UserPoolId)))
+	before, after = poolMeaning(before, region), poolMeaning(after, region)
+	defaultIfEmptied(before, after)
+	return poolSchema.Compare(before, after)
+}
+
+// poolMeaning returns in with what AWS implies written out, and without what AWS ignores.
+func poolMeaning(in *poolInput, region string) *poolInput {
+	in = copyOf(in)
+	foldValidityDays(in)
+	mirrorMessages(in)
+	in.LambdaConfig = bothPreTokenTwins(in.LambdaConfig)
+	in.AcrConfiguration = customLevels(in.AcrConfiguration)
+	in.UserPoolTags = ownTags(in.UserPoolTags)
+	in.SmsConfiguration = smsMeaning(in.SmsConfiguration, region)
+
+	// In the grant lists nil means the defaults, and empty refuses all.
+	dcr := copyOf(in.DcrConfiguration)
+	dcr.EnableStatus = registration(in)
+	if dcr.AuthenticatedGrantTypes == nil {
+		dcr.AuthenticatedGrantTypes = []types.OAuthFlowType{types.OAuthFlowTypeCode, types.OAuthFlowTypeClientCredentials}
+	}
+	if dcr.OpenDcrGrantTypes == nil {
+		dcr.OpenDcrGrantTypes = []types.OAuthFlowType{types.OAuthFlowTypeCode}
+	}
+	in.DcrConfiguration = dcr
+	return in
+}
+
+// defaultIfEmptied handles the two fields whose absence from an old pool is not their default.
+func defaultIfEmptied(before, after *poolInput) {
+	if before.UserPoolTier != "" && after.UserPoolTier == "" {
+		after.UserPoolTier = types.UserPoolTierTypeEssentials
+	}
+	if len(valueOf(before.AccountRecoverySetting).RecoveryMechanisms) > 0 && len(valueOf(after.AccountRecoverySetting).RecoveryMechanisms) == 0 {
+		after.AccountRecoverySetting = copyOf(after.AccountRecoverySetting)
+		after.AccountRecoverySetting.RecoveryMechanisms = []types.RecoveryOptionType{
+			{Name: types.RecoveryOptionNameTypeVerifiedPhoneNumber, Priority: aws.Int32(1)},
+			{Name: types.RecoveryOptionNameTypeVerifiedEmail, Priority: aws.Int32(2)},
+		}
+	}
+}
+
+// registration returns whether dynamic client registration is on. A block with no status turns it on.
+func registration(in *poolInput) types.StatusType {
+	if in.DcrConfiguration == nil {
+		return types.StatusTypeDisabled
+	}
+	return cmp.Or(in.DcrConfiguration.EnableStatus, types.StatusTypeEnabled)
+}
+
+// customLevels leaves out the default names, which AWS describes even on a plan that may not send any.
+func customLevels(levels map[string]types.AcrLevelConfigType) map[string]types.AcrLevelConfigType {
+	levels = maps.Clone(levels)
+	maps.DeleteFunc(levels, func(level string, config types.AcrLevelConfigType) bool {
+		if name := valueOf(config.AcrValue); name == "" || name == "urn:cognito:loa:"+strings.TrimPrefix(level, "Level") {
+			config.AcrValue = nil
+		}
+		return isZero(&config)
+	})
+	return levels
+}
+
+func reservedTag(key string) bool { return strings.HasPrefix(key, "aws:") }
+
+func ownTags(tags map[string]string) map[string]string {
+	tags = maps.Clone(tags)
+	maps.DeleteFunc(tags, func(key, _ string) bool { return reservedTag(key) })
+	return tags
+}
+
+// smsMeaning writes out the region, which AWS takes from the pool.
+func smsMeaning(sms *types.SmsConfigurationType, region string) *types.SmsConfigurationType {
+	if sms == nil {
+		return nil
+	}
+	sms = copyOf(sms)
+	if valueOf(sms.SnsCallerArn) != "" && valueOf(sms.SnsRegion) == "" {
+		sms.SnsRegion = &region
+	}
+	if sms.EumsSms != nil && valueOf(sms.EumsSms.Region) == "" {
+		sms.EumsSms = copyOf(sms.EumsSms)
+		sms.EumsSms.Region = &region
+	}
+	return sms
+}
+
+func settlePool(p *poolPlan) error {
+	for key, value := range p.want.UserPoolTags {
+		if was, had := p.live.UserPoolTags[key]; reservedTag(key) && (!had || was != value) {
+			return invalid("UserPoolTags", `%s: keys that start with "aws:" belong to AWS`, oneline.Quote(key))
+		}
+	}
+	defaultIfEmptied(p.live, p.want)
+	return cmp.Or(tieMessages(p), tiePreToken(p), tieValidityDays(p))
+}
+
+func poolRequest(p *poolPlan) *poolInput {
+	in := copyOf(p.want)
+	mirrorMessages(in)
+	// An empty map is sent only to clear: tags need another IAM action, and levels another plan.
+	if in.UserPoolTags = ownTags(in.UserPoolTags); len(in.UserPoolTags) == 0 && !p.changed.touch("UserPoolTags") {
+		in.UserPoolTags = nil
+	}
+	if in.AcrConfiguration = customLevels(in.AcrConfiguration); len(in.AcrConfiguration) == 0 && !p.changed.touch("AcrConfiguration") {
+		in.AcrConfiguration = nil
+	}
+	if p.live.DcrConfiguration != nil || in.DcrConfiguration != nil {
+		in.DcrConfiguration = copyOf(in.DcrConfiguration)
+		in.DcrConfiguration.EnableStatus = registration(p.want)
+	}
+	if addOns := in.UserPoolAddOns; addOns != nil && addOns.AdvancedSecurityMode == "" {
+		in.UserPoolAddOns = copyOf(addOns)
+		in.UserPoolAddOns.AdvancedSecurityMode = types.AdvancedSecurityModeTypeOff
+	}
+	if in.DeviceConfiguration != nil && isZero(in.DeviceConfiguration) {
+		// Two false flags mean "always remember". The SDK would send {}, which may mean "off".
+		p.pinFalse("DeviceConfiguration.ChallengeRequiredOnNewDevice")
+		p.pinFalse("DeviceConfiguration.DeviceOnlyRememberedOnUserPrompt")
+	}
+	return in
+}
+
+// poolChosen accepts what AWS fills in where the pool had nothing and the edit said nothing.
+func poolChosen(p *poolPlan, want, got *poolInput) {
+	want.UserPoolTier = cmp.Or(want.UserPoolTier, got.UserPoolTier)
+	want.AccountRecoverySetting = cmp.Or(want.AccountRecoverySetting, got.AccountRecoverySetting)
+	customAuthMode := func(in *poolInput) types.AdvancedSecurityEnabledModeType {
+		return valueOf(valueOf(in.UserPoolAddOns).AdvancedSecurityAdditionalFlows).CustomAuthMode
+	}
+	if customAuthMode(want) == "" && customAuthMode(got) == types.AdvancedSecurityEnabledModeTypeAudit && customAuthMode(p.live) != customAuthMode(got) {
+		want.UserPoolAddOns = copyOf(want.UserPoolAddOns)
+		want.UserPoolAddOns.AdvancedSecurityAdditionalFlows = got.UserPoolAddOns.AdvancedSecurityAdditionalFlows
+	}
+}

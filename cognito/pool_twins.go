@@ -1,0 +1,152 @@
+package cognito
+
+import (
+	"cmp"
+
+	"github.com/aws/aws-sdk-go-v2/service/cognitoidentityprovider/types"
+
+	"github.com/awsteady/awsteady/internal/deepcopy"
+)
+
+// twinNames names the pairs of fields that must be equal, in the order of poolTwins.
+var twinNames = [...]string{
+	"EmailVerificationMessage", "VerificationMessageTemplate.EmailMessage",
+	"EmailVerificationSubject", "VerificationMessageTemplate.EmailSubject",
+	"SmsVerificationMessage", "VerificationMessageTemplate.SmsMessage",
+	"LambdaConfig.PreTokenGeneration", "LambdaConfig.PreTokenGenerationConfig.LambdaArn",
+}
+
+// The index of each pair's older field.
+const (
+	emailMessageTwins = 2 * iota
+	emailSubjectTwins
+	smsMessageTwins
+	preTokenTwins
+)
+
+func poolTwins(in *poolInput) []*string {
+	template, triggers := valueOf(in.VerificationMessageTemplate), valueOf(in.LambdaConfig)
+	return []*string{
+		in.EmailVerificationMessage, template.EmailMessage,
+		in.EmailVerificationSubject, template.EmailSubject,
+		in.SmsVerificationMessage, template.SmsMessage,
+		triggers.PreTokenGeneration, valueOf(triggers.PreTokenGenerationConfig).LambdaArn,
+	}
+}
+
+// tie returns the value that both twins of a pair take after an edit.
+func tie(p *poolPlan, pair int) (*string, error) {
+	was, is := poolTwins(p.live), poolTwins(p.want)
+	older, newer := pair, pair+1
+	olderSet, newerSet := newValue(was[older], is[older]), newValue(was[newer], is[newer])
+	removed := func(i int) bool { return valueOf(was[i]) != "" && is[i] == nil }
+	switch {
+	case olderSet && newerSet && *is[older] != *is[newer]:
+		return nil, invalid(twinNames[older], "differs from %s, and AWS needs them equal; edit one, and the other follows", twinNames[newer])
+	case olderSet:
+		return is[older], nil
+	case newerSet:
+		return is[newer], nil
+	case removed(older) && !p.assigned[newer], removed(newer) && !p.assigned[older]:
+		// An edit that states one twin and omits the other removes neither, or a second run would undo the first.
+		return nil, nil
+	}
+	return cmp.Or(is[newer], is[older]), nil
+}
+
+func tieMessages(p *poolPlan) error {
+	email, emailErr := tie(p, emailMessageTwins)
+	subject, subjectErr := tie(p, emailSubjectTwins)
+	sms, smsErr := tie(p, smsMessageTwins)
+	setMessages(p.want, email, subject, sms)
+	return cmp.Or(emailErr, subjectErr, smsErr)
+}
+
+// mirrorMessages makes the message twins equal. The template wins; an old pool has none.
+func mirrorMessages(in *poolInput) {
+	twins := poolTwins(in)
+	either := func(pair int) *string {
+		if valueOf(twins[pair+1]) != "" {
+			return twins[pair+1]
+		}
+		return twins[pair]
+	}
+	setMessages(in, either(emailMessageTwins), either(emailSubjectTwins), either(smsMessageTwins))
+}
+
+func setMessages(in *poolInput, email, subject, sms *string) {
+	in.EmailVerificationMessage, in.EmailVerificationSubject, in.SmsVerificationMessage = email, subject, sms
+	if in.VerificationMessageTemplate != nil || cmp.Or(email, subject, sms) != nil {
+		template := copyOf(in.VerificationMessageTemplate)
+		template.EmailMessage, template.EmailSubject, template.SmsMessage = email, subject, sms
+		in.VerificationMessageTemplate = template
+	}
+}
+
+func tiePreToken(p *poolPlan) error {
+	function, err := tie(p, preTokenTwins)
+	triggers := p.want.LambdaConfig
+	if err != nil || triggers == nil {
+		return err
+	}
+	was := valueOf(p.live.LambdaConfig).PreTokenGenerationConfig
+	config := cmp.Or(triggers.PreTokenGenerationConfig, deepcopy.Of(was))
+	switch {
+	case function == nil && config != nil && config.LambdaVersion != "" && config.LambdaVersion != valueOf(was).LambdaVersion:
+		return invalid(twinNames[preTokenTwins+1], "is needed with a LambdaVersion")
+	case function == nil:
+		config = nil
+	case config != nil:
+		config.LambdaArn = function
+		config.LambdaVersion = cmp.Or(config.LambdaVersion, firstEventVersion)
+	}
+	triggers.PreTokenGeneration, triggers.PreTokenGenerationConfig = function, config
+	return nil
+}
+
+// bothPreTokenTwins writes out the twin that triggers lacks.
+func bothPreTokenTwins(triggers *types.LambdaConfigType) *types.LambdaConfigType {
+	if triggers == nil || valueOf(triggers.PreTokenGeneration) == "" && triggers.PreTokenGenerationConfig == nil {
+		return triggers
+	}
+	triggers = copyOf(triggers)
+	config := copyOf(triggers.PreTokenGenerationConfig)
+	if config.LambdaArn = cmp.Or(config.LambdaArn, triggers.PreTokenGeneration); config.LambdaArn != nil {
+		config.LambdaVersion = cmp.Or(config.LambdaVersion, firstEventVersion)
+	}
+	triggers.PreTokenGeneration, triggers.PreTokenGenerationConfig = cmp.Or(triggers.PreTokenGeneration, config.LambdaArn), config
+	return triggers
+}
+
+func validityDays(in *poolInput) (legacy, current int32) {
+	//nolint:staticcheck // AWS still describes the legacy field, and old pools have only it.
+	return valueOf(in.AdminCreateUserConfig).UnusedAccountValidityDays, valueOf(valueOf(in.Policies).PasswordPolicy).TemporaryPasswordValidityDays
+}
+
+// foldValidityDays zeroes the legacy field, which AWS describes and refuses. It counts only if the other is unset.
+func foldValidityDays(in *poolInput) {
+	if legacy, current := validityDays(in); legacy != 0 {
+		setValidityDays(in, cmp.Or(current, legacy))
+	}
+}
+
+func tieValidityDays(p *poolPlan) error {
+	_, was := validityDays(p.live)
+	legacy, current := validityDays(p.want)
+	switch {
+	case legacy == 0:
+	case current == 0 || current == was || current == legacy:
+		setValidityDays(p.want, legacy)
+	default:
+		return invalid("AdminCreateUserConfig.UnusedAccountValidityDays", "differs from TemporaryPasswordValidityDays, which replaced it; set only that")
+	}
+	return nil
+}
+
+func setValidityDays(in *poolInput, days int32) {
+	in.AdminCreateUserConfig = copyOf(in.AdminCreateUserConfig)
+	in.AdminCreateUserConfig.UnusedAccountValidityDays = 0 //nolint:staticcheck // As in validityDays.
+	in.Policies = copyOf(in.Policies)
+	in.Policies.PasswordPolicy = deepcopy.Of(cmp.Or(in.Policies.PasswordPolicy, poolSchema.Defaults.Policies.PasswordPolicy))
+	in.Policies.PasswordPolicy.TemporaryPasswordValidityDays = days
+}

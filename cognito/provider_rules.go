@@ -1,0 +1,162 @@
+package cognito
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/aws/aws-sdk-go-v2/service/cognitoidentityprovider/types"
+
+	"github.com/awsteady/awsteady"
+	"github.com/awsteady/awsteady/internal/fielddiff"
+)
+
+var providerSchema = &fielddiff.Schema[providerInput]{
+	Defaults: providerInput{AcrMapping: map[string]string{}, AttributeMapping: map[string]string{}, IdpIdentifiers: []string{}},
+	Ignored:  []string{"UserPoolId", "ProviderName"},
+}
+
+func detailPath(key string) string { return "ProviderDetails[" + key + "]" }
+
+func diffProvider(state *types.IdentityProviderType, before, after *providerInput) differences {
+	keys := keysByType[state.ProviderType]
+	before, after = keys.meaning(before), keys.meaning(after)
+	if before.ProviderDetails[privateKey] == "" || after.ProviderDetails[privateKey] == "" {
+		delete(before.ProviderDetails, privateKey)
+		delete(after.ProviderDetails, privateKey)
+	}
+	found := providerSchema.Compare(before, after)
+	for i, d := range found {
+		if key, ok := strings.CutPrefix(d.Path, "ProviderDetails["); ok && !slices.Contains(publicKeys, strings.TrimSuffix(key, "]")) {
+			found[i] = hidden(d.Path, d.Action)
+		}
+	}
+	return found
+}
+
+// meaning returns in without what AWS derives or implies.
+func (keys providerKeys) meaning(in *providerInput) *providerInput {
+	in = copyOf(in)
+	in.ProviderDetails = keys.acceptable(in.ProviderDetails)
+	maps.DeleteFunc(in.ProviderDetails, func(key, value string) bool { return value == "false" && slices.Contains(keys.flags, key) })
+	if scopes, ok := in.ProviderDetails[scopesKey]; ok {
+		// Facebook's are separated by commas, the others' by spaces.
+		names := strings.FieldsFunc(scopes, func(r rune) bool { return r == ',' || unicode.IsSpace(r) })
+		slices.Sort(names)
+		in.ProviderDetails[scopesKey] = strings.Join(slices.Compact(names), " ")
+	}
+	in.AttributeMapping = maps.Clone(in.AttributeMapping)
+	maps.DeleteFunc(in.AttributeMapping, func(attribute, claim string) bool {
+		return claim == "" || attribute == "username" && claim == keys.usernames
+	})
+	return in
+}
+
+// acceptable returns a copy of details without what AWS describes but may refuse.
+func (keys providerKeys) acceptable(details map[string]string) map[string]string {
+	hasURL := details[metadataURL] != ""
+	details = maps.Clone(details)
+	maps.DeleteFunc(details, func(key, value string) bool {
+		return value == "" || slices.Contains(keys.derived, key) || key == addAttributes && value == "false" || key == metadataFile && hasURL
+	})
+	return details
+}
+
+func settleProvider(p *providerPlan) error {
+	live, want := p.live.ProviderDetails, p.want.ProviderDetails
+	for _, entries := range [...]map[string]string{want, p.want.AttributeMapping, p.want.AcrMapping} {
+		maps.DeleteFunc(entries, func(_, value string) bool { return value == "" })
+	}
+	edited := func(key string) bool { return want[key] != "" && want[key] != live[key] }
+	for _, key := range keysByType[p.state.ProviderType].derived {
+		if edited(key) {
+			return invalid(detailPath(key), "is worked out by AWS for a %s provider, and cannot be set", p.state.ProviderType)
+		}
+	}
+	switch {
+	case edited(metadataURL) && edited(metadataFile):
+		return invalid("ProviderDetails", "takes MetadataURL or MetadataFile, not both")
+	case edited(metadataFile):
+		delete(want, metadataURL)
+	}
+	if want[privateKey] != "" && live[privateKey] == "" {
+		p.writeOnly = differences{hidden(detailPath(privateKey), awsteady.Update)}
+	}
+	return nil
+}
+
+func checkProvider(p *providerPlan) error {
+	providerType, live, want := p.state.ProviderType, p.live.ProviderDetails, p.want.ProviderDetails
+	if p.changed.touch("ProviderDetails") {
+		for _, key := range keysByType[providerType].required {
+			switch {
+			case want[key] != "":
+			case key == privateKey:
+				return invalid(detailPath(key), "is needed whenever Apple's details change, and AWS never returns it; set it in the same edit")
+			case live[key] != "" || providerType != types.IdentityProviderTypeTypeOidc:
+				return invalid(detailPath(key), "is required for a %s provider; change entries of the map, and keep the others", providerType)
+			}
+		}
+	}
+	if providerType == types.IdentityProviderTypeTypeOidc && p.changed.touch(detailPath(issuerKey)) {
+		for _, key := range oidcEndpoints {
+			if want[key] != "" && want[key] == live[key] {
+				p.warn("oidc_issuer changes, but %s stays as it was", key)
+			}
+		}
+	}
+	return p.enforce([]rule{
+		{len(want) == 0, "ProviderDetails", "has no default, so it cannot be emptied"},
+		{
+			providerType == types.IdentityProviderTypeTypeSaml && want[metadataURL] == "" && want[metadataFile] == "",
+			"ProviderDetails", "needs MetadataURL or MetadataFile",
+		},
+		{
+			providerType != "" && providerType != types.IdentityProviderTypeTypeOidc && len(p.want.AcrMapping) > 0,
+			"AcrMapping", "is only for OIDC providers",
+		},
+	})
+}
+
+func providerRequest(p *providerPlan) *providerInput {
+	in := copyOf(p.want)
+	in.ProviderDetails = keysByType[p.state.ProviderType].acceptable(in.ProviderDetails)
+	if p.state.ProviderType == types.IdentityProviderTypeTypeSignInWithApple && !p.changed.touch("ProviderDetails") {
+		in.ProviderDetails = nil // They would be refused without the key, and AWS keeps them when they are omitted.
+	}
+	if len(in.AcrMapping) == 0 && !p.changed.touch("AcrMapping") {
+		in.AcrMapping = nil
+	}
+	return in
+}
+
+func providerChosen(p *providerPlan, want, got *providerInput) {
+	fill := func(entries map[string]string, key, value string) map[string]string {
+		if entries[key] != "" || value == "" {
+			return entries
+		}
+		filled := map[string]string{}
+		maps.Copy(filled, entries)
+		filled[key] = value
+		return filled
+	}
+	for _, key := range keysByType[p.state.ProviderType].chosen {
+		want.ProviderDetails = fill(want.ProviderDetails, key, got.ProviderDetails[key])
+	}
+	if p.live.AttributeMapping["username"] == "" {
+		want.AttributeMapping = fill(want.AttributeMapping, "username", got.AttributeMapping["username"])
+	}
+}
+
+func providerSecrets(_ *types.IdentityProviderType, in *providerInput) []string {
+	var secrets []string
+	for key, value := range in.ProviderDetails {
+		if !slices.Contains(publicKeys, key) {
+			// AWS may echo one line of a PEM key.
+			secrets = append(secrets, value)
+			secrets = append(secrets, strings.FieldsFunc(value, func(r rune) bool { return r == '\n' || r == '\r' })...)
+		}
+	}
+	return secrets
+}

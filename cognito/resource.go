@@ -1,0 +1,172 @@
+package cognito
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+
+	sdk "github.com/aws/aws-sdk-go-v2/service/cognitoidentityprovider"
+
+	"github.com/awsteady/awsteady"
+	"github.com/awsteady/awsteady/internal/carry"
+	"github.com/awsteady/awsteady/internal/fielddiff"
+	"github.com/awsteady/awsteady/internal/request"
+	"github.com/awsteady/awsteady/retry"
+)
+
+// kind is all that the engine needs to know of one kind of resource. S is its
+// described state, and I its update input. Only describe and update do I/O.
+type kind[S, I any] struct {
+	noun     string
+	envelope string // the member of a reply that holds the state; "" if the reply is the state
+	// fixed names the fields of I that Edit may not change: the pool's ID, the resource's own if it has one, and any others.
+	fixed  []string
+	schema *fielddiff.Schema[I]
+
+	cleanID func(field, value string) (string, error) // nil if the pool's ID is enough
+	idField string                                    // as the public input names it
+
+	describe func(ctx context.Context, c *call, id string, wire sdkOption) (*S, error)
+	update   func(ctx context.Context, c *call, p *plan[S, I], wire sdkOption) (*S, error) // nil state if the reply has none
+	store    func(*Result, *S)
+
+	settings func(*S) *I // may share memory with the state
+	diff     func(state *S, before, after *I) differences
+	// settle makes the edited input whole and consistent, and refuses an edit whose meaning is unclear.
+	settle func(*plan[S, I]) error
+	// check judges the changes against AWS's rules.
+	check func(*plan[S, I]) error
+	// request returns the input as AWS will take it. It must not change what the plan refers to.
+	request func(*plan[S, I]) *I
+
+	// The rest are optional.
+	modified func(*S) *time.Time
+	secrets  func(*S, *I) []string
+	// twins returns the fields that AWS ties together, so that settle can tell which of them Edit assigned.
+	twins func(*I) []*string
+	// chosen copies into want the values in got that are AWS's to choose.
+	chosen func(p *plan[S, I], want, got *I)
+}
+
+type sdkOption = func(*sdk.Options)
+
+var (
+	errNoState = errors.New("AWS's reply does not describe it")
+	errStale   = errors.New("the read does not show this Client's last write yet")
+)
+
+// resource is one resource, for the length of one call.
+type resource[S, I any] struct {
+	*call
+	kind    *kind[S, I]
+	id      string
+	secrets []string // those known for certain to be secret
+}
+
+// snapshot is a resource as one reply showed it.
+type snapshot[S, I any] struct {
+	state   *S
+	live    *I             // the state as an update input; never changed
+	unknown []carry.Member // what the SDK's types left out
+}
+
+func (k *kind[S, I]) open(c *Client, poolID, id string, optFns []func(*Options)) (*resource[S, I], error) {
+	poolID, err := cleanPoolID(poolID)
+	if err == nil && k.cleanID != nil {
+		id, err = k.cleanID(k.idField, id)
+	}
+	if err != nil {
+		return nil, refuse(err)
+	}
+	begun, err := c.begin(poolID, id, optFns)
+	if err != nil {
+		return nil, refuse(err)
+	}
+	return &resource[S, I]{call: begun, kind: k, id: id}, nil
+}
+
+// get is the whole of a public read.
+func (k *kind[S, I]) get(ctx context.Context, c *Client, poolID, id string, optFns []func(*Options)) (*S, error) {
+	r, err := k.open(c, poolID, id, optFns)
+	if err != nil {
+		return nil, err
+	}
+	seen, err := request.Retry(ctx, r.Call, "get "+k.noun, r.readFresh)
+	if err != nil {
+		return nil, r.fail("get", err)
+	}
+	return seen.state, nil
+}
+
+func (r *resource[S, I]) fail(verb string, err error) error {
+	return r.Fail(fmt.Errorf("%s %s %s: %w", verb, r.kind.noun, r.name, err))
+}
+
+// read describes the resource, with no retry.
+func (r *resource[S, I]) read(ctx context.Context) (*snapshot[S, I], error) {
+	var tap carry.Tap
+	state, err := r.kind.describe(ctx, r.call, r.id, func(o *sdk.Options) { o.APIOptions = append(o.APIOptions, tap.Install) })
+	switch {
+	case err != nil:
+		return nil, r.asNotFound(err)
+	case state == nil || isZero(state):
+		// Taken for a resource with no settings, this would have the write wipe them all.
+		return nil, errNoState
+	}
+	return r.snapshotOf(state, tap.Body()), nil
+}
+
+// readFresh is read, and fails in a way that can pass if the state predates this Client's last write.
+func (r *resource[S, I]) readFresh(ctx context.Context) (*snapshot[S, I], error) {
+	seen, err := r.read(ctx)
+	if err == nil && r.stale(seen) {
+		return nil, retry.Mark(errStale, retry.Busy)
+	}
+	return seen, err
+}
+
+func (r *resource[S, I]) snapshotOf(state *S, body []byte) *snapshot[S, I] {
+	seen := &snapshot[S, I]{state: state, live: r.kind.settings(state), unknown: carry.Unknown[S, I](body, r.kind.envelope)}
+	// A reply need not repeat the identifiers.
+	for i, id := range [...]string{r.poolID, r.id} {
+		if id != "" {
+			fieldOf(seen.live, r.kind.fixed[i]).Set(reflect.ValueOf(&id))
+		}
+	}
+	r.hide(state, seen.live)
+	r.hideUnknown(seen.unknown)
+	return seen
+}
+
+func (r *resource[S, I]) hide(state *S, in *I) {
+	if r.kind.secrets != nil {
+		secrets := r.kind.secrets(state, in)
+		r.Hide(secrets...)
+		r.secrets = append(r.secrets, secrets...)
+	}
+}
+
+func (r *resource[S, I]) holdsSecret(text string) bool {
+	return slices.ContainsFunc(r.secrets, func(secret string) bool {
+		return strings.Contains(text, secret) && r.Redact(secret) != secret // Redact spares what is too short to match safely.
+	})
+}
+
+// asNotFound adds [awsteady.ErrNotFound] to a read's error if that says the resource is missing.
+func (c *call) asNotFound(err error) error {
+	if retry.Code(err) != codeNotFound {
+		return err
+	}
+	if home, asked := regionOf(c.poolID), c.client.api.Options().Region; home != asked {
+		return fmt.Errorf("%w in %s (the pool's ID names %s): %w", awsteady.ErrNotFound, asked, home, err)
+	}
+	return fmt.Errorf("%w: %w", awsteady.ErrNotFound, err)
+}
+
+func fieldOf[I any](in *I, name string) reflect.Value {
+	return reflect.ValueOf(in).Elem().FieldByName(name)
+}

@@ -1,0 +1,147 @@
+package cognito
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	sdk "github.com/aws/aws-sdk-go-v2/service/cognitoidentityprovider"
+
+	"github.com/awsteady/awsteady"
+	"github.com/awsteady/awsteady/internal/carry"
+	"github.com/awsteady/awsteady/internal/request"
+	"github.com/awsteady/awsteady/retry"
+)
+
+// update is one run of read, edit, write and verify: the engine behind every public update.
+type update[S, I any] struct {
+	*resource[S, I]
+	edit edit[I]
+
+	unanswered []*plan[S, I] // writes that may have landed
+	iam        iamRefusals
+}
+
+// outcome is what the attempts came to.
+type outcome[S, I any] struct {
+	plan  *plan[S, I]
+	after *snapshot[S, I] // nil if the reply had no state
+	late  bool            // the reply was lost, and a later read found the write
+}
+
+// run is the whole of a public update.
+func (k *kind[S, I]) run(ctx context.Context, c *Client, poolID, id string, e edit[I], optFns []func(*Options)) (*Result, error) {
+	r, err := k.open(c, poolID, id, optFns)
+	if err != nil {
+		return nil, err
+	}
+	if e.apply == nil {
+		return nil, r.Fail(invalid("Edit", "is nil"))
+	}
+	// AWS's lock is wider than one resource, and two edits of one resource must not share a read.
+	release, err := c.pools.Take(ctx, r.poolID)
+	if err != nil {
+		return nil, r.fail("update", err)
+	}
+	defer release()
+
+	u := &update[S, I]{resource: r, edit: e}
+	result, err := u.finish(ctx)
+	if err != nil {
+		return result, r.fail("update", err)
+	}
+	return result, nil
+}
+
+func (u *update[S, I]) finish(ctx context.Context) (*Result, error) {
+	done, err := request.Retry(ctx, u.Call, "update "+u.kind.noun, u.attempt)
+	switch {
+	case err != nil && len(u.unanswered) > 0:
+		return u.result(u.unanswered[len(u.unanswered)-1], nil), fmt.Errorf("%w; a write may have landed", err)
+	case err != nil:
+		return nil, err
+	case len(done.plan.changed) == 0 || u.Options.DryRun:
+		return u.result(done.plan, done.plan.snapshot), nil
+	}
+	return u.verify(ctx, done)
+}
+
+// attempt always starts from a read: whatever refused the last write may have changed the resource.
+func (u *update[S, I]) attempt(ctx context.Context) (outcome[S, I], error) {
+	seen, err := u.readFresh(ctx)
+	if err != nil {
+		return outcome[S, I]{}, err
+	}
+	for _, p := range slices.Backward(u.unanswered) {
+		if u.landed(p, seen) {
+			return outcome[S, I]{plan: p, after: seen, late: true}, nil
+		}
+	}
+	e := u.edit
+	e.apply = func(in *I) error {
+		err := u.edit.apply(in)
+		u.hide(seen.state, in) // Even Edit's own error may quote a new secret.
+		return err
+	}
+	p, err := u.kind.makePlan(seen, e)
+	if err != nil || len(p.changed) == 0 || u.Options.DryRun {
+		return outcome[S, I]{plan: p}, retry.Mark(err, retry.Permanent)
+	}
+	after, err := u.write(ctx, p)
+	if err != nil {
+		if request.Uncertain(err) {
+			u.unanswered = append(u.unanswered, p)
+		}
+		return outcome[S, I]{}, u.explain(ctx, p, err)
+	}
+	return outcome[S, I]{plan: p, after: after}, nil
+}
+
+// write sends the plan once, and returns the state in the reply if there is one.
+func (u *update[S, I]) write(ctx context.Context, p *plan[S, I]) (*snapshot[S, I], error) {
+	var tap carry.Tap
+	state, err := u.kind.update(ctx, u.call, p, func(o *sdk.Options) {
+		if members := slices.Concat(p.carried, p.pinned); len(members) > 0 {
+			o.APIOptions = append(o.APIOptions, carry.Into(members), tap.Install)
+		}
+	})
+	if err != nil || state == nil {
+		return nil, err
+	}
+	after := u.snapshotOf(state, tap.Body())
+	if lost, _ := p.lostMembers(after); len(lost) > 0 || u.blank(after.live) {
+		return nil, nil // Only a read can tell what the reply leaves out.
+	}
+	return after, nil
+}
+
+// blank reports whether in holds nothing but identifiers.
+func (u *update[S, I]) blank(in *I) bool {
+	rest := copyOf(in)
+	for _, name := range u.kind.fixed {
+		fieldOf(rest, name).SetZero()
+	}
+	return isZero(rest)
+}
+
+func (u *update[S, I]) result(p *plan[S, I], after *snapshot[S, I]) *Result {
+	result := &Result{Changes: u.changes(p.changed), Carried: pathsOf(p.carried), Warnings: slices.Clone(p.warnings)}
+	for _, path := range pathsOf(p.removed) {
+		result.Changes = append(result.Changes, u.changes(differences{hidden(path, awsteady.Remove)})...)
+	}
+	if after != nil {
+		u.kind.store(result, after.state)
+	}
+	return result
+}
+
+// changes returns ds as the caller sees them. A secret pasted into another field stays hidden there too.
+func (u *update[S, I]) changes(ds differences) []awsteady.Change {
+	changes := ds.changes(u.name)
+	for i, change := range changes {
+		if u.holdsSecret(change.Before) || u.holdsSecret(change.After) {
+			changes[i].Before, changes[i].After, changes[i].Sensitive = "", "", true
+		}
+	}
+	return changes
+}
