@@ -1,0 +1,188 @@
+package ssoadmin
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/aws/aws-sdk-go-v2/service/ssoadmin/types"
+
+	"github.com/awsteady/awsteady"
+	"github.com/awsteady/awsteady/internal/paging"
+	"github.com/awsteady/awsteady/internal/request"
+	"github.com/awsteady/awsteady/internal/sleep"
+	"github.com/awsteady/awsteady/retry"
+)
+
+// assigner creates or removes one assignment of a batch.
+type assigner struct {
+	job
+	survey *survey
+	item   Assignment // once listed, as AWS spells it
+	way    direction
+	result Result
+}
+
+func (a *assigner) converge(ctx context.Context) error {
+	release, err := a.turns.Take(ctx, a.item.PermissionSetARN+a.item.grantee())
+	if err != nil {
+		return err
+	}
+	defer release()
+
+	done, resume, err := a.inspect(ctx)
+	if err == nil && !done && !a.dryRun() {
+		err = a.change(ctx, resume)
+	}
+	if a.way == revoke && errors.Is(err, awsteady.ErrNotFound) {
+		a.result.Warnings = append(a.result.Warnings, "the permission set "+a.set.arn+" does not exist")
+		return nil
+	}
+	if err == nil && !done {
+		change := awsteady.Change{Resource: a.set.arn, Path: "Assignments[" + a.item.AccountID + "]", Action: awsteady.Add, After: a.item.principal()}
+		if a.way == revoke {
+			change.Action, change.Before, change.After = awsteady.Remove, change.After, ""
+		}
+		a.result.Changes = []awsteady.Change{change}
+	}
+	return err
+}
+
+// inspect reports whether the item is done already, or the ID of an operation that is doing it.
+func (a *assigner) inspect(ctx context.Context) (done bool, resume string, err error) {
+	listed, err := a.survey.listing(ctx, a.job, a.item.AccountID)
+	if err != nil {
+		return false, "", err
+	}
+	if done, err = a.shownDone(ctx, listed.assignments); err != nil || !done {
+		return false, "", err
+	}
+	// A list cannot tell an assignment that is in force from one that is on its way in or out.
+	running, err := a.survey.running(ctx, a.job)
+	if err != nil {
+		if ctx.Err() != nil {
+			return false, "", err
+		}
+		a.result.Warnings = append(a.result.Warnings, "not checked for an operation still in progress: "+err.Error())
+		return true, "", nil
+	}
+	if op, ok := running[a.item.key()]; ok {
+		if op.way == a.way {
+			resume = op.id
+		}
+		return false, resume, nil
+	}
+	if !listed.afterRunning {
+		// An operation may have ended between the two reads.
+		return a.inspect(ctx)
+	}
+	return true, "", nil
+}
+
+// shownDone reads the item's state from a list. One that does not yet show this
+// Client's own change is read again, until it does or the change is too old to be lagging.
+func (a *assigner) shownDone(ctx context.Context, listed []Assignment) (bool, error) {
+	for {
+		present := a.in(listed)
+		if assigned, known := a.assigned.Get(a.item.key()); !known || assigned == present {
+			return present == (a.way == grant), nil
+		}
+		err := sleep.For(ctx, rereadDelay)
+		if err == nil {
+			listed, err = paging.Collect(a.assignmentsIn(ctx, a.item.AccountID))
+		}
+		if err != nil {
+			return false, err
+		}
+	}
+}
+
+func (a *assigner) in(listed []Assignment) bool {
+	i := slices.IndexFunc(listed, func(other Assignment) bool { return other.key() == a.item.key() })
+	if i >= 0 {
+		a.item = listed[i]
+	}
+	return i >= 0
+}
+
+// listedDone reads whether the item is as wanted.
+func (a *assigner) listedDone(ctx context.Context) (bool, error) {
+	listed, err := paging.Collect(a.urgently().assignmentsIn(ctx, a.item.AccountID))
+	return err == nil && a.in(listed) == (a.way == grant), err
+}
+
+func (a *assigner) change(ctx context.Context, resume string) (err error) {
+	op := a.assignmentOperation(a.way)
+	op.submit = a.submit
+	op.submitted = func(id string) { a.survey.started(id, a.item.key()) }
+	a.result.RequestID, err = a.run(ctx, op, resume)
+	if failed := failureOf(err); failed != nil && a.way == revoke {
+		// AWS also answers the removal of what is gone with FAILED.
+		if gone, _ := a.awaitGone(ctx); gone {
+			err = nil
+		}
+	}
+	switch {
+	case err == nil:
+		a.assigned.Put(a.item.key(), a.way == grant)
+	case isDenied(err) && a.result.RequestID == "":
+		return withSentence(err, deniedAssignmentHint)
+	}
+	return err
+}
+
+// awaitGone reports whether the assignment is gone, allowing a little for a list that lags.
+func (a *assigner) awaitGone(ctx context.Context) (gone bool, err error) {
+	const reads = 4
+	for i := range reads {
+		if err = sleep.For(ctx, rereadDelay*(1<<i-1)); err == nil {
+			gone, err = a.listedDone(ctx)
+		}
+		if gone || err != nil {
+			break
+		}
+	}
+	return gone, err
+}
+
+// submit sends the request. It has no token, so after a conflict or a lost reply
+// it looks for the same operation in progress, and joins that.
+func (a *assigner) submit(ctx context.Context, before *attempts) (progress, error) {
+	first, err := a.sendAssignment(ctx, a.way, a.item)
+	if err == nil && first.id == "" && !first.ended() {
+		err = missingMember(a.way.submitName(), "the request's ID")
+	}
+	switch {
+	case before.note(err) == nil:
+		return first, nil
+	case isNotFound(err) && a.way == revoke:
+		if gone, failure := a.awaitGone(ctx); gone || failure != nil {
+			return progress{status: types.StatusValuesSucceeded}, failure
+		}
+		return first, err
+	case a.classify(err) != retry.Busy && !request.Uncertain(err):
+		return first, a.explain(ctx, err)
+	}
+	running, failure := a.survey.inProgress(ctx, a.job, a.way)
+	if op, ok := running[a.item.key()]; ok {
+		return progress{id: op.id, status: types.StatusValuesInProgress}, nil
+	}
+	// A conflict is never "already done": the other operation may be undoing it.
+	if failure != nil || !request.Uncertain(err) || a.contested(ctx) {
+		return first, err
+	}
+	if done, failure := a.listedDone(ctx); failure != nil {
+		return first, fmt.Errorf("%w; it followed %s", failure, err.Error())
+	} else if done {
+		return progress{status: types.StatusValuesSucceeded}, nil
+	}
+	return first, err
+}
+
+// contested reports whether the opposite operation may be in progress.
+func (a *assigner) contested(ctx context.Context) bool {
+	running, err := a.survey.inProgress(ctx, a.job, !a.way)
+	_, found := running[a.item.key()]
+	return found || err != nil
+}

@@ -1,0 +1,133 @@
+package ssoadmin
+
+import (
+	"errors"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	sdk "github.com/aws/aws-sdk-go-v2/service/ssoadmin"
+
+	"github.com/awsteady/awsteady"
+	"github.com/awsteady/awsteady/internal/pace"
+	"github.com/awsteady/awsteady/internal/recent"
+	"github.com/awsteady/awsteady/internal/request"
+	"github.com/awsteady/awsteady/internal/turns"
+	"github.com/awsteady/awsteady/internal/window"
+	"github.com/awsteady/awsteady/retry"
+	"github.com/awsteady/awsteady/waiter"
+)
+
+const (
+	// AWS allows 20 requests a second. The burst leaves room for requests to bunch on the way.
+	requestsPerSecond = 20
+	requestBurst      = 18
+
+	provisionsInFlight = 3  // AWS's "three concurrent", read as requests
+	maxProvisionings   = 64 // outstanding, until AWS pushes back
+	maxAssignments     = 15 // outstanding, by AWS's quota
+
+	// readLag is how long a read may be doubted for not showing this Client's own write.
+	readLag = 10 * time.Second
+	// staleLag is how long the stale filter is not trusted to show an unprovisioned write.
+	staleLag = 5 * time.Minute
+)
+
+var service = request.Service[sdk.Options]{
+	Name:  "ssoadmin",
+	Retry: retry.Options{Timeout: 15 * time.Minute},
+	Wait:  waiter.Options{Timeout: 30 * time.Minute, MinDelay: usualPollDelay, MaxDelay: 15 * time.Second},
+	Prepare: func(o *sdk.Options) {
+		request.Own(&o.Retryer, &o.RetryMaxAttempts, &o.APIOptions)
+	},
+}
+
+// Options are the settings of a [Client], or of one call. The zero value works.
+type Options struct{ awsteady.Options }
+
+// Client manages permission sets and assignments. It is safe for concurrent use.
+type Client struct {
+	api     *sdk.Client
+	options Options
+
+	pacer                      *pace.Pacer
+	slowLane                   chan struct{}
+	provisionings, assignments workQueue
+
+	turns  turns.Keyed // by set, by assignment and by instance
+	rounds rounds
+	names  directories
+
+	// What this Client did a moment ago, which AWS's reads may not show yet.
+	written  *recent.Map[setPart, step]
+	exists   *recent.Map[string, bool] // by set ARN: created, or deleted
+	assigned *recent.Map[Assignment, bool]
+	// owed holds the sets with a write that is not known to be provisioned, and
+	// the ID of the provisioning that may yet do it.
+	owed *recent.Map[string, string]
+}
+
+// NewFromConfig returns a Client with an SDK client of its own.
+func NewFromConfig(cfg aws.Config, optFns ...func(*Options)) *Client {
+	return New(sdk.NewFromConfig(cfg), optFns...)
+}
+
+// New returns a Client that sends its requests through api, which keeps its
+// credentials, endpoint, middleware and HTTP client. Only its retryer goes unused.
+func New(api *sdk.Client, optFns ...func(*Options)) *Client {
+	return &Client{
+		api:           api,
+		options:       request.Configure(Options{}, sharedOptions, optFns),
+		pacer:         pace.New(requestsPerSecond, requestBurst),
+		slowLane:      make(chan struct{}, 1),
+		provisionings: workQueue{window: window.New(maxProvisionings, provisionsInFlight), conflictIsPushback: true},
+		assignments:   workQueue{window: window.New(maxAssignments, maxAssignments)},
+		written:       recent.New[setPart, step](readLag),
+		exists:        recent.New[string, bool](readLag),
+		assigned:      recent.New[Assignment, bool](readLag),
+		owed:          recent.New[string, string](staleLag),
+	}
+}
+
+func sharedOptions(o *Options) *awsteady.Options { return &o.Options }
+
+// job is one call, or its part that acts on one permission set.
+type job struct {
+	*Client
+	call *request.Call[sdk.Options]
+	set  setID
+	// urgent reads skip the slow lane, because they are part of a write.
+	urgent bool
+}
+
+var errNoClient = errors.New("ssoadmin: the Client has no SDK client; make it with New or NewFromConfig")
+
+func (c *Client) begin(optFns []func(*Options)) (job, error) {
+	if c == nil || c.api == nil {
+		return job{}, errNoClient
+	}
+	opts := request.Configure(c.options, sharedOptions, optFns)
+	return job{Client: c, call: service.Begin(opts.Options, c.pacerFor)}, nil
+}
+
+// on returns the part of j that acts on set.
+func (j job) on(set setID) job {
+	j.set, j.call = set, j.call.For(set.String())
+	return j
+}
+
+func (j job) urgently() job {
+	j.urgent = true
+	return j
+}
+
+// within returns j with its retries cut short at limit.
+func (j job) within(limit time.Duration) job {
+	opts := j.call.Options.Retry
+	opts.Timeout = min(opts.Timeout, limit)
+	j.call = j.call.WithRetry(opts)
+	return j
+}
+
+func (j job) dryRun() bool { return j.call.Options.DryRun }
+
+func (j job) classify(err error) retry.Class { return retry.Classify(err, j.call.Options.Retry.Rules) }

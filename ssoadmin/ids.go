@@ -1,0 +1,136 @@
+package ssoadmin
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/awsteady/awsteady/internal/ident"
+)
+
+const uuid = `[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`
+
+var (
+	// A set's ARN may start as its instance's does, because moto makes them so.
+	ssoARN      = regexp.MustCompile(`^(?i)arn:(aws[a-z-]*):sso:::(permissionSet|instance)/((?:sso)?ins)-([a-z0-9.-]{16})(?:/(ps)-([a-z0-9./-]{16}))?$`)
+	hexID       = regexp.MustCompile(`^[[:xdigit:]]+$`)
+	namePattern = regexp.MustCompile(`^[\w+=,.@-]+$`)
+	principalID = regexp.MustCompile(`^([0-9a-f]{10}-)?` + uuid + `$`)
+	requestID   = regexp.MustCompile(`^` + uuid + `$`)
+)
+
+// setID names a permission set. One that is sought by name has no ARN until it is found.
+type setID struct{ arn, instance, name string }
+
+// String returns the set as the caller named it.
+func (s setID) String() string { return cmp.Or(s.name, s.arn, s.instance) }
+
+// short returns the set as an error names it.
+func (s setID) short() string {
+	if i := strings.Index(s.arn, "/ps-"); i >= 0 {
+		return s.arn[i+1:]
+	}
+	return s.String()
+}
+
+func (s setID) partition() string { return strings.Split(s.instance, ":")[1] }
+
+// parseSSOARN reads the ARN of an instance or of a set, in any case.
+func parseSSOARN(value string) (setID, bool) {
+	m := ssoARN.FindStringSubmatch(value)
+	if m == nil {
+		return setID{}, false
+	}
+	// AWS makes IDs of lower-case hex, although its pattern allows more.
+	lower := func(id string) string {
+		if strings.HasPrefix(value, "ARN") || hexID.MatchString(id) {
+			return strings.ToLower(id)
+		}
+		return id
+	}
+	prefix, instance := "arn:"+strings.ToLower(m[1])+":sso:::", strings.ToLower(m[3])+"-"+lower(m[4])
+	id, kind := setID{instance: prefix + "instance/" + instance}, "permissionSet/"
+	if strings.EqualFold(m[2], "instance") {
+		kind = "instance/"
+	} else if m[5] == "" {
+		return setID{}, false
+	}
+	if m[5] != "" {
+		id.arn = prefix + kind + instance + "/ps-" + lower(m[6])
+	}
+	return id, true
+}
+
+func parseSetARN(field, value string) (setID, error) {
+	clean, err := ident.Required(field, value)
+	if err != nil {
+		return setID{}, err
+	}
+	id, ok := parseSSOARN(clean)
+	if !ok || id.arn == "" {
+		return setID{}, ident.Invalid(field, value, "want a permission set's ARN, such as arn:aws:sso:::permissionSet/ssoins-0123456789abcdef/ps-0123456789abcdef")
+	}
+	return id, nil
+}
+
+func parseInstanceARN(field, value string) (setID, error) {
+	clean, err := ident.Required(field, value)
+	if err != nil {
+		return setID{}, err
+	}
+	id, ok := parseSSOARN(clean)
+	if !ok || id.arn != "" {
+		return setID{}, ident.Invalid(field, value, "want an instance's ARN, such as arn:aws:sso:::instance/ssoins-0123456789abcdef")
+	}
+	return id, nil
+}
+
+// parseScope reads a set's ARN, an instance's, or both if they agree.
+func parseScope(setARN, instanceARN string) (setID, error) {
+	if setARN == "" && instanceARN == "" {
+		return setID{}, ident.Invalid("PermissionSetARN", "", "is required, unless InstanceARN is given")
+	}
+	if setARN == "" {
+		return parseInstanceARN("InstanceARN", instanceARN)
+	}
+	set, err := parseSetARN("PermissionSetARN", setARN)
+	if err != nil || instanceARN == "" {
+		return set, err
+	}
+	instance, err := parseInstanceARN("InstanceARN", instanceARN)
+	if err == nil && instance.instance != set.instance {
+		err = ident.Invalid("InstanceARN", instanceARN, "is not the instance of PermissionSetARN")
+	}
+	return set, err
+}
+
+// parseSet reads a set's ARN, or its instance and name. A name beside an ARN is kept, to be checked.
+func parseSet(setARN, instanceARN, name string) (setID, error) {
+	if setARN == "" && instanceARN == "" && name != "" {
+		return setID{}, ident.Invalid("InstanceARN", "", "is required with Name")
+	}
+	set, err := parseScope(setARN, instanceARN)
+	if err != nil || set.arn != "" && name == "" {
+		return set, err
+	}
+	const maxName = 32
+	set.name, err = parseName("Name", name, maxName)
+	return set, err
+}
+
+func parseName(field, value string, limit int) (string, error) {
+	name := ident.TrimSpace(value)
+	if len(name) > limit || !namePattern.MatchString(name) {
+		return "", ident.Invalid(field, value, fmt.Sprintf("a name is 1 to %d letters, digits or _+=,.@-", limit))
+	}
+	return name, nil
+}
+
+func parseUUID(field, value string, pattern *regexp.Regexp, reason string) (string, error) {
+	id, err := ident.Required(field, value)
+	if id = strings.ToLower(id); err == nil && !pattern.MatchString(id) {
+		err = ident.Invalid(field, value, reason)
+	}
+	return id, err
+}

@@ -1,0 +1,101 @@
+package ssoadmin
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/awsteady/awsteady"
+	"github.com/awsteady/awsteady/ssoadmin/iampolicy"
+)
+
+// AWS's limits on an inline policy, in bytes.
+const (
+	maxInline      = 32768
+	maxInlineDense = 10240 // without whitespace
+)
+
+// CheckInlinePolicy judges a policy offline, exactly as
+// [Client.PutInlinePolicyAndProvision] does: grammar, ARNs, characters and size.
+// The error is an [*awsteady.InvalidInputError]. Warnings never refuse.
+func CheckInlinePolicy(policy string) (warnings []string, err error) {
+	clean, err := cleanInline("Policy", policy)
+	if err != nil {
+		return nil, err
+	}
+	return judgeInline("Policy", clean)
+}
+
+func (w *wish) takeInline(spec *PermissionSetSpec) (err error) {
+	if spec.InlinePolicy == nil {
+		return nil
+	}
+	if w.inline, err = cleanInline("InlinePolicy", *spec.InlinePolicy); err != nil || w.skipCheck {
+		return err
+	}
+	w.warnings, w.inlineFault = judgeInline("InlinePolicy", w.inline)
+	if w.inlineFault != nil && (len(w.inline) > maxInline || !json.Valid([]byte(w.inline))) {
+		return w.inlineFault // AWS cannot hold this one already.
+	}
+	return nil
+}
+
+func cleanInline(field, policy string) (string, error) {
+	clean, err := iampolicy.Normalize(policy)
+	if err != nil {
+		return "", &awsteady.InvalidInputError{Field: field, Err: err}
+	}
+	if strings.TrimSpace(clean) == "" {
+		return "", &awsteady.InvalidInputError{Field: field, Reason: "is empty; to remove the policy, use RemoveInlinePolicy or DeleteInlinePolicyAndProvision"}
+	}
+	return clean, nil
+}
+
+func judgeInline(field, policy string) (warnings []string, err error) {
+	if err = iampolicy.Validate(policy); err == nil {
+		err = checkInlineText(policy)
+	}
+	if err != nil {
+		return nil, &awsteady.InvalidInputError{Field: field, Err: err}
+	}
+	for _, finding := range iampolicy.Warnings(policy) {
+		warnings = append(warnings, field+": "+finding.String())
+	}
+	if size := len(compact(policy)); size > maxInlineDense {
+		warnings = append(warnings, fmt.Sprintf("%s: is %d bytes if spaces inside strings count, and AWS may refuse more than %d", field, size, maxInlineDense))
+	}
+	return warnings, nil
+}
+
+func checkInlineText(policy string) error {
+	dense := 0
+	for offset, r := range policy {
+		switch {
+		case r == ' ' || r == '\t' || r == '\n' || r == '\r':
+		case r < ' ' || r > 0xFF:
+			return fmt.Errorf("AWS does not accept the character %#U, at offset %d", r, offset)
+		default:
+			dense += utf8.RuneLen(r)
+		}
+	}
+	switch {
+	case dense > maxInlineDense:
+		return fmt.Errorf("is %d bytes without whitespace; the limit is %d", dense, maxInlineDense)
+	case len(policy) > maxInline:
+		return fmt.Errorf("is %d bytes with its whitespace; the limit is %d", len(policy), maxInline)
+	}
+	return nil
+}
+
+func sameInline(a, b string) bool { return a == b || a != "" && b != "" && iampolicy.Equal(a, b) }
+
+// compact returns a policy on one line, or as it is if it is not JSON.
+func compact(policy string) string {
+	var line bytes.Buffer
+	if json.Compact(&line, []byte(policy)) != nil {
+		return policy
+	}
+	return line.String()
+}

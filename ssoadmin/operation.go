@@ -1,0 +1,186 @@
+package ssoadmin
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+
+	sdk "github.com/aws/aws-sdk-go-v2/service/ssoadmin"
+	"github.com/aws/aws-sdk-go-v2/service/ssoadmin/types"
+
+	"github.com/awsteady/awsteady"
+	"github.com/awsteady/awsteady/internal/polltime"
+	"github.com/awsteady/awsteady/internal/request"
+	"github.com/awsteady/awsteady/internal/sleep"
+	"github.com/awsteady/awsteady/internal/window"
+	"github.com/awsteady/awsteady/retry"
+	"github.com/awsteady/awsteady/waiter"
+)
+
+const (
+	// maxSubmits bounds the tries of an operation that ends FAILED for a reason that can pass.
+	maxSubmits    = 3
+	resubmitDelay = 2 * time.Second
+	// usualPollDelay is the default of Wait.MinDelay. A caller who asks for less gets no learned timing.
+	usualPollDelay = 250 * time.Millisecond
+	// shortWait is a Wait.Timeout of which a poll cannot spend a part in the slow lane.
+	shortWait = time.Minute
+)
+
+// workQueue is what a Client knows of one kind of asynchronous work.
+type workQueue struct {
+	window             *window.Window
+	timing             polltime.Learner
+	conflictIsPushback bool
+}
+
+// progress is how far an operation has come.
+type progress struct {
+	id, reason string
+	account    string // of an assignment
+	status     types.StatusValues
+}
+
+func (p progress) ended() bool {
+	return p.status == types.StatusValuesSucceeded || p.status == types.StatusValuesFailed
+}
+
+func (p progress) waiterStatus() waiter.Status {
+	status := waiter.Status{Name: string(p.status), FailureReason: p.reason}
+	switch p.status {
+	case types.StatusValuesSucceeded:
+		status.State = waiter.Succeeded
+	case types.StatusValuesFailed:
+		status.State = waiter.Failed
+	}
+	return status
+}
+
+// operation is a provisioning, or the creation or deletion of an assignment.
+type operation struct {
+	name       string // as a [waiter.Operation] has it
+	submitName string
+	queue      *workQueue
+	submit     func(context.Context, *attempts) (progress, error)
+	poll       func(ctx context.Context, id string, optFns ...func(*sdk.Options)) (progress, error)
+	submitted  func(id string) // may be nil
+}
+
+// run submits op and waits for its end, holding a place in its window all the while.
+// If resume is not empty, it is the ID of a submission that has been made.
+func (j job) run(ctx context.Context, op operation, resume string) (id string, err error) {
+	for submits := 1; ; submits++ {
+		if id = resume; id != "" {
+			resume, err = "", j.await(ctx, op, progress{id: id}, nil)
+		} else {
+			id, err = j.runOnce(ctx, op)
+		}
+		failed := failureOf(err)
+		if failed == nil || !recognize(failed.FailureReason).resubmit || submits == maxSubmits {
+			return id, err
+		}
+		j.call.Report(awsteady.Event{Kind: awsteady.EventRetry, Operation: op.submitName, Resource: j.set.String(), Status: failed.Status, Err: err})
+		pause := resubmitDelay * time.Duration(submits)
+		if cut := sleep.For(ctx, min(pause, cmp.Or(max(j.call.Options.Retry.MaxDelay, 0), pause))); cut != nil {
+			return id, request.Reword(errors.Join(err, cut), err.Error()+"; not submitted again: "+cut.Error())
+		}
+	}
+}
+
+func (j job) runOnce(ctx context.Context, op operation) (string, error) {
+	slot, err := op.queue.window.Enter(ctx)
+	if err != nil {
+		return "", err
+	}
+	defer slot.Leave()
+	var first progress
+	err = j.persist(ctx, op.submitName, func(ctx context.Context, before *attempts) (err error) {
+		if err := slot.Again(ctx); err != nil {
+			return err
+		}
+		if first, err = op.submit(ctx, before); err == nil && first.id == "" && !first.ended() {
+			err = before.note(missingMember(op.submitName, "the request's ID"))
+		}
+		if err != nil {
+			class := j.classify(err)
+			slot.Refused(class == retry.Throttled || class == retry.Busy && op.queue.conflictIsPushback)
+		}
+		return err
+	})
+	if err != nil {
+		return "", err
+	}
+	slot.Accepted()
+	if op.submitted != nil {
+		op.submitted(first.id)
+	}
+	if first.ended() || j.call.Options.Wait.MinDelay < usualPollDelay {
+		return first.id, j.await(ctx, op, first, nil)
+	}
+	watch := op.queue.timing.Start()
+	if err = j.await(ctx, op, first, watch); err != nil {
+		watch.Abandon()
+	}
+	return first.id, err
+}
+
+// await polls to the operation's end. With no watch, it polls as the waiter sees fit.
+func (j job) await(ctx context.Context, op operation, first progress, watch *polltime.Watch) error {
+	name := waiter.Operation{Name: op.name, ID: first.id, Resource: j.set.arn}
+	_, err := request.Wait(ctx, j.call, name, func(ctx context.Context) (request.Poll[struct{}], error) {
+		seen, err := first, error(nil)
+		switch {
+		case first.ended():
+		case watch == nil:
+			seen, err = op.poll(ctx, first.id)
+		default:
+			seen, err = j.pollInTime(ctx, op, first.id, watch)
+		}
+		return request.Poll[struct{}]{Status: seen.waiterStatus()}, err
+	})
+	if timeout := timeoutOf(err); timeout != nil {
+		timeout.LastStatus = cmp.Or(timeout.LastStatus, string(first.status))
+	}
+	return err
+}
+
+// pollInTime polls when that is worth a request. The poll yields to other work unless some waits on it.
+func (j job) pollInTime(ctx context.Context, op operation, id string, watch *polltime.Watch) (progress, error) {
+	limits := j.call.Options.Wait
+	maxPause := limits.MaxDelay
+	if deadline, ok := ctx.Deadline(); ok {
+		maxPause = min(maxPause, max(time.Until(deadline)/2, limits.MinDelay))
+	}
+	early, err := watch.Wait(ctx, maxPause)
+	if err != nil {
+		return progress{}, err
+	}
+	j.urgent = early || op.queue.window.Contended() || limits.Timeout > 0 && limits.Timeout < shortWait
+	lane, err := j.enterLane(ctx)
+	if err != nil {
+		return progress{}, err
+	}
+	defer lane.leave()
+	seen, err := op.poll(ctx, id, lane.sending)
+	if seen.status == types.StatusValuesSucceeded {
+		watch.Succeeded(lane.sent)
+	} else if seen.status == types.StatusValuesInProgress || isNotFound(err) {
+		watch.Pending(lane.sent)
+	}
+	return seen, err
+}
+
+func failureOf(err error) (failed *waiter.FailedError) {
+	if err != nil {
+		errors.As(err, &failed)
+	}
+	return failed
+}
+
+func timeoutOf(err error) (timeout *waiter.TimeoutError) {
+	if err != nil {
+		errors.As(err, &timeout)
+	}
+	return timeout
+}

@@ -1,0 +1,129 @@
+package ssoadmin
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	sdk "github.com/aws/aws-sdk-go-v2/service/ssoadmin"
+
+	"github.com/awsteady/awsteady/internal/pace"
+	"github.com/awsteady/awsteady/internal/request"
+	"github.com/awsteady/awsteady/internal/sleep"
+	"github.com/awsteady/awsteady/retry"
+)
+
+const (
+	pageSize = 100
+	// rereadDelay is the pause before a read that lags is made again.
+	rereadDelay = 500 * time.Millisecond
+)
+
+// submitPacer leaves a throttle to the window: on a submit it tends to mean too
+// much outstanding work. If the request rate is the cause, the polls will say so.
+type submitPacer struct{ *pace.Pacer }
+
+func (submitPacer) Throttled(time.Time) {}
+
+func (c *Client) pacerFor(operation string) request.Pacer {
+	switch operation {
+	case "ProvisionPermissionSet", "CreateAccountAssignment", "DeleteAccountAssignment":
+		return submitPacer{c.pacer}
+	}
+	return c.pacer
+}
+
+// lane is one request's way to the pacer. The slow lane lets one request at a
+// time queue there, so that writes and submits overtake the reads of a batch,
+// and AWS has work to do while those wait.
+type lane struct {
+	held chan struct{}
+	sent time.Time
+}
+
+func (j job) enterLane(ctx context.Context) (*lane, error) {
+	if j.urgent || j.call.Options.Limiter != nil {
+		return &lane{}, nil
+	}
+	select {
+	case j.slowLane <- struct{}{}:
+		return &lane{held: j.slowLane}, nil
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}
+
+// sending is an option for the SDK, which applies it once the pacer has let the request go.
+func (l *lane) sending(*sdk.Options) {
+	l.sent = time.Now()
+	l.leave()
+}
+
+func (l *lane) leave() {
+	if l.held != nil {
+		<-l.held
+		l.held = nil
+	}
+}
+
+// get sends a read, with retries.
+func get[In, Out any](ctx context.Context, j job, method request.Method[In, Out, sdk.Options], in *In) (*Out, error) {
+	lane, err := j.enterLane(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer lane.leave()
+	return request.Do(ctx, j.call, method, in, lane.sending)
+}
+
+// getFromSet is [get] for a read whose only cause for not-found is a missing set.
+func getFromSet[In, Out any](ctx context.Context, j job, method request.Method[In, Out, sdk.Options], in *In) (*Out, error) {
+	for {
+		out, err := get(ctx, j, method, in)
+		if !isNotFound(err) {
+			return out, err
+		}
+		if !j.justCreated() {
+			return nil, j.gone(err)
+		}
+		if err := sleep.For(ctx, rereadDelay); err != nil {
+			return nil, err
+		}
+	}
+}
+
+// once sends a request with no retry, and drops the reply.
+func once[In, Out any](ctx context.Context, j job, method request.Method[In, Out, sdk.Options], in *In) error {
+	_, err := request.Once(ctx, j.call, method, in)
+	return err
+}
+
+// attempts is what a retried write knows of its earlier tries.
+type attempts struct {
+	last      error
+	uncertain bool // one of them may have landed
+}
+
+// persist runs try until it succeeds or fails for good.
+func (j job) persist(ctx context.Context, name string, try func(context.Context, *attempts) error) error {
+	var before attempts
+	_, err := request.Retry(ctx, j.call, name, func(ctx context.Context) (struct{}, error) {
+		before.last = try(ctx, &before)
+		return struct{}{}, before.last
+	})
+	return err
+}
+
+// note records the outcome of a write, and returns it.
+func (a *attempts) note(err error) error {
+	a.uncertain = a.uncertain || request.Uncertain(err)
+	return err
+}
+
+var errNoMember = errors.New("AWS's reply lacks")
+
+// missingMember is the error for a reply that succeeded and says nothing.
+func missingMember(operation, member string) error {
+	return retry.Mark(fmt.Errorf("%s: %w %s", operation, errNoMember, member), retry.Transient)
+}

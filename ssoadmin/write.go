@@ -1,0 +1,124 @@
+package ssoadmin
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	sdk "github.com/aws/aws-sdk-go-v2/service/ssoadmin"
+	"github.com/aws/aws-sdk-go-v2/service/ssoadmin/types"
+
+	"github.com/awsteady/awsteady/internal/request"
+	"github.com/awsteady/awsteady/retry"
+)
+
+// writeAll makes the writes in order, and returns those that it made.
+func (j job) writeAll(ctx context.Context, steps []step) (made []step, err error) {
+	for steps = slices.Clone(steps); len(steps) > 0; {
+		next := steps[0]
+		ours, err := j.urgently().write(ctx, next)
+		if i := slices.IndexFunc(steps, step.detaches); i >= 0 && next.attaches() && retry.Code(err) == codeOverQuota {
+			// The set is full, so a detach must go first.
+			steps = slices.Concat(steps[i:i+1], steps[:i], steps[i+1:])
+			continue
+		}
+		if err != nil {
+			return made, err
+		}
+		j.written.Put(setPart{j.set.arn, next.part}, next)
+		if steps = steps[1:]; ours {
+			made = append(made, next)
+		}
+	}
+	return made, nil
+}
+
+// write makes one write, and reports false if someone else had just made it.
+func (j job) write(ctx context.Context, s step) (ours bool, err error) {
+	err = j.persist(ctx, string(s.kind), func(ctx context.Context, before *attempts) error {
+		if s.kind == update && j.classify(before.last) == retry.Busy {
+			// The other writer may have changed an attribute that we must send back.
+			live, err := j.observe(ctx, PartAttributes)
+			if err != nil {
+				return err
+			}
+			s.attributes = s.edit.merge(live.attributes)
+		}
+		err := before.note(j.send(ctx, s))
+		ours = err == nil || before.uncertain
+		switch {
+		case err == nil:
+			return nil
+		case isNotFound(err) && (s.detaches() || s.kind == deleteInline || s.kind == deleteBoundary):
+			return nil
+		case s.attaches() && (j.classify(err) == retry.Busy || request.Uncertain(err) || before.uncertain && retry.Code(err) == codeOverQuota):
+			return j.unlessAttached(ctx, s, err)
+		}
+		return j.explain(ctx, err)
+	})
+	return ours, err
+}
+
+// unlessAttached decides a failed attach. AWS answers a repeated attach and a
+// busy permission set with the same code; only a read tells them apart.
+func (j job) unlessAttached(ctx context.Context, s step, failure error) error {
+	live := &definition{}
+	if err := j.readPart(ctx, s.part, live); err != nil {
+		return fmt.Errorf("%w; it followed %s", err, failure.Error())
+	}
+	if s.shownBy(live) {
+		return nil
+	}
+	return failure
+}
+
+func (j job) send(ctx context.Context, s step) error {
+	instance, set := &j.set.instance, &j.set.arn
+	switch s.kind {
+	case update:
+		// AWS clears a relay state that is left out, so all three are always sent.
+		return once(ctx, j, j.api.UpdatePermissionSet, &sdk.UpdatePermissionSetInput{
+			InstanceArn: instance, PermissionSetArn: set, Description: optional(s.attributes.description),
+			RelayState: optional(s.attributes.relayState), SessionDuration: optional(s.attributes.duration),
+		})
+	case tag:
+		return once(ctx, j, j.api.TagResource, &sdk.TagResourceInput{InstanceArn: instance, ResourceArn: set, Tags: tagList(s.tags)})
+	case untag:
+		return once(ctx, j, j.api.UntagResource, &sdk.UntagResourceInput{InstanceArn: instance, ResourceArn: set, TagKeys: slices.Sorted(maps.Keys(s.tags))})
+	case putInline:
+		return once(ctx, j, j.api.PutInlinePolicyToPermissionSet,
+			&sdk.PutInlinePolicyToPermissionSetInput{InstanceArn: instance, PermissionSetArn: set, InlinePolicy: &s.inline})
+	case deleteInline:
+		return once(ctx, j, j.api.DeleteInlinePolicyFromPermissionSet,
+			&sdk.DeleteInlinePolicyFromPermissionSetInput{InstanceArn: instance, PermissionSetArn: set})
+	case attachManaged:
+		return once(ctx, j, j.api.AttachManagedPolicyToPermissionSet,
+			&sdk.AttachManagedPolicyToPermissionSetInput{InstanceArn: instance, PermissionSetArn: set, ManagedPolicyArn: &s.policy.arn})
+	case detachManaged:
+		return once(ctx, j, j.api.DetachManagedPolicyFromPermissionSet,
+			&sdk.DetachManagedPolicyFromPermissionSetInput{InstanceArn: instance, PermissionSetArn: set, ManagedPolicyArn: &s.policy.arn})
+	case attachCustomer:
+		return once(ctx, j, j.api.AttachCustomerManagedPolicyReferenceToPermissionSet, &sdk.AttachCustomerManagedPolicyReferenceToPermissionSetInput{
+			InstanceArn: instance, PermissionSetArn: set, CustomerManagedPolicyReference: s.policy.reference(),
+		})
+	case detachCustomer:
+		return once(ctx, j, j.api.DetachCustomerManagedPolicyReferenceFromPermissionSet, &sdk.DetachCustomerManagedPolicyReferenceFromPermissionSetInput{
+			InstanceArn: instance, PermissionSetArn: set, CustomerManagedPolicyReference: s.policy.reference(),
+		})
+	case putBoundary:
+		return once(ctx, j, j.api.PutPermissionsBoundaryToPermissionSet,
+			&sdk.PutPermissionsBoundaryToPermissionSetInput{InstanceArn: instance, PermissionSetArn: set, PermissionsBoundary: s.policy.boundary()})
+	case deleteBoundary:
+		return once(ctx, j, j.api.DeletePermissionsBoundaryFromPermissionSet,
+			&sdk.DeletePermissionsBoundaryFromPermissionSetInput{InstanceArn: instance, PermissionSetArn: set})
+	}
+	return fmt.Errorf("no request for the step %q; this is a bug in awsteady", s.kind)
+}
+
+func tagList(tags map[string]string) []types.Tag {
+	return convert(slices.Sorted(maps.Keys(tags)), func(key string) types.Tag {
+		value := tags[key]
+		return types.Tag{Key: &key, Value: &value}
+	})
+}
