@@ -1,0 +1,114 @@
+package stackset
+
+import (
+	"errors"
+	"sync"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/cloudformation"
+	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
+
+	"github.com/awsteady/awsteady"
+	"github.com/awsteady/awsteady/internal/pace"
+	"github.com/awsteady/awsteady/internal/request"
+	"github.com/awsteady/awsteady/internal/turns"
+	"github.com/awsteady/awsteady/waiter"
+)
+
+const (
+	// operationTimeout bounds the wait for an operation, ours or one that keeps the set busy.
+	operationTimeout = 12 * time.Hour
+	// requestsPerSecond is where each action's pace starts. AWS does not publish its quotas.
+	requestsPerSecond = 10
+)
+
+var service = &request.Service[cloudformation.Options]{
+	Name: "stackset",
+	Wait: waiter.Options{Timeout: operationTimeout},
+	Prepare: func(o *cloudformation.Options) {
+		request.Own(&o.Retryer, &o.RetryMaxAttempts, &o.APIOptions)
+	},
+}
+
+var errNoAPI = errors.New("the Client has no SDK client; make it with New or NewFromConfig")
+
+// Options configure a [Client] or one call. By default a wait for an operation, and a
+// wait for a busy set, each end after 12 hours. Wait.Timeout bounds the first, and
+// Retry.Timeout the second.
+type Options struct {
+	awsteady.Options
+}
+
+// Client manages the stack sets of one account and region. It is safe for concurrent
+// use: its calls on one set take turns.
+type Client struct {
+	api     *cloudformation.Client
+	options Options
+	turns   turns.Keyed
+
+	mu     sync.Mutex
+	pacers map[string]*pace.Pacer
+}
+
+// NewFromConfig returns a Client for the configuration.
+func NewFromConfig(cfg aws.Config, optFns ...func(*Options)) *Client {
+	return New(cloudformation.NewFromConfig(cfg), optFns...)
+}
+
+// New returns a Client over an SDK client, which keeps all its settings but its retryer.
+func New(api *cloudformation.Client, optFns ...func(*Options)) *Client {
+	return &Client{api: api, options: configure(Options{}, optFns), pacers: map[string]*pace.Pacer{}}
+}
+
+func configure(base Options, optFns []func(*Options)) Options {
+	return request.Configure(base, func(o *Options) *awsteady.Options { return &o.Options }, optFns)
+}
+
+func (c *Client) pacer(operation string) request.Pacer {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.pacers[operation] == nil {
+		c.pacers[operation] = pace.New(requestsPerSecond, requestsPerSecond)
+	}
+	return c.pacers[operation]
+}
+
+// session is one call's access to one stack set.
+type session struct {
+	api   *cloudformation.Client
+	turns *turns.Keyed
+	call  *request.Call[cloudformation.Options]
+	// patient is call with the time to outlast another operation.
+	patient *request.Call[cloudformation.Options]
+
+	name   string  // for people
+	ref    *string // for AWS: the name, or the ID if that was given
+	callAs types.CallAs
+}
+
+// begin opens a session. It returns one beside an error too, through which to fail.
+func (c *Client) begin(name string, callAs types.CallAs, optFns []func(*Options)) (*session, error) {
+	if c == nil || c.api == nil {
+		return &session{call: service.Begin(awsteady.Options{}, nil)}, errNoAPI
+	}
+	opts := configure(c.options, optFns).Options
+	s := &session{api: c.api, turns: &c.turns, call: service.Begin(opts, c.pacer)}
+	set, err := parseSetRef("StackSetName", name)
+	if err != nil {
+		return s, err
+	}
+	if err := set.checkRegion(c.api); err != nil {
+		return s, err
+	}
+	if s.callAs, err = parseCallAs("CallAs", callAs); err != nil {
+		return s, err
+	}
+	s.name, s.ref, s.call = set.name, &set.ref, s.call.For(set.name)
+	busy := s.call.Options.Retry
+	if opts.Retry.Timeout <= 0 {
+		busy.Timeout = operationTimeout
+	}
+	s.patient = s.call.WithRetry(busy)
+	return s, nil
+}

@@ -1,0 +1,246 @@
+package stackset
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/cloudformation"
+	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
+
+	"github.com/awsteady/awsteady"
+	"github.com/awsteady/awsteady/internal/ident"
+	"github.com/awsteady/awsteady/internal/request"
+	"github.com/awsteady/awsteady/retry"
+)
+
+const (
+	defaultAdminRole = "AWSCloudFormationStackSetAdministrationRole"
+	defaultExecRole  = "AWSCloudFormationStackSetExecutionRole"
+)
+
+// CreateStackSetInput is a new set's definition.
+type CreateStackSetInput struct {
+	StackSetName    string
+	CallAs          types.CallAs
+	PermissionModel types.PermissionModels // empty means SELF_MANAGED
+
+	TemplateBody, TemplateURL string // give one
+	Parameters                map[string]string
+	Tags                      map[string]string
+	Description               string
+	Capabilities              []types.Capability
+	ManagedExecution          bool
+	AutoDeployment            *types.AutoDeployment // required for a service-managed set
+
+	AdministrationRoleARN, ExecutionRoleName string
+	ExecutionRoleTemplate                    ExecutionRoleTemplate
+}
+
+// CreateStackSetResult is what [Client.CreateStackSet] did.
+type CreateStackSetResult struct {
+	StackSetID string // empty after a dry run that would create the set
+	Changes    []awsteady.Change
+	Warnings   []string
+}
+
+// CreateStackSet creates a set with no instances. The same set again is success, and
+// one that differs is [awsteady.ErrAlreadyExists]. AWS shows neither NoEcho values nor what
+// is at a URL, so a difference in those can go unseen; the result then has a warning.
+func (c *Client) CreateStackSet(ctx context.Context, in *CreateStackSetInput, optFns ...func(*Options)) (*CreateStackSetResult, error) {
+	if in == nil {
+		return nil, nilInput()
+	}
+	s, setErr := c.begin(in.StackSetName, in.CallAs, optFns)
+	set, inputErr := parseNewSet(in, s)
+	if err := cmp.Or(setErr, inputErr); err != nil {
+		return nil, s.fail(err)
+	}
+	result := &CreateStackSetResult{}
+	err := set.ensure(ctx, result)
+	if err != nil && len(result.Changes) == 0 {
+		result = nil
+	}
+	return result, s.fail(err)
+}
+
+// newSet is a CreateStackSet under way.
+type newSet struct {
+	*session
+	settings
+	model   types.PermissionModels
+	summary *cloudformation.GetTemplateSummaryOutput
+}
+
+func parseNewSet(in *CreateStackSetInput, s *session) (*newSet, error) {
+	n := &newSet{session: s, settings: settings{
+		Description: optional(in.Description), ManagedExecution: aws.Bool(in.ManagedExecution), Capabilities: in.Capabilities, AutoDeployment: in.AutoDeployment,
+		AdministrationRoleARN: in.AdministrationRoleARN, ExecutionRoleName: in.ExecutionRoleName, RoleTemplate: in.ExecutionRoleTemplate,
+	}}
+	var modelErr, templateErr, parametersErr, tagsErr error
+	n.model, modelErr = parseEnum("PermissionModel", in.PermissionModel)
+	n.model = cmp.Or(n.model, types.PermissionModelsSelfManaged)
+	n.Template, templateErr = parseTemplate("Template", in.TemplateBody, in.TemplateURL)
+	n.Parameters, parametersErr = parseParameters("Parameters", in.Parameters, "", nil)
+	n.Tags, tagsErr = parseTags("Tags", in.Tags, "", nil)
+	serviceManaged := n.model == types.PermissionModelsServiceManaged
+	switch err := cmp.Or(modelErr, templateErr, n.Template.checkSize("Template"), parametersErr, tagsErr, n.clean()); {
+	case err != nil:
+		return nil, err
+	case aws.ToString(s.ref) != s.name:
+		return nil, ident.Invalid("StackSetName", in.StackSetName, "a new set takes a name, not an ID")
+	case !n.Template.given():
+		return nil, refuse("TemplateBody", "it or TemplateURL is required")
+	case serviceManaged && (n.AutoDeployment == nil || n.AutoDeployment.Enabled == nil):
+		return nil, refuse("AutoDeployment", "a service-managed set needs one, with Enabled set")
+	case !serviceManaged && s.callAs == types.CallAsDelegatedAdmin:
+		return nil, refuse("CallAs", "DELEGATED_ADMIN is only for a service-managed set")
+	}
+	return n, n.checkModel(serviceManaged, &types.StackSet{})
+}
+
+func (n *newSet) ensure(ctx context.Context, result *CreateStackSetResult) (err error) {
+	n.call.Hide(n.Template.signature(), n.roleTemplate().signature())
+	if n.summary, err = n.summarize(ctx, n.Template); err != nil {
+		return err
+	}
+	declared := declaredBy(n.summary)
+	n.call.Hide(secretsIn(n.Parameters.Set, declared.secret)...)
+	if err := cmp.Or(
+		declared.checkKeys("Parameters", sortedKeys(n.Parameters.Set)),
+		declared.checkComplete("Parameters", func(key string) bool { _, set := n.Parameters.Set[key]; return set }),
+	); err != nil {
+		return err
+	}
+
+	live, err := n.describeSet(ctx)
+	if err == nil {
+		return n.compare(ctx, live, result)
+	} else if !isMissing(err) {
+		return err
+	}
+	added := []awsteady.Change{{Resource: n.name, Action: awsteady.Add, After: n.Template.String()}}
+	if n.call.Options.DryRun {
+		result.Changes = added
+		return nil
+	}
+	_, err = request.Do(ctx, n.call, n.api.CreateStackSet, n.request())
+	if n.call.Wrote() {
+		result.Changes = added
+	}
+	taken := retry.Code(err) == codeNameExists
+	if err != nil && !taken {
+		return err
+	}
+	if live, err = n.awaitSet(ctx, true); err != nil {
+		return err
+	}
+	result.StackSetID = aws.ToString(live.StackSetId)
+	if taken {
+		// By another caller, or by our own request whose reply was lost.
+		return n.compare(ctx, live, result)
+	}
+	return nil
+}
+
+func (n *newSet) request() *cloudformation.CreateStackSetInput {
+	in := &cloudformation.CreateStackSetInput{
+		StackSetName: n.ref, CallAs: n.callAs, ClientRequestToken: aws.String(idBrand + rand.Text()), PermissionModel: n.model,
+		TemplateBody: optional(n.Template.Body), TemplateURL: optional(n.Template.URL), Description: n.Description, Capabilities: n.Capabilities,
+		AdministrationRoleARN: optional(n.AdministrationRoleARN), ExecutionRoleName: optional(n.ExecutionRoleName),
+		ExecutionRoleTemplateBody: optional(n.RoleTemplate.Body), ExecutionRoleTemplateUrl: optional(n.RoleTemplate.URL),
+		StackSetOutputBucket: optional(n.RoleTemplate.OutputBucket),
+	}
+	if len(n.Parameters.Set) > 0 {
+		in.Parameters = parameterList(n.Parameters.Set, nil)
+	}
+	if len(n.Tags.Set) > 0 {
+		in.Tags = n.tagsOver(nil)
+	}
+	if n.AutoDeployment != nil {
+		in.AutoDeployment = n.autoDeploymentOver(nil)
+	}
+	if *n.ManagedExecution {
+		in.ManagedExecution = &types.ManagedExecution{Active: n.ManagedExecution}
+	}
+	return in
+}
+
+// compare returns ErrAlreadyExists unless live is the set that was asked for.
+func (n *newSet) compare(ctx context.Context, live *types.StackSet, result *CreateStackSetResult) error {
+	differs, unseen := n.differences(newWorld(n.name, live))
+	if n.Template.URL != "" {
+		summary, err := n.summarize(ctx, template{})
+		if err != nil {
+			return err
+		}
+		if unseen = append(unseen, "the template at the URL"); outline(summary) != outline(n.summary) {
+			differs = append(differs, "Template")
+		}
+	}
+	if len(differs) > 0 {
+		result.Changes = nil
+		return fmt.Errorf("stack set %s %w, and differs in %s; use UpdateStackSet", n.name, awsteady.ErrAlreadyExists, some(differs))
+	}
+	if result.StackSetID = aws.ToString(live.StackSetId); len(unseen) > 0 {
+		result.Warnings = []string{"the set exists already, and " + some(unseen) + " cannot be compared; UpdateStackSet makes sure of it"}
+	}
+	return nil
+}
+
+// differences returns the paths at which the live set differs, and those at which that cannot be seen.
+func (n *newSet) differences(w *world) (differs, unseen []string) {
+	note := func(path string, different bool) {
+		if different {
+			differs = append(differs, path)
+		}
+	}
+	for _, change := range slices.Concat(n.fieldChanges(n.name, w.set), n.managedExecutionChanges(w)) {
+		note(change.Path, true)
+	}
+	// What is not given must be at its default.
+	note("PermissionModel", w.serviceManaged() != (n.model == types.PermissionModelsServiceManaged))
+	note("Template", n.Template.Body != "" && !n.Template.is(w.set.TemplateBody))
+	note("Tags", len(n.Tags.kept(tagsOf(w.set.Tags))) > 0)
+	note("Capabilities", len(n.Capabilities) == 0 && len(w.set.Capabilities) > 0)
+	note("Description", n.Description == nil && !slices.Contains([]string{"", aws.ToString(n.summary.Description)}, aws.ToString(w.set.Description)))
+	if admin, exec := aws.ToString(w.set.AdministrationRoleARN), aws.ToString(w.set.ExecutionRoleName); w.serviceManaged() {
+		fresh, over := n.autoDeploymentOver(nil), n.autoDeploymentOver(w.set.AutoDeployment)
+		note("AutoDeployment", showBool(fresh.RetainStacksOnAccountRemoval) != showBool(over.RetainStacksOnAccountRemoval) || len(fresh.DependsOn) != len(over.DependsOn))
+		note("ExecutionRoleName", n.ExecutionRoleName == "" && strings.HasPrefix(exec, customRolePrefix))
+	} else {
+		note("AdministrationRoleARN", n.AdministrationRoleARN == "" && admin != "" && !strings.HasSuffix(admin, "/"+defaultAdminRole))
+		note("ExecutionRoleName", n.ExecutionRoleName == "" && exec != "" && exec != defaultExecRole)
+	}
+	for key, declaration := range declaredBy(n.summary) {
+		fallback := aws.ToString(declaration.DefaultValue)
+		wanted, given := n.Parameters.Set[key]
+		value, listed := w.parameters[key]
+		if !given {
+			wanted = fallback
+		}
+		if value == Masked {
+			unseen = append(unseen, "Parameters."+key)
+		} else {
+			note("Parameters."+key, listed && value != wanted || !listed && wanted != fallback)
+		}
+	}
+	if n.roleTemplate().given() {
+		unseen = append(unseen, "ExecutionRoleTemplate")
+	}
+	slices.Sort(differs)
+	slices.Sort(unseen)
+	return differs, unseen
+}
+
+// outline is as much of a template as its summary shows.
+func outline(summary *cloudformation.GetTemplateSummaryOutput) string {
+	parameters := distinct(summary.Parameters, func(p types.ParameterDeclaration) string {
+		return aws.ToString(p.ParameterKey) + "=" + aws.ToString(p.DefaultValue)
+	})
+	return fmt.Sprintf("%q %q %q", aws.ToString(summary.Description), parameters, joinSorted(summary.ResourceTypes))
+}

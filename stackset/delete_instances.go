@@ -1,0 +1,128 @@
+package stackset
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
+
+	"github.com/awsteady/awsteady"
+)
+
+// DeleteStackInstancesInput selects instances to delete.
+type DeleteStackInstancesInput struct {
+	StackSetName string // or its ID or ARN
+	CallAs       types.CallAs
+	// Targets are account, OU and root IDs. An entry may join several with "/".
+	Targets []string
+	// AccountFilter is required when Targets mixes OUs and accounts, and refused, NONE aside,
+	// when it does not. DIFFERENCE deletes every instance in the OUs but the accounts'.
+	AccountFilter types.AccountFilterType
+	Regions       []string
+
+	// RetainStacks is required. False deletes the stacks and their resources; true only
+	// takes them out of the set.
+	RetainStacks *bool
+
+	Run Run
+}
+
+// DeleteStackInstances deletes the instances of the targets in the regions. An instance,
+// or a set, that is gone already is success.
+//
+// An OU includes the OUs beneath it, even those that the set targets on their own. A dry
+// run cannot list their instances, and warns when there may be any.
+func (c *Client) DeleteStackInstances(ctx context.Context, in *DeleteStackInstancesInput, optFns ...func(*Options)) (*Result, error) {
+	if in == nil {
+		return nil, nilInput()
+	}
+	s, setErr := c.begin(in.StackSetName, in.CallAs, optFns)
+	sel, selErr := parseWriteSelection("", in.Targets, in.AccountFilter, in.Regions)
+	run, runErr := in.Run.clean()
+	if err := cmp.Or(setErr, selErr, checkRetain(in.RetainStacks), runErr); err != nil {
+		return nil, s.fail(err)
+	}
+
+	retain := *in.RetainStacks
+	j := job{
+		run: run, retain: aws.Bool(retain), rivals: []types.StackSetOperationAction{actionCreate}, read: readInstances(sel.listing()),
+		ids:   newOperationIDs(run.IdempotencyToken, "DeleteStackInstances", s.name, sel, retain, run.Preferences),
+		check: func(_ context.Context, w *world, _ *Result) ([]*instance, error) { return nil, sel.checkModel(w) },
+	}
+	for _, part := range sel.parts() {
+		j.phases = append(j.phases, part.phase(actionDelete, 0, func(w *world, done progress) []step { return planDelete(w, part, retain, done) }))
+	}
+	result, err := s.execute(ctx, j)
+	if result == nil && isMissing(err) {
+		return s.alreadyGone(), nil
+	}
+	return result, s.fail(err)
+}
+
+func checkRetain(retain *bool) error {
+	if retain == nil {
+		return refuse("RetainStacks", "is nil; say false to delete the stacks and their resources, or true to keep them")
+	}
+	return nil
+}
+
+func (s *session) alreadyGone() *Result {
+	result := &Result{Done: true}
+	if s.callAs != types.CallAsDelegatedAdmin {
+		result.warn("there is no stack set %s; %s", s.name, callAsHint)
+	}
+	return result
+}
+
+func removals(w *world, instances []*instance, retain bool) []item {
+	items := make([]item, len(instances))
+	for i, in := range instances {
+		change := awsteady.Change{Resource: w.resource(in.place), Action: awsteady.Remove, Before: "instance and stack"}
+		if retain {
+			change.Before = "instance; its stack stays"
+		}
+		items[i] = item{place: in.place, ou: in.ou}
+		if retain || !in.suspended() {
+			items[i].changes = []awsteady.Change{change}
+		}
+	}
+	return items
+}
+
+func planDelete(w *world, sel selection, retain bool, done progress) []step {
+	sc, known := sel.in(w), w.targetOUs()
+	items := removals(w, done.remaining(sc.inside), retain)
+	// AWS may refuse the whole request for one OU that is not among the set's targets.
+	targets, strangers := where(sel.OUs, func(ou string) bool { return known[ou] }), where(sel.OUs, func(ou string) bool { return !known[ou] })
+	var warnings []string
+	if len(targets) > 0 && len(strangers) > 0 {
+		sc.OUs, warnings = targets, []string{some(strangers) + ": not a target of " + w.name + ", so left out"}
+	}
+
+	var steps []step
+	switch {
+	case !sel.open() || done.narrow || len(targets) == 0 && len(items) > 0:
+		steps, warnings = sc.exactSteps(items), append(warnings, sc.leftOut()...)
+	case len(items) > 0 || len(done.remaining(sc.unplaced)) > 0 || sel.Filter != filterDifference && len(targets) > 0 && slices.ContainsFunc(sel.Regions, w.mayTarget):
+		// Only a delete of the OU itself stops auto-deployment to it, even if it is empty.
+		st := sc.stepAsGiven(items)
+		if sel.Filter == filterUnion {
+			have := setOf(distinct(sc.inside, accountOf))
+			if st.accounts = where(sel.Accounts, func(account string) bool { return have[account] }); len(st.accounts) == 0 {
+				st.filter = filterNone
+			}
+		}
+		st.speculative, st.mayBeRefused = len(items) == 0, len(items) == 0 && !sc.underRoot()
+		if len(sc.unplaced) > 0 {
+			warnings = append(warnings, fmt.Sprintf("instances deployed through %s are deleted too, if their accounts are in %s", sc.otherOUs(), some(sc.OUs)))
+		}
+		steps = []step{st}
+	}
+	if len(steps) > 0 {
+		steps[0].warnings = warnings
+	}
+	return steps
+}

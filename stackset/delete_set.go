@@ -1,0 +1,101 @@
+package stackset
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/service/cloudformation"
+	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
+
+	"github.com/awsteady/awsteady"
+	"github.com/awsteady/awsteady/internal/request"
+	"github.com/awsteady/awsteady/retry"
+	"github.com/awsteady/awsteady/waiter"
+)
+
+// visibleWithin bounds the wait for reads to show that a set was created or deleted.
+const visibleWithin = 5 * time.Minute
+
+// DeleteStackSetInput names a set to delete.
+type DeleteStackSetInput struct {
+	StackSetName string // or its ID or ARN
+	CallAs       types.CallAs
+}
+
+// DeleteStackSet deletes a set that has no instances. While it has any, the error is
+// [awsteady.ErrInUse]: the call never deletes them. A set that is gone already is success.
+func (c *Client) DeleteStackSet(ctx context.Context, in *DeleteStackSetInput, optFns ...func(*Options)) (*Result, error) {
+	if in == nil {
+		return nil, nilInput()
+	}
+	s, err := c.begin(in.StackSetName, in.CallAs, optFns)
+	if err != nil {
+		return nil, s.fail(err)
+	}
+	err = s.checkEmpty(ctx)
+	if err == nil && !s.call.Options.DryRun {
+		err = s.deleteSet(ctx)
+	}
+	switch {
+	case isMissing(err):
+		return s.alreadyGone(), nil
+	case err != nil && !s.call.Wrote():
+		return nil, s.fail(err)
+	}
+	return &Result{Changes: []awsteady.Change{{Resource: s.name, Action: awsteady.Remove}}, Done: err == nil && !s.call.Options.DryRun}, s.fail(err)
+}
+
+func (s *session) checkEmpty(ctx context.Context) error {
+	if _, err := s.describeSet(ctx); err != nil {
+		return err
+	}
+	for summary, err := range s.summaries(ctx, listing{}) {
+		if err != nil {
+			return err
+		}
+		return fmt.Errorf("stack set %s is %w: it has instances, such as %s; delete them first", s.name, awsteady.ErrInUse, newInstance(summary))
+	}
+	return nil
+}
+
+func (s *session) deleteSet(ctx context.Context) error {
+	const name = "DeleteStackSet"
+	_, err := request.Retry(ctx, s.patient, name, func(context.Context) (struct{}, error) {
+		return struct{}{}, s.sendUnlessBusy(ctx, name, func(ctx context.Context) error {
+			_, err := request.Once(ctx, s.call, s.api.DeleteStackSet, &cloudformation.DeleteStackSetInput{StackSetName: s.ref, CallAs: s.callAs})
+			return err
+		})
+	})
+	switch {
+	case retry.Code(err) == codeNotEmpty:
+		return also(err, awsteady.ErrInUse)
+	case err != nil && !isMissing(err):
+		return err
+	}
+	_, err = s.awaitSet(ctx, false)
+	return err
+}
+
+// awaitSet waits until reads show the set to be there, or to be gone.
+func (s *session) awaitSet(ctx context.Context, there bool) (*types.StackSet, error) {
+	type poll = request.Poll[*types.StackSet]
+	call := *s.call
+	if call.Options.Wait.Timeout <= 0 {
+		call.Options.Wait.Timeout = visibleWithin
+	}
+	return request.Wait(ctx, &call, waiter.Operation{Name: "wait for", Resource: s.name}, func(ctx context.Context) (poll, error) {
+		set, err := s.describeSet(ctx)
+		if err != nil && !isMissing(err) {
+			return poll{Status: waiter.Status{State: waiter.Failed}}, err
+		}
+		seen := poll{Value: set, Status: waiter.Status{Name: "absent"}}
+		if set != nil {
+			seen.Status.Name = "present"
+		}
+		if there == (set != nil) {
+			seen.Status.State = waiter.Succeeded
+		}
+		return seen, nil
+	})
+}

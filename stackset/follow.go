@@ -1,0 +1,217 @@
+package stackset
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
+
+	"github.com/awsteady/awsteady"
+)
+
+// follow sees an operation to its end, and enters its outcome. With NoWait it may find it unfinished.
+func (r *runner) follow(ctx context.Context, sub *submitted) (finished bool, err error) {
+	if r.unsure != nil && r.unsure.id == sub.id {
+		sub.step = r.unsure.step
+	}
+	if r.world == nil {
+		r.hide(func(string) bool { return true }) // Nothing has said which are NoEcho.
+	}
+	r.accept(sub)
+	ph, op := r.phases[sub.phase], sub.seen
+	name := r.operationName(ph.action, sub.id)
+	if ph.wholeSet {
+		name.Name = "update"
+	}
+	if !r.run.NoWait && (op == nil || !ended(op.Status)) {
+		op, err = r.await(ctx, name)
+	}
+	if op != nil {
+		r.result.Operations[len(r.result.Operations)-1].Status = op.Status
+	}
+	if err != nil || op == nil || !ended(op.Status) {
+		return false, err
+	}
+
+	asked := setOf(sub.places())
+	out := &outcome{name: name, operation: op}
+	err = r.readOutcome(ctx, out, func(in *instance) bool { return asked[in.place] || ph.wholeSet && sub.step != nil })
+	if err == nil {
+		err = r.accountFor(ctx, sub, out)
+	}
+	r.enter(sub, out, err == nil)
+	if err = out.verdict(&r.result, r.run.AllowPartialFailure, err); err != nil && ph.wholeSet {
+		err = fmt.Errorf("%w; the set keeps its new definition", err)
+	}
+	return err == nil, err
+}
+
+func (sub *submitted) places() []place {
+	if sub.step == nil {
+		return nil
+	}
+	places := make([]place, len(sub.step.items))
+	for i, it := range sub.step.items {
+		places[i] = it.place
+	}
+	return places
+}
+
+// accountFor explains the places that the operation was meant to reach, and has no result for.
+func (r *runner) accountFor(ctx context.Context, sub *submitted, out *outcome) error {
+	ph := r.phases[sub.phase]
+	if ph.wholeSet {
+		inoperable, err := r.listInstances(ctx, listing{detail: types.StackInstanceDetailedStatusInoperable})
+		for _, in := range inoperable {
+			if _, worked := out.rows[in.place]; !worked {
+				out.skipped = append(out.skipped, r.resultOf(in, ""))
+			}
+		}
+		return err
+	}
+	silent, narrowed := sub.silentPlaces(ph, out)
+	for _, p := range silent {
+		mark(r.ledger.asked, sub.phase, p)
+	}
+	// Only an INTERSECTION can pass over a named account without a word.
+	if len(silent) == 0 || !narrowed || out.operation.Status != types.StackSetOperationStatusSucceeded {
+		return nil
+	}
+	instances, err := r.listInstances(ctx, listing{})
+	if err != nil {
+		return err
+	}
+	now := &world{}
+	now.setInstances(instances)
+	for _, p := range silent {
+		if !passedOver(ph.action, now.at[p], sub.id) {
+			continue
+		}
+		out.missed = append(out.missed, p)
+		if ph.strict {
+			out.instances = append(out.instances, InstanceResult{
+				Account: p.account, Region: p.region, OperationID: sub.id, Status: types.StackInstanceDetailedStatusFailed,
+				Reason: "AWS passed over this account, which may have left the OU that it was deployed through; name its present OU, with INTERSECTION",
+			})
+		}
+	}
+	return nil
+}
+
+// silentPlaces returns the places that were asked for and have no outcome, and whether they were asked for by INTERSECTION.
+func (sub *submitted) silentPlaces(ph phase, out *outcome) (places []place, narrowed bool) {
+	heard, heardAccounts := map[place]bool{}, map[string]bool{}
+	for _, in := range slices.Concat(out.instances, out.skipped) {
+		heard[place{in.Account, in.Region}], heardAccounts[in.Account] = true, true
+	}
+	if sub.step != nil {
+		return where(sub.places(), func(p place) bool { return !heard[p] }), sub.step.filter == filterIntersection
+	}
+	// AWS remembers an operation's accounts, but not its regions.
+	targets := out.operation.DeploymentTargets
+	if targets == nil || targets.AccountFilterType == filterDifference {
+		return nil, false
+	}
+	for _, account := range targets.Accounts {
+		for _, region := range ph.regions {
+			if !heardAccounts[account] {
+				places = append(places, place{account, region})
+			}
+		}
+	}
+	return places, targets.AccountFilterType == filterIntersection
+}
+
+// passedOver reports whether the instance, which is nil if there is none, shows that the operation never reached it.
+func passedOver(action types.StackSetOperationAction, in *instance, operationID string) bool {
+	switch {
+	case action == actionCreate:
+		return in == nil
+	case in == nil || in.suspended():
+		return false
+	case action == actionDelete:
+		return true
+	}
+	return !in.inoperable() && in.lastOperation != "" && in.lastOperation != operationID
+}
+
+// enter puts an outcome in the ledger and the result.
+func (r *runner) enter(sub *submitted, out *outcome, complete bool) {
+	ph := r.phases[sub.phase]
+	r.steps[sub.phase]++
+	r.closed[sub.phase] = sub.last
+	r.result.Instances = append(r.result.Instances, out.instances...)
+	r.result.Skipped = append(r.result.Skipped, out.skipped...)
+	unchanged := map[string]bool{}
+	for _, in := range slices.Concat(out.instances, out.skipped) {
+		p := place{in.Account, in.Region}
+		mark(r.ledger.reached, ph.group, p)
+		unchanged[r.name+"/"+p.String()] = in.Status != succeeded
+	}
+	for _, p := range out.missed {
+		unchanged[r.name+"/"+p.String()] = true
+	}
+	if len(out.missed) > 0 && ph.missWarning != "" {
+		r.result.warn("%s: %s", some(distinct(out.missed, place.String)), ph.missWarning)
+	}
+	if sub.step == nil || !complete {
+		return
+	}
+	own := r.result.Changes[r.listedFrom:]
+	own = slices.DeleteFunc(own, func(c awsteady.Change) bool { return unchanged[c.Resource] })
+	r.result.Changes = append(r.result.Changes[:r.listedFrom+len(own)], r.unforeseen(sub, out)...)
+}
+
+// unforeseen lists the changes in places that only AWS knew to be among the targets.
+func (r *runner) unforeseen(sub *submitted, out *outcome) []awsteady.Change {
+	ph := r.phases[sub.phase]
+	if ph.wholeSet {
+		return nil
+	}
+	planned, listed := setOf(sub.places()), setOf(distinct(sub.step.changes, func(c awsteady.Change) string { return c.Resource }))
+	var changes []awsteady.Change
+	for _, in := range out.instances {
+		p := place{in.Account, in.Region}
+		if planned[p] || in.Status != succeeded {
+			continue
+		}
+		change := awsteady.Change{Resource: r.world.resource(p), Action: changeActions[ph.action]}
+		if ph.action == actionCreate {
+			ous := sub.step.ous
+			if ou := aws.ToString(out.rows[p].OrganizationalUnitId); slices.Contains(ous, ou) {
+				ous = []string{ou}
+			}
+			if r.world.at[p] != nil || slices.ContainsFunc(ous, func(ou string) bool { return listed[r.world.resource(place{ou, p.region})] }) {
+				continue // It was there before, or its OU's change stands for it.
+			}
+		}
+		changes = append(changes, change)
+	}
+	return changes
+}
+
+var changeActions = map[types.StackSetOperationAction]awsteady.Action{
+	actionCreate: awsteady.Add, actionUpdate: awsteady.Update, actionDelete: awsteady.Remove,
+}
+
+// reportSkipped adds the targeted instances that no operation was able to work on.
+func (r *runner) reportSkipped() {
+	told := map[place]bool{}
+	r.result.Skipped = slices.DeleteFunc(r.result.Skipped, func(in InstanceResult) bool {
+		repeat := told[place{in.Account, in.Region}]
+		told[place{in.Account, in.Region}] = true
+		return repeat
+	})
+	for _, in := range r.result.Instances {
+		told[place{in.Account, in.Region}] = true
+	}
+	for _, in := range r.targeted {
+		if in.skipped() && !told[in.place] {
+			told[in.place] = true
+			r.result.Skipped = append(r.result.Skipped, r.resultOf(in, ""))
+		}
+	}
+	r.result.warnSkipped()
+}

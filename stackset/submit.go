@@ -1,0 +1,137 @@
+package stackset
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/service/cloudformation"
+	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
+
+	"github.com/awsteady/awsteady/internal/request"
+	"github.com/awsteady/awsteady/retry"
+)
+
+// maxReplans bounds the fresh plans made because AWS missed an instance that it had listed.
+const maxReplans = 3
+
+// submit starts a step's operation. With neither that nor an error, it asks for a fresh plan.
+func (r *runner) submit(ctx context.Context, sub *submitted) (*submitted, error) {
+	sub.id = r.idFor(sub.phase, sub.last)
+	err := r.sendUnlessBusy(ctx, "start operation", func(ctx context.Context) error {
+		err := r.send(ctx, sub)
+		if err != nil && request.Uncertain(err) {
+			r.unsure = sub
+		}
+		return err
+	})
+	switch code := retry.Code(err); {
+	case err == nil:
+		return sub, nil
+	case code == codeOperationExists && r.unsure != nil && r.unsure.id == sub.id:
+		return r.unsure, nil
+	case code == codeOperationExists:
+		// Another run with this token got there first, perhaps with another plan.
+		return &submitted{id: sub.id, phase: sub.phase, last: sub.last}, nil
+	}
+	// A repeat of a write that landed can be refused for what the first one did.
+	if landed, _ := r.landed(ctx); landed != nil {
+		return landed, nil
+	}
+	switch code := retry.Code(err); {
+	case r.isBusy(err):
+		r.busy = err
+	case code == codeInstanceNotFound && r.replans < maxReplans:
+		r.replans++
+		r.ledger.narrow = true
+		return nil, nil
+	case code == codeValidation && sub.step.mayBeRefused && strings.Contains(err.Error(), "not found in StackSet"):
+		r.closed[sub.phase] = true
+		r.result.warn("%s is not a target of %s, so nothing was deleted for it; to delete instances that came through another OU, name that OU or their accounts", some(sub.step.ous), r.name)
+		return nil, nil
+	}
+	return nil, err
+}
+
+func (s *session) isBusy(err error) bool {
+	return retry.Classify(err, s.call.Options.Retry.Rules) == retry.Busy
+}
+
+// sendUnlessBusy retries a write within the ordinary limits, and leaves a busy set to its caller.
+func (s *session) sendUnlessBusy(ctx context.Context, name string, send func(context.Context) error) error {
+	busy, err := request.Retry(ctx, s.call, name, func(ctx context.Context) (busy, err error) {
+		if err = send(ctx); s.isBusy(err) {
+			return err, nil
+		}
+		return nil, err
+	})
+	if err != nil {
+		return err
+	}
+	return busy
+}
+
+// landed returns the write whose reply was lost, if AWS turns out to have it.
+func (r *runner) landed(ctx context.Context) (*submitted, error) {
+	if r.unsure == nil || ctx.Err() != nil {
+		return nil, nil
+	}
+	seen, err := r.findOperation(ctx, r.unsure.id)
+	if seen == nil {
+		return nil, err
+	}
+	r.unsure.seen = seen
+	return r.unsure, nil
+}
+
+// accept enters an operation in the result.
+func (r *runner) accept(sub *submitted) {
+	r.unsure = nil
+	r.result.Operations = append(r.result.Operations, Operation{ID: sub.id, Action: r.phases[sub.phase].action})
+	if sub.step != nil {
+		r.listChanges(sub.step)
+	}
+}
+
+// send makes one attempt, always under the step's own ID.
+func (r *runner) send(ctx context.Context, sub *submitted) (err error) {
+	st, preferences := sub.step, preferencesFor(r.run.Preferences, sub.step.regions)
+	accounts, targets := st.accounts, (*types.DeploymentTargets)(nil)
+	if len(st.ous) > 0 {
+		accounts, targets = nil, &types.DeploymentTargets{OrganizationalUnitIds: st.ous, Accounts: st.accounts, AccountFilterType: st.filter}
+	} else if r.world.serviceManaged() {
+		accounts, targets = nil, &types.DeploymentTargets{Accounts: st.accounts}
+	}
+	switch action := r.phases[sub.phase].action; {
+	case st.definition != nil:
+		in := *st.definition
+		in.StackSetName, in.CallAs, in.OperationId, in.OperationPreferences = r.ref, r.callAs, &sub.id, preferences
+		_, err = request.Once(ctx, r.call, r.api.UpdateStackSet, &in)
+	case action == actionCreate:
+		_, err = request.Once(ctx, r.call, r.api.CreateStackInstances, &cloudformation.CreateStackInstancesInput{
+			StackSetName: r.ref, CallAs: r.callAs, OperationId: &sub.id, OperationPreferences: preferences,
+			Accounts: accounts, DeploymentTargets: targets, Regions: st.regions, ParameterOverrides: st.overrides,
+		})
+	case action == actionUpdate:
+		_, err = request.Once(ctx, r.call, r.api.UpdateStackInstances, &cloudformation.UpdateStackInstancesInput{
+			StackSetName: r.ref, CallAs: r.callAs, OperationId: &sub.id, OperationPreferences: preferences,
+			Accounts: accounts, DeploymentTargets: targets, Regions: st.regions, ParameterOverrides: st.overrides,
+		})
+	default:
+		_, err = request.Once(ctx, r.call, r.api.DeleteStackInstances, &cloudformation.DeleteStackInstancesInput{
+			StackSetName: r.ref, CallAs: r.callAs, OperationId: &sub.id, OperationPreferences: preferences,
+			Accounts: accounts, DeploymentTargets: targets, Regions: st.regions, RetainStacks: r.retain,
+		})
+	}
+	return err
+}
+
+// preferencesFor leaves out of RegionOrder the regions that the operation does not have.
+func preferencesFor(given *types.StackSetOperationPreferences, regions []string) *types.StackSetOperationPreferences {
+	if given == nil || len(regions) == 0 {
+		return given
+	}
+	p := *given
+	p.RegionOrder = where(p.RegionOrder, func(region string) bool { return slices.Contains(regions, region) })
+	return &p
+}

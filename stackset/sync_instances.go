@@ -1,0 +1,127 @@
+package stackset
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
+)
+
+// SyncStackInstancesInput says where a set must have instances.
+type SyncStackInstancesInput struct {
+	StackSetName string // or its ID or ARN
+	CallAs       types.CallAs
+	Groups       []Group // at least one
+
+	// Prune deletes the set's instances, in every region, that no group wants.
+	Prune bool
+	// RetainStacks is required with Prune. False deletes the stacks and their resources;
+	// true only takes them out of the set.
+	RetainStacks *bool
+
+	Run Run
+}
+
+// Group is targets that must have an instance in each of some regions.
+// Its fields mean what they do in [CreateStackInstancesInput].
+type Group struct {
+	Targets       []string
+	AccountFilter types.AccountFilterType
+	Regions       []string
+	SetOverrides  map[string]string
+}
+
+// SyncStackInstances does what [Client.CreateStackInstances] does for each group. Then,
+// with Prune, it deletes what is left over, account by account. Taking an account off
+// a DIFFERENCE list creates its instances, and putting one on prunes them.
+//
+// An instance that came through a dropped OU is kept if the create shows that a wanted
+// OU holds its account. A dry run cannot know that, so it lists the removal and warns.
+func (c *Client) SyncStackInstances(ctx context.Context, in *SyncStackInstancesInput, optFns ...func(*Options)) (*Result, error) {
+	if in == nil {
+		return nil, nilInput()
+	}
+	s, setErr := c.begin(in.StackSetName, in.CallAs, optFns)
+	groups, groupsErr := parseGroups(in.Groups)
+	run, runErr := in.Run.clean()
+	if runErr == nil && in.Prune {
+		runErr = checkRetain(in.RetainStacks)
+	}
+	if err := cmp.Or(setErr, groupsErr, runErr); err != nil {
+		return nil, s.fail(err)
+	}
+
+	j := s.deployJob(groups, listing{}, nil)
+	if in.Prune {
+		j = s.pruneJob(groups, *in.RetainStacks)
+	}
+	j.run, j.ids = run, newOperationIDs(run.IdempotencyToken, "SyncStackInstances", s.name, groups, j.retain, run.Preferences)
+	result, err := s.execute(ctx, j)
+	return result, s.fail(err)
+}
+
+func parseGroups(given []Group) ([]group, error) {
+	if len(given) == 0 {
+		return nil, refuse("Groups", "is empty; to delete every instance, name them to DeleteStackInstances")
+	}
+	groups := make([]group, len(given))
+	for i, g := range given {
+		var err error
+		if groups[i], err = parseGroup(fmt.Sprintf("Groups[%d].", i), g); err != nil {
+			return nil, err
+		}
+	}
+	return groups, nil
+}
+
+func (s *session) pruneJob(groups []group, retain bool) job {
+	j := s.deployJob(groups, listing{}, func(w *world) []*instance { return unwanted(w, groups, nil) })
+	j.retain, j.fragile, j.rivals = aws.Bool(retain), true, append(j.rivals, actionCreate)
+	j.phases = append(j.phases, phase{action: actionDelete, group: len(groups), strict: true, plan: func(w *world, done progress) []step {
+		return planPrune(w, groups, retain, done)
+	}})
+	return j
+}
+
+// unwanted returns the instances that no group is known to want. reached has, by group,
+// the places where AWS has worked, which shows their accounts to be in the group.
+func unwanted(w *world, groups []group, reached map[int]map[place]bool) []*instance {
+	wanted := map[*instance]bool{}
+	for i, g := range groups {
+		members := setOf(slices.Concat(g.wanted(), sortedKeys(g.in(w).through)))
+		for p := range reached[i] {
+			members[p.account] = true
+		}
+		everyone := g.open() && slices.ContainsFunc(g.OUs, isRoot)
+		for _, in := range w.instances {
+			if g.inRegions(in) && !g.excludes(in.account) && (everyone || members[in.account]) {
+				wanted[in] = true
+			}
+		}
+	}
+	return where(w.instances, func(in *instance) bool { return !wanted[in] })
+}
+
+// planPrune never deletes by OU: a dropped OU may hold one that is wanted.
+func planPrune(w *world, groups []group, retain bool, done progress) []step {
+	surplus := done.remaining(unwanted(w, groups, done.reached))
+	steps := exactSteps(removals(w, surplus, retain), nil, nil)
+	if len(steps) == 0 {
+		return nil
+	}
+	var wantedOUs []string
+	for _, g := range groups {
+		wantedOUs = append(wantedOUs, g.OUs...)
+	}
+	dropped := where(distinct(surplus, ouOf), func(ou string) bool { return ou != "" && !slices.Contains(wantedOUs, ou) })
+	if len(dropped) > 0 && slices.ContainsFunc(groups, group.open) {
+		steps[0].warnings = append(steps[0].warnings, "instances deployed through "+some(dropped)+" are pruned unless the create shows their accounts to be in a wanted OU")
+	}
+	if w.autoDeploys() {
+		steps[0].warnings = append(steps[0].warnings, "pruned OUs and regions may remain targets of auto-deployment; to end that, give them to DeleteStackInstances")
+	}
+	return steps
+}

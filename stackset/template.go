@@ -1,0 +1,153 @@
+package stackset
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"net/url"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/cloudformation"
+	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
+
+	"github.com/awsteady/awsteady"
+	"github.com/awsteady/awsteady/internal/ident"
+	"github.com/awsteady/awsteady/internal/request"
+	"github.com/awsteady/awsteady/internal/textfile"
+)
+
+const (
+	maxBodyBytes = 51_200
+	maxURLBytes  = 5120
+	// maxSavedBytes is the largest template that AWS takes by URL, as UTF-16 with CRLFs.
+	maxSavedBytes = 4 << 20
+)
+
+// template is given by its body, its URL, or not at all. Its exported fields go into operation IDs.
+type template struct {
+	Body, URL string
+}
+
+// parseTemplate reads the fields <field>Body and <field>URL.
+func parseTemplate(field, body, address string) (template, error) {
+	switch {
+	case body != "" && address != "":
+		return template{}, refuse(field+"Body", "is set beside %sURL; give one", field)
+	case len(body) > maxSavedBytes:
+		return template{}, template{Body: body}.checkSize(field)
+	case body != "":
+		text, err := textfile.Decode(body)
+		if err != nil {
+			return template{}, &awsteady.InvalidInputError{Field: field + "Body", Err: err}
+		}
+		if strings.TrimSpace(text) == "" {
+			return template{}, refuse(field+"Body", "is blank")
+		}
+		return template{Body: text}, nil
+	case address == "":
+		return template{}, nil
+	}
+	t := template{URL: ident.TrimSpace(address)}
+	if parsed, err := url.Parse(t.URL); err != nil || parsed.Scheme != "https" && !strings.HasPrefix(parsed.Scheme, "ssm") || len(t.URL) > maxURLBytes {
+		return template{}, ident.Invalid(field+"URL", t.String(), fmt.Sprintf("want an https:// address in S3, or a Systems Manager document, of at most %d bytes", maxURLBytes))
+	}
+	return t, nil
+}
+
+func (t template) given() bool { return t != template{} }
+
+func (t template) checkSize(field string) error {
+	if len(t.Body) > maxBodyBytes {
+		return refuse(field+"Body", "is %d bytes long, and AWS takes %d; put it in S3 and give %sURL", len(t.Body), maxBodyBytes, field)
+	}
+	return nil
+}
+
+// is reports whether t is known to be the live template. What is at a URL is never known.
+func (t template) is(live *string) bool {
+	text, err := textfile.Decode(aws.ToString(live))
+	return err == nil && t.Body != "" && t.Body == text
+}
+
+// String shows nothing that may be secret: a body can hold defaults, and a URL a signature.
+func (t template) String() string {
+	if t.Body != "" {
+		return fmt.Sprintf("%d bytes, sha256 %.4x", len(t.Body), sha256.Sum256([]byte(t.Body)))
+	}
+	address, _, _ := strings.Cut(t.URL, "?")
+	return address
+}
+
+func (t template) signature() string {
+	_, query, _ := strings.Cut(t.URL, "?")
+	return query
+}
+
+// declared is a template's parameters by key.
+type declared map[string]types.ParameterDeclaration
+
+func declaredBy(summary *cloudformation.GetTemplateSummaryOutput) declared {
+	d := declared{}
+	for _, p := range summary.Parameters {
+		d[aws.ToString(p.ParameterKey)] = p
+	}
+	return d
+}
+
+func (d declared) has(key string) bool {
+	_, ok := d[key]
+	return ok
+}
+
+func (d declared) secret(key string) bool { return !d.has(key) || aws.ToBool(d[key].NoEcho) }
+
+func (d declared) checkKeys(field string, keys []string) error {
+	for _, key := range keys {
+		if !d.has(key) {
+			return refuse(keyField(field, key), "the template has no such parameter; it has [%s]", some(sortedKeys(d)))
+		}
+	}
+	return nil
+}
+
+// checkComplete refuses a parameter that would be left with no value. An empty default is a value.
+func (d declared) checkComplete(field string, hasValue func(key string) bool) error {
+	if missing := where(sortedKeys(d), func(key string) bool { return d[key].DefaultValue == nil && !hasValue(key) }); len(missing) > 0 {
+		return refuse(field, "%s: no value and no default; the set needs its own, even if every instance overrides it", some(missing))
+	}
+	return nil
+}
+
+// summarize describes t or, if that is not given, the set's template.
+func (s *session) summarize(ctx context.Context, t template) (*cloudformation.GetTemplateSummaryOutput, error) {
+	in := &cloudformation.GetTemplateSummaryInput{CallAs: s.callAs, TemplateBody: optional(t.Body), TemplateURL: optional(t.URL)}
+	if !t.given() {
+		in.StackSetName = s.ref
+	}
+	return request.Do(ctx, s.call, s.api.GetTemplateSummary, in)
+}
+
+// declarations reads the set's template only if a key is not among the set's parameters.
+type declarations struct {
+	*session
+	read declared
+}
+
+func (d *declarations) checkOverrides(ctx context.Context, w *world, field string, overrides map[string]string) error {
+	unlisted := where(sortedKeys(overrides), func(key string) bool {
+		_, listed := w.parameters[key]
+		return !listed
+	})
+	if len(unlisted) == 0 || w.set.Parameters == nil {
+		return nil
+	}
+	if d.read == nil {
+		summary, err := d.summarize(ctx, template{})
+		if err != nil {
+			return err
+		}
+		d.read = declaredBy(summary)
+	}
+	return d.read.checkKeys(field, unlisted)
+}

@@ -1,0 +1,258 @@
+package stackset
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/cloudformation"
+	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
+
+	"github.com/awsteady/awsteady"
+)
+
+// UpdateStackSetInput says what changes in a set's definition. A field left unset is kept.
+type UpdateStackSetInput struct {
+	StackSetName string // or its ID or ARN
+	CallAs       types.CallAs
+
+	// TemplateBody or TemplateURL is the new template. It keeps the values of the parameters
+	// that it still declares. What is at a URL cannot be compared, so a URL always deploys.
+	TemplateBody, TemplateURL string
+	// SetParameters may hold "". A NoEcho value cannot be compared, so it always deploys.
+	SetParameters   map[string]string
+	ResetParameters []string // these return to the template's defaults
+	SetTags         map[string]string
+	RemoveTags      []string
+
+	Description      *string
+	ManagedExecution *bool
+	Capabilities     []types.Capability // the whole list, if it is not empty
+	// AutoDeployment changes the members that are set. DependsOn, if not empty, is the whole list.
+	AutoDeployment  *types.AutoDeployment
+	RemoveDependsOn []string
+
+	AdministrationRoleARN, ExecutionRoleName string
+	ExecutionRoleTemplate                    ExecutionRoleTemplate
+
+	Run Run
+}
+
+// UpdateStackSet changes a set's definition, and deploys it to every instance.
+//
+// AWS keeps the new definition even if the operation fails. So when nothing differs but
+// some instances are OUTDATED, the call deploys again; when all are current, it writes nothing.
+func (c *Client) UpdateStackSet(ctx context.Context, in *UpdateStackSetInput, optFns ...func(*Options)) (*Result, error) {
+	if in == nil {
+		return nil, nilInput()
+	}
+	s, setErr := c.begin(in.StackSetName, in.CallAs, optFns)
+	u := &setUpdate{settings: settings{
+		Description: in.Description, ManagedExecution: in.ManagedExecution, Capabilities: in.Capabilities,
+		AutoDeployment: in.AutoDeployment, RemoveDependsOn: in.RemoveDependsOn,
+		AdministrationRoleARN: in.AdministrationRoleARN, ExecutionRoleName: in.ExecutionRoleName, RoleTemplate: in.ExecutionRoleTemplate,
+	}}
+	var templateErr, parametersErr, tagsErr error
+	u.Template, templateErr = parseTemplate("Template", in.TemplateBody, in.TemplateURL)
+	u.Parameters, parametersErr = parseParameters("SetParameters", in.SetParameters, "ResetParameters", in.ResetParameters)
+	u.Tags, tagsErr = parseTags("SetTags", in.SetTags, "RemoveTags", in.RemoveTags)
+	run, runErr := in.Run.clean()
+	if err := cmp.Or(setErr, templateErr, parametersErr, tagsErr, u.clean(), runErr); err != nil {
+		return nil, s.fail(err)
+	}
+	s.call.Hide(u.Template.signature(), u.roleTemplate().signature())
+
+	ids := newOperationIDs(run.IdempotencyToken, "UpdateStackSet", s.name, u.settings, run.Preferences)
+	// What is at a URL may have changed since a run that looks the same.
+	ids.secret = u.Template.URL != "" || u.RoleTemplate.URL != ""
+	result, err := s.execute(ctx, job{
+		run: run, ids: ids, values: []map[string]string{u.Parameters.Set}, fragile: true, rivals: []types.StackSetOperationAction{actionUpdate},
+		read: u.read, check: u.check,
+		phases: []phase{
+			{action: actionUpdate, oneStep: true, wholeSet: true, plan: u.planDefinition},
+			// AWS refuses to change ManagedExecution beside a template or parameters, even unchanged ones.
+			{action: actionUpdate, oneStep: true, wholeSet: true, plan: u.planManagedExecution},
+		},
+	})
+	return result, s.fail(err)
+}
+
+// setUpdate plans an UpdateStackSet.
+type setUpdate struct {
+	settings
+	declared declared // by the template that the set is to have; nil if the plan does not need it
+}
+
+func (u *setUpdate) newTemplate(w *world) template {
+	if u.Template.is(w.set.TemplateBody) {
+		return template{}
+	}
+	return u.Template
+}
+
+func (u *setUpdate) secret(w *world) func(string) bool {
+	return func(key string) bool {
+		if _, listed := w.parameters[key]; u.declared.has(key) {
+			return u.declared.secret(key) || listed && w.secret(key)
+		}
+		return w.secret(key)
+	}
+}
+
+func (u *setUpdate) read(ctx context.Context, r *runner, w *world) error {
+	t := u.newTemplate(w)
+	if err := t.checkSize("Template"); err != nil {
+		return err
+	}
+	unlisted := slices.ContainsFunc(sortedKeys(u.Parameters.Set), func(key string) bool {
+		_, listed := w.parameters[key]
+		return !listed
+	})
+	if u.declared = nil; t.given() || len(u.Parameters.Remove) > 0 || unlisted && w.set.Parameters != nil {
+		summary, err := r.summarize(ctx, t)
+		if err != nil {
+			return err
+		}
+		u.declared = declaredBy(summary)
+	}
+	r.hide(u.secret(w))
+	if len(u.changes(w)) > 0 {
+		return nil // The update goes to every instance, whatever their state.
+	}
+	instances, err := r.listInstances(ctx, listing{})
+	w.setInstances(instances)
+	return err
+}
+
+func (u *setUpdate) check(_ context.Context, w *world, result *Result) ([]*instance, error) {
+	if err := u.checkModel(w.serviceManaged(), w.set); err != nil {
+		return nil, err
+	}
+	if tags := len(u.tagsOver(w.set.Tags)); tags > maxTags && tags > len(w.set.Tags) {
+		return nil, refuse("SetTags", "would make %d tags; the limit is %d", tags, maxTags)
+	}
+	if w.serviceManaged() && strings.HasPrefix(aws.ToString(w.set.ExecutionRoleName), customRolePrefix) && !u.roleTemplate().given() {
+		result.warn("the set has a custom execution role, whose template AWS does not return and may drop; give ExecutionRoleTemplate to be sure of it")
+	}
+	if u.declared == nil {
+		return w.instances, nil
+	}
+	for _, key := range u.Parameters.Remove {
+		if _, listed := w.parameters[key]; !listed && !u.Template.given() && !u.declared.has(key) || u.declared.has(key) && u.declared[key].DefaultValue == nil {
+			return nil, refuse(keyField("ResetParameters", key), "the template has no default for it")
+		}
+	}
+	return w.instances, cmp.Or(
+		u.declared.checkKeys("SetParameters", sortedKeys(u.Parameters.Set)),
+		u.declared.checkComplete("SetParameters", func(key string) bool {
+			_, listed := w.parameters[key]
+			_, set := u.Parameters.Set[key]
+			return listed || set || !u.newTemplate(w).given()
+		}),
+	)
+}
+
+// parameterEdit returns the edit as it bears on the set's values: a reset sets the
+// default, and a new template removes what it does not declare.
+func (u *setUpdate) parameterEdit(w *world) mapEdit {
+	edit := mapEdit{Set: map[string]string{}}
+	for _, key := range sortedKeys(w.parameters) {
+		if u.newTemplate(w).given() && !u.declared.has(key) {
+			edit.Remove = append(edit.Remove, key)
+		} else if slices.Contains(u.Parameters.Remove, key) {
+			edit.Set[key] = aws.ToString(u.declared[key].DefaultValue)
+		}
+	}
+	for key, value := range u.Parameters.Set {
+		edit.Set[key] = value
+	}
+	return edit
+}
+
+func (u *setUpdate) changes(w *world) []awsteady.Change {
+	changes := append(u.parameterEdit(w).changes(w.name, "Parameters", w.parameters, u.secret(w)), u.fieldChanges(w.name, w.set)...)
+	if t := u.newTemplate(w); t.given() {
+		before := template{Body: aws.ToString(w.set.TemplateBody)}
+		changes = append(changes, awsteady.Change{Resource: w.name, Path: "Template", Action: awsteady.Update, Before: before.String(), After: t.String()})
+	}
+	if t := u.roleTemplate(); t.given() {
+		changes = append(changes, awsteady.Change{Resource: w.name, Path: "ExecutionRoleTemplate", Action: awsteady.Update, Before: "(not readable)", After: t.String()})
+	}
+	return changes
+}
+
+// carryOver returns a request with what AWS resets, or demands, when it is left out.
+func (u *setUpdate) carryOver(w *world) *cloudformation.UpdateStackSetInput {
+	in := &cloudformation.UpdateStackSetInput{
+		UsePreviousTemplate: aws.Bool(true), Capabilities: u.Capabilities,
+		Description:               cmp.Or(u.Description, optional(aws.ToString(w.set.Description))),
+		ExecutionRoleTemplateBody: optional(u.RoleTemplate.Body), ExecutionRoleTemplateUrl: optional(u.RoleTemplate.URL),
+		StackSetOutputBucket: optional(u.RoleTemplate.OutputBucket),
+	}
+	if len(in.Capabilities) == 0 && len(w.set.Capabilities) > 0 {
+		in.Capabilities = w.set.Capabilities
+	}
+	switch {
+	case !w.serviceManaged():
+		in.AdministrationRoleARN = optional(cmp.Or(u.AdministrationRoleARN, aws.ToString(w.set.AdministrationRoleARN)))
+		in.ExecutionRoleName = optional(cmp.Or(u.ExecutionRoleName, aws.ToString(w.set.ExecutionRoleName)))
+	case strings.HasPrefix(u.ExecutionRoleName, customRolePrefix):
+		// AWS refuses the roles that it describes for a service-managed set.
+		in.ExecutionRoleName = &u.ExecutionRoleName
+	}
+	return in
+}
+
+func (u *setUpdate) planDefinition(w *world, done progress) []step {
+	st := step{changes: u.changes(w), definition: u.carryOver(w)}
+	if len(st.changes) == 0 {
+		st.items = owed(w, done)
+		if len(st.items) == 0 || len(u.managedExecutionChanges(w)) > 0 {
+			return nil // That change's own operation deploys to every instance.
+		}
+	}
+	in := st.definition
+	if t := u.newTemplate(w); t.given() {
+		in.UsePreviousTemplate, in.TemplateBody, in.TemplateURL = nil, optional(t.Body), optional(t.URL)
+	}
+	edit := u.parameterEdit(w)
+	// A parameter that is left out takes its default, but AWS may read an empty list as no change.
+	if in.Parameters = parameterList(u.Parameters.Set, edit.kept(w.parameters)); len(in.Parameters) == 0 {
+		in.Parameters = nil
+		if len(edit.Set) > 0 && in.UsePreviousTemplate != nil {
+			in.Parameters = parameterList(edit.Set, nil)
+		}
+	}
+	changed := func(prefix string) bool {
+		return slices.ContainsFunc(st.changes, func(c awsteady.Change) bool { return strings.HasPrefix(c.Path, prefix) })
+	}
+	if changed("Tags.") {
+		in.Tags = u.tagsOver(w.set.Tags)
+	}
+	if changed("AutoDeployment.") {
+		in.AutoDeployment = u.autoDeploymentOver(w.set.AutoDeployment)
+	}
+	return []step{st}
+}
+
+// owed returns the instances that the set's definition has yet to reach.
+func owed(w *world, done progress) []item {
+	var items []item
+	for _, in := range done.remaining(w.instances) {
+		if !in.current() && !in.skipped() {
+			items = append(items, item{place: in.place, changes: []awsteady.Change{redeployment(w, in)}})
+		}
+	}
+	return items
+}
+
+func (u *setUpdate) planManagedExecution(w *world, _ progress) []step {
+	st := step{changes: u.managedExecutionChanges(w), definition: u.carryOver(w)}
+	if len(st.changes) == 0 {
+		return nil
+	}
+	st.definition.ManagedExecution = &types.ManagedExecution{Active: u.ManagedExecution}
+	return []step{st}
+}

@@ -1,0 +1,137 @@
+package stackset
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
+)
+
+// Masked is what AWS shows for the value of a NoEcho parameter. No call accepts it as a value.
+const Masked = "****"
+
+// place is where an instance is, or would be.
+type place struct{ account, region string }
+
+func (p place) String() string { return p.account + "/" + p.region }
+
+// instance is a stack instance as last read.
+type instance struct {
+	place
+	ou            string // the target through which it was deployed, which need not be its parent
+	status        types.StackInstanceStatus
+	detail        types.StackInstanceDetailedStatus
+	reason        string
+	lastOperation string
+	hasStack      bool
+	overrides     map[string]string // nil unless they were read
+}
+
+func newInstance(s types.StackInstanceSummary) *instance {
+	in := &instance{
+		place: place{aws.ToString(s.Account), aws.ToString(s.Region)}, ou: aws.ToString(s.OrganizationalUnitId),
+		status: s.Status, reason: aws.ToString(s.StatusReason), lastOperation: aws.ToString(s.LastOperationId), hasStack: aws.ToString(s.StackId) != "",
+	}
+	if s.StackInstanceStatus != nil {
+		in.detail = s.StackInstanceStatus.DetailedStatus
+	}
+	if in.status == types.StackInstanceStatusInoperable {
+		in.detail = types.StackInstanceDetailedStatusInoperable
+	}
+	return in
+}
+
+func (in *instance) current() bool {
+	return in.status == types.StackInstanceStatusCurrent && (in.detail == "" || in.detail == types.StackInstanceDetailedStatusSucceeded)
+}
+
+func (in *instance) inFlight() bool {
+	return in.detail == types.StackInstanceDetailedStatusPending || in.detail == types.StackInstanceDetailedStatusRunning
+}
+
+func (in *instance) suspended() bool {
+	return in.detail == types.StackInstanceDetailedStatusSkippedSuspendedAccount
+}
+
+func (in *instance) inoperable() bool {
+	return in.detail == types.StackInstanceDetailedStatusInoperable
+}
+
+// skipped reports whether AWS passes the instance over in an update.
+func (in *instance) skipped() bool { return in.suspended() || in.inoperable() }
+
+func accountOf(in *instance) string { return in.account }
+func regionOf(in *instance) string  { return in.region }
+func ouOf(in *instance) string      { return in.ou }
+
+// world is what a plan is made from.
+type world struct {
+	name       string
+	set        *types.StackSet
+	parameters map[string]string // the set's
+	instances  []*instance       // those that the call looked at, by account and region
+	at         map[place]*instance
+}
+
+func newWorld(name string, set *types.StackSet) *world {
+	return &world{name: name, set: set, parameters: valuesOf(set.Parameters)}
+}
+
+func (w *world) setInstances(instances []*instance) {
+	slices.SortFunc(instances, func(a, b *instance) int {
+		return cmp.Or(strings.Compare(a.account, b.account), strings.Compare(a.region, b.region))
+	})
+	// A list that shifts between its pages can show an instance twice.
+	w.instances = slices.CompactFunc(instances, func(a, b *instance) bool { return a.place == b.place })
+	w.at = make(map[place]*instance, len(instances))
+	for _, in := range w.instances {
+		w.at[in.place] = in
+	}
+}
+
+func (w *world) serviceManaged() bool {
+	return w.set.PermissionModel == types.PermissionModelsServiceManaged
+}
+
+// queues reports whether AWS queues an operation on the busy set, and does not refuse it.
+func (w *world) queues() bool {
+	return w.set.ManagedExecution != nil && aws.ToBool(w.set.ManagedExecution.Active)
+}
+
+func (w *world) autoDeploys() bool {
+	return w.set.AutoDeployment != nil && aws.ToBool(w.set.AutoDeployment.Enabled)
+}
+
+// targetOUs returns the OUs to which the set is known to be deployed.
+func (w *world) targetOUs() map[string]bool {
+	ous := setOf(w.set.OrganizationalUnitIds)
+	for _, in := range w.instances {
+		if in.ou != "" {
+			ous[in.ou] = true
+		}
+	}
+	return ous
+}
+
+// mayTarget reports whether the set may be deployed to the region. AWS can leave the list out.
+func (w *world) mayTarget(region string) bool {
+	return len(w.set.Regions) == 0 || slices.Contains(w.set.Regions, region)
+}
+
+// secret reports whether a parameter is, or may be, NoEcho.
+func (w *world) secret(key string) bool {
+	value, listed := w.parameters[key]
+	return !listed || value == Masked
+}
+
+func (w *world) resource(p place) string { return w.name + "/" + p.String() }
+
+func valuesOf(parameters []types.Parameter) map[string]string {
+	values := make(map[string]string, len(parameters))
+	for _, p := range parameters {
+		values[aws.ToString(p.ParameterKey)] = aws.ToString(p.ParameterValue)
+	}
+	return values
+}
