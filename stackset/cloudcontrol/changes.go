@@ -154,6 +154,9 @@ func (p *plan) secrets() []string {
 // cautions returns the plan's warnings, with what Cloud Control will not tell about it.
 func (p *plan) cautions() []string {
 	warnings := slices.Clone(p.warnings)
+	if p.sets(instanceGroups) && len(p.wanted.Get(parameters).Children) > 0 {
+		warnings = append(warnings, "instances that "+instanceGroups+" names may lose the overrides that it does not give; package stackset keeps them")
+	}
 	chosen := p.wanted.Get(preferences)
 	for _, name := range [...]string{"FailureToleranceCount", "FailureTolerancePercentage"} {
 		if n, _ := strconv.ParseFloat(chosen.Get(name).Text, 64); n > 0 {

@@ -82,7 +82,7 @@ func hint(message string) string {
 func withHint(err error) error {
 	advice := hint(err.Error())
 	if retry.Code(err) == "ClientTokenConflictException" {
-		advice = "AWS already has this request, and it may still be running"
+		advice = "AWS already has a request under this token, and it may still be running"
 	}
 	if advice == "" {
 		return err

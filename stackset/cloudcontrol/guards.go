@@ -14,9 +14,9 @@ const mask = "****"
 // checkValues refuses values that have the right shape and are still ambiguous or sure to fail.
 func (p *plan) checkValues() error {
 	for _, o := range p.ops {
-		emptied := len(o.path) == 1 && o.op != opTest && o.value.Kind == jsondoc.Array && len(o.value.Children) == 0
-		if property := o.path.property(); emptied && len(p.wanted.Get(property).Children) == 0 && p.differs(property) {
-			return invalidPatch("%s: an empty list would remove every item; to mean that, use the operation remove", oneline.Clip(property, longestName))
+		whole := len(o.path) == 1 && o.op != opTest && (o.value.Kind == jsondoc.Array || o.value.Kind == jsondoc.Object)
+		if property := o.path.property(); whole && len(o.value.Children)+len(p.wanted.Get(property).Children) == 0 && len(p.live.Get(property).Children) > 0 {
+			return invalidPatch("%s: an empty value would remove all that it holds; to mean that, use the operation remove", oneline.Clip(property, longestName))
 		}
 	}
 	for _, list := range [...]struct{ property, key string }{{tags, "Key"}, {parameters, parameterKey}} {

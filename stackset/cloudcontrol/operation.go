@@ -35,6 +35,7 @@ type operation struct {
 	op         string
 	path, from pointer
 	value      jsondoc.Value
+	pin        bool // a test of our own, that a position still holds the item that we read there
 }
 
 // pointer is a JSON Pointer, unescaped. Its first part is a property of the stack set.

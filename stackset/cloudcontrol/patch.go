@@ -24,13 +24,13 @@ import (
 // A patch that changes nothing is not sent. The call then waits for any request still
 // running on the set, and fails if the last one left the set's instances out of date.
 //
-// Cloud Control weakens four promises:
+// Cloud Control weakens the promises:
 //   - A write-only property, such as TemplateURL, cannot be compared. A patch with one is sent
 //     on every run, unless IdempotencyToken is set.
 //   - A patch that adds to or removes from a list by position is not safe to run again.
 //   - It reports no account or region, and counts failures within the tolerance as success.
-//   - AWS does not document what leaving StackInstancesGroup out does. Reports suggest nothing,
-//     but instances cannot be read here to be sure. Package stackset has no such doubt.
+//   - It cannot read instances. Those that StackInstancesGroup names may lose their other overrides.
+//     Reports suggest that those it leaves out are left alone, but AWS does not document that.
 func (c *Client) PatchStackSet(ctx context.Context, in *PatchStackSetInput, optFns ...func(*Options)) (*Result, error) {
 	call, err := c.begin(optFns)
 	if err != nil {
@@ -57,6 +57,9 @@ type patchJob struct {
 	plan   *plan
 	result *Result
 	update *sdk.UpdateResourceInput
+	// inDoubt means that update may have landed. Only the same one is then safe to
+	// send, since AWS knows it by its ClientToken.
+	inDoubt bool
 }
 
 func (j *patchJob) run(ctx context.Context) error {
@@ -68,6 +71,8 @@ func (j *patchJob) run(ctx context.Context) error {
 	switch {
 	case errors.As(err, &invalid), errors.As(err, &failed):
 		return err
+	case retry.Code(err) == "ValidationException" && j.plan != nil && slices.ContainsFunc(j.plan.ops, func(o operation) bool { return o.pin }):
+		return fmt.Errorf("patch %s: %w. If a test failed, a list's items have moved since the read; replace the whole list", j.req.name, err)
 	case err != nil:
 		return fmt.Errorf("patch %s: %w", j.req.name, withHint(err))
 	case event == nil:
@@ -83,8 +88,7 @@ func (j *patchJob) run(ctx context.Context) error {
 // start is one try at starting the request, and is repeated while the set is busy.
 // It returns no event if there is nothing to start.
 func (j *patchJob) start(ctx context.Context) (*types.ProgressEvent, error) {
-	// Once a request may have landed, only the same one is safe to send: AWS knows it by its ClientToken.
-	if !j.Wrote() {
+	if !j.inDoubt {
 		if err := j.prepare(ctx); err != nil {
 			return nil, err
 		}
@@ -107,36 +111,39 @@ func (j *patchJob) prepare(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	j.result, j.update = &Result{StackSetID: id}, nil
 	if j.plan, err = makePlan(live, j.req.ops); err != nil {
 		return err
 	}
 	j.Hide(j.plan.secrets()...)
-	j.result, j.update = &Result{StackSetID: id, Changes: j.plan.changes(j.req.name), Warnings: j.plan.cautions()}, nil
+	j.result.Changes, j.result.Warnings = j.plan.changes(j.req.name), j.plan.cautions()
 	differs := slices.ContainsFunc(j.plan.touched, j.plan.differs)
-	if len(j.plan.touched) == 0 && j.plan.failedTest != nil {
+	// A test that fails is forgiven if the patch's work is done, as it is on a second run.
+	if hasWork := slices.ContainsFunc(j.req.ops, func(o operation) bool { return o.op != opTest }); !hasWork && j.plan.failedTest != nil {
 		return j.plan.failedTest
 	}
-	// Otherwise a test that fails is forgiven if the work is done, as it is on a second run.
 	if err := j.plan.addCallAs(j.req.callAs); err != nil || !differs {
 		return err
 	}
-	document, err := j.plan.document()
+	if err := j.plan.checkSendable(); err != nil {
+		return err
+	}
+	document, err := j.plan.document(true)
 	if err != nil {
 		return err
 	}
-	j.update = &sdk.UpdateResourceInput{
-		TypeName: aws.String(typeName), Identifier: &id, PatchDocument: &document,
-		ClientToken: aws.String(clientToken(j.req.idempotencyToken, id, document)),
-	}
+	j.update = &sdk.UpdateResourceInput{TypeName: aws.String(typeName), Identifier: &id, PatchDocument: &document, ClientToken: aws.String(j.clientToken())}
 	return nil
 }
 
-// clientToken covers the patch too, since AWS refuses a token that comes back with another.
-func clientToken(idempotencyToken, id, document string) string {
-	if idempotencyToken == "" {
+// clientToken covers the patch too, so that one IdempotencyToken can serve several. It leaves
+// out the pins: a rerun that finds another item at a position must conflict, not start afresh.
+func (j *patchJob) clientToken() string {
+	if j.req.idempotencyToken == "" {
 		return rand.Text()
 	}
-	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q %q %q", idempotencyToken, id, document)))
+	document, _ := j.plan.document(false) // It is no longer than the pinned one.
+	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q %q %q", j.req.idempotencyToken, j.result.StackSetID, document)))
 }
 
 // read returns a set's primary identifier and its live model.
@@ -157,21 +164,27 @@ func (c *call) read(ctx context.Context, identifier string) (id string, live mod
 	return id, live, err
 }
 
-// submit sends the update until AWS accepts it. It leaves a busy set to its caller, who plans again.
+// submit sends the update until AWS accepts it. It leaves to its caller the refusals that call for a new plan.
 func (j *patchJob) submit(ctx context.Context) (*types.ProgressEvent, error) {
-	var busy error
+	var refusal error
 	event, err := request.Retry(ctx, j.Call, "UpdateResource", func(ctx context.Context) (*types.ProgressEvent, error) {
 		out, err := request.Once(ctx, j.Call, j.api.UpdateResource, j.update)
 		switch {
 		case retry.Classify(err, j.Options.Retry.Rules) == retry.Busy:
-			busy = err
+			refusal = err
+			return nil, nil
+		case j.inDoubt && retry.Code(err) == "ValidationException":
+			// AWS took it for a new request, so the earlier one never landed; and the set has moved on since.
+			refusal, j.inDoubt = retry.Mark(err, retry.Transient), false
 			return nil, nil
 		case err != nil:
+			j.inDoubt = j.inDoubt || request.Uncertain(err)
 			return nil, err
 		case out.ProgressEvent == nil || aws.ToString(out.ProgressEvent.RequestToken) == "":
+			j.inDoubt = true
 			return nil, retry.Mark(errors.New("UpdateResource: the reply has no request token"), retry.Transient)
 		}
 		return out.ProgressEvent, nil
 	})
-	return event, cmp.Or(err, busy)
+	return event, cmp.Or(err, refusal)
 }

@@ -47,6 +47,7 @@ type shape struct {
 	kind     jsondoc.Kind
 	min, max int      // of a string's characters, a list's items or a number; a zero max is none
 	oneOf    []string // the strings allowed
+	reserved string   // a prefix that a string may not have
 	items    *shape
 	members  map[string]shape
 	required []string
@@ -69,7 +70,7 @@ var (
 	anyText       = textShape(0, 0)
 	flag          = shape{kind: jsondoc.Bool}
 	parameterList = listShape(objectShape(map[string]shape{parameterKey: anyText, parameterValue: anyText}, parameterKey, parameterValue))
-	tag           = objectShape(map[string]shape{"Key": textShape(1, 128), "Value": textShape(1, 256)}, "Key", "Value")
+	tag           = objectShape(map[string]shape{"Key": {kind: jsondoc.String, min: 1, max: 128, reserved: "aws:"}, "Value": textShape(1, 256)}, "Key", "Value")
 
 	stackSet = objectShape(map[string]shape{
 		stackSetID:              anyText,
@@ -134,6 +135,8 @@ func (s shape) check(v, live jsondoc.Value, path string) error {
 		return invalidPatch("%s: expected %s, found %s", path, s.kind, v.Kind)
 	case s.oneOf != nil && !slices.Contains(s.oneOf, v.Text):
 		return invalidPatch("%s: must be one of %s", path, strings.Join(s.oneOf, ", "))
+	case s.reserved != "" && strings.HasPrefix(v.Text, s.reserved):
+		return invalidPatch("%s: the prefix %q is AWS's own", path, s.reserved)
 	case v.Kind == jsondoc.Object:
 		return s.checkMembers(v, live, path)
 	}

@@ -30,8 +30,8 @@ type WaitForRequestInput struct {
 	RequestToken string
 }
 
-// WaitForRequest resumes the wait for a request, and ends as [Client.PatchStackSet] would
-// have. It changes nothing, so its result lists no change.
+// WaitForRequest resumes the wait for a request. A failed or cancelled one gives a
+// [*RequestError]. The result lists no change, and nothing is read back.
 func (c *Client) WaitForRequest(ctx context.Context, in *WaitForRequestInput, optFns ...func(*Options)) (*Result, error) {
 	call, err := c.begin(optFns)
 	if err != nil {

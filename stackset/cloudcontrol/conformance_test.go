@@ -1,0 +1,76 @@
+package cloudcontrol_test
+
+import (
+	"context"
+	"fmt"
+	"testing"
+
+	cfntypes "github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
+
+	"github.com/awsteady/awsteady"
+	"github.com/awsteady/awsteady/internal/cases"
+	"github.com/awsteady/awsteady/internal/conformance"
+	"github.com/awsteady/awsteady/stackset/cloudcontrol"
+	"github.com/awsteady/awsteady/stackset/stacksettest"
+)
+
+const unreadable = "a write-only property or a NoEcho value cannot be read back"
+
+func scenario(c conformance.World, in *input, edits ...func(*stacksettest.StackSet)) conformance.Scenario {
+	w := newWorld(stacksettest.Options{
+		PageSize: c.PageSize, EmptyPages: c.EmptyPages, ReadLag: c.ReadLag, DelegatedAdmin: in.CallAs != "",
+		KeepOmitted: c.OtherWay,
+	}, edits...)
+	w.SetCloudControl(stacksettest.CloudControlOptions{RefuseAbsentRemoval: c.OtherWay, CompareCapabilities: true})
+	return conformance.Scenario{
+		Server: w.Server, Input: in, ThrottleCode: "ThrottlingException", BusyCode: "ConcurrentOperationException",
+		Call: func(ctx context.Context, opts awsteady.Options) (conformance.Result, error) {
+			client := cloudcontrol.NewFromConfig(w.Config(), func(o *cloudcontrol.Options) { o.Options = opts })
+			return conformance.Outcome(client.PatchStackSet(ctx, in))
+		},
+		State: func() string {
+			state := fmt.Sprintf("%+v", w.set())
+			for _, instance := range w.Instances(setName) {
+				state += fmt.Sprint(" ", instance.Account, instance.Region, instance.Current())
+			}
+			return state
+		},
+		Kept: func() string {
+			set := w.set()
+			return fmt.Sprint(set.Parameters["Size"], set.Tags["team"], set.AutoDeployment, set.ManagedExecution)
+		},
+		Pending: func() string {
+			for _, operation := range w.Operations(setName) {
+				if operation.Status != cfntypes.StackSetOperationStatusSucceeded {
+					return operation.ID
+				}
+			}
+			return ""
+		},
+		Started: func() int { return len(w.Operations(setName)) },
+	}
+}
+
+func TestConformance(t *testing.T) {
+	conformance.Run(t, []conformance.Row{
+		{Name: "AppendAndRemove", Setup: func(c conformance.World) conformance.Scenario {
+			return scenario(c, &input{Identifier: setName, CallAs: cfntypes.CallAsDelegatedAdmin, Patch: patch(
+				op("test", "/Description", `"old"`), add("/Description", `"new"`), add("/Tags/-", `{"Key": "env", "Value": "b"}`), remove("/Capabilities"),
+			)}, func(s *stacksettest.StackSet) {
+				s.Capabilities = []cfntypes.Capability{cfntypes.CapabilityCapabilityIam}
+			})
+		}},
+		{Name: "TemplateURLWithToken", Setup: func(c conformance.World) conformance.Scenario {
+			s := scenario(c, &input{Identifier: setName, Patch: cases.TemplateURLPatch, IdempotencyToken: "build 7"})
+			s.ChangesAgain = unreadable
+			return s
+		}},
+		{Name: "PresignedURLAndSecret", Setup: func(c conformance.World) conformance.Scenario {
+			const url = "https://example.test/t.yaml?X-Amz-Signature=0f1e2d3c4b5a"
+			s := scenario(c, &input{Identifier: setName, Patch: patch(add("/TemplateURL", `"`+url+`"`), add("/Parameters/0/ParameterValue", `"swordfish"`))},
+				withSecret, func(s *stacksettest.StackSet) { s.TemplateURL = url })
+			s.ChangesAgain, s.RepeatsAfterRerun, s.Secrets = unreadable, unreadable, []string{"swordfish", "0f1e2d3c4b5a"}
+			return s
+		}},
+	})
+}
