@@ -44,6 +44,8 @@ type Options struct {
 	DelegatedAdmin bool
 	// NoProgress leaves the counts of finished instances out of an operation's status.
 	NoProgress bool
+	// CloudControl shapes the Cloud Control side.
+	CloudControl CloudControlOptions
 
 	// The rest select the other answer to something that is not known about AWS.
 
@@ -114,6 +116,7 @@ func (f *Fake) serve(w http.ResponseWriter, r *http.Request) {
 func (f *Fake) enter() (leave func()) {
 	f.mu.Lock()
 	f.advance(time.Now())
+	f.advanceRequests()
 	return f.mu.Unlock
 }
 
