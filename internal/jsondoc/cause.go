@@ -33,7 +33,7 @@ func (p *parser) unexpected(wanted string) error {
 		return p.fail(p.pos, "expected "+wanted+"; JSON's only bare words are true, false and null, in lower case")
 	case len(p.open) == 0:
 		return p.fail(p.pos, "this is not JSON, which begins with { or [; YAML and file names are not read")
-	case strings.Contains("{}[],:", rest[:1]):
+	case strings.ContainsAny(rest[:1], "{}[],:"):
 		return p.fail(p.pos, fmt.Sprintf("expected %s, found %q", wanted, rest[:1]))
 	case rest[0] == '"':
 		return p.fail(p.pos, "expected "+wanted+" before this string")

@@ -20,7 +20,7 @@ const (
 func Parse(text string) (Value, error) { return parse(text, MaxValues) }
 
 func parse(text string, maxValues int) (Value, error) {
-	p := parser{text: text}
+	p := parser{text: text, open: make([]frame, 0, 4), read: make([]Value, 0, min(len(text)/16, 16))}
 	if i := valueOverLimit(text, maxValues); i >= 0 {
 		return Value{}, p.fail(i, fmt.Sprintf("more than %d values, which is the limit", maxValues))
 	}

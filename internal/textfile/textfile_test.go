@@ -22,7 +22,7 @@ func toUTF16(text string, order binary.AppendByteOrder) string {
 }
 
 func TestDecodeReadsEveryWayOfSaving(t *testing.T) {
-	const clean = "{\n  \"é\": \"😀 \uFFFD\rx\"\n}\n"
+	const clean = "first\n  é 😀 \uFFFD\rx\n"
 	windows := strings.ReplaceAll(clean, "\n", "\r\n")
 	for name, raw := range map[string]string{
 		"clean":                 clean,

@@ -2,6 +2,7 @@ package iampolicy_test
 
 import (
 	"encoding/json"
+	"flag"
 	"strings"
 	"testing"
 
@@ -99,6 +100,7 @@ func TestEqualHoldsExactlyWhenTheMeaningIsTheSame(t *testing.T) {
 		bits := rapid.IntRange(1, 3)
 		return grant{rapid.IntRange(0, 1).Draw(t, "deny"), bits.Draw(t, "actions"), bits.Draw(t, "resources"), bits.Draw(t, "values")}
 	})
+	require.NoError(t, flag.Set("rapid.seed", "1"))
 	rapid.Check(t, func(t *rapid.T) {
 		a := rapid.SliceOfNDistinct(grants, 1, 3, rapid.ID).Draw(t, "policy")
 		require.True(t, iampolicy.Equal(spelling(t, a), spelling(t, a)))

@@ -19,9 +19,8 @@ const unreadable = "a write-only property or a NoEcho value cannot be read back"
 func scenario(c conformance.World, in *input, edits ...func(*stacksettest.StackSet)) conformance.Scenario {
 	w := newWorld(stacksettest.Options{
 		PageSize: c.PageSize, EmptyPages: c.EmptyPages, ReadLag: c.ReadLag, DelegatedAdmin: in.CallAs != "",
-		KeepOmitted: c.OtherWay,
+		KeepOmitted: c.OtherWay, CloudControl: stacksettest.CloudControlOptions{RefuseAbsentRemoval: c.OtherWay, CompareCapabilities: true},
 	}, edits...)
-	w.SetCloudControl(stacksettest.CloudControlOptions{RefuseAbsentRemoval: c.OtherWay, CompareCapabilities: true})
 	return conformance.Scenario{
 		Server: w.Server, Input: in, ThrottleCode: "ThrottlingException", BusyCode: "ConcurrentOperationException",
 		Call: func(ctx context.Context, opts awsteady.Options) (conformance.Result, error) {

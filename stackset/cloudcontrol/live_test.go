@@ -29,8 +29,7 @@ const liveTemplate = `{"Parameters": {"Password": {"Type": "String", "NoEcho": t
 
 func liveFake(otherWay bool) (aws.Config, map[string]string) {
 	facts := stacksettest.CloudControlOptions{RefuseAbsentRemoval: otherWay, CompareCapabilities: otherWay, DeleteOmittedInstances: otherWay}
-	fake := stacksettest.New(func(o *stacksettest.Options) { o.KeepOmitted = otherWay })
-	fake.SetCloudControl(facts)
+	fake := stacksettest.New(func(o *stacksettest.Options) { o.KeepOmitted, o.CloudControl = otherWay, facts })
 	return fake.Config(), map[string]string{"AWSTEADY_LIVE_ACCOUNT": account}
 }
 

@@ -46,10 +46,6 @@ func with(object jsondoc.Value, key string, v jsondoc.Value) jsondoc.Value {
 	return object
 }
 
-func without(object jsondoc.Value, key string) jsondoc.Value {
-	return with(object, key, jsondoc.Value{})
-}
-
 // at returns the value that p points to, which may be absent.
 func at(v jsondoc.Value, p pointer) jsondoc.Value {
 	for _, part := range p {

@@ -107,8 +107,7 @@ func TestChangesNameEachPartAndNoSecret(t *testing.T) {
 
 func TestSwapFromURLToBody(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		w := newWorld(stacksettest.Options{})
-		w.SetCloudControl(stacksettest.CloudControlOptions{RefuseAbsentRemoval: true})
+		w := newWorld(stacksettest.Options{CloudControl: stacksettest.CloudControlOptions{RefuseAbsentRemoval: true}})
 		result, err := w.patch(t, patch(remove("/TemplateURL"), add("/TemplateBody", `"Parameters: {Size: {}}"`)))
 		require.NoError(t, err)
 		assert.Equal(t, "Parameters: {Size: {}}", w.set().TemplateBody)
@@ -154,8 +153,7 @@ func TestAChangeThatAWSPassesOverIsAnError(t *testing.T) {
 	} {
 		for _, ignored := range []bool{true, false} {
 			synctest.Test(t, func(t *testing.T) {
-				w := newWorld(stacksettest.Options{KeepOmitted: ignored, ReadLag: 5 * time.Second})
-				w.SetCloudControl(stacksettest.CloudControlOptions{CompareCapabilities: !ignored})
+				w := newWorld(stacksettest.Options{KeepOmitted: ignored, ReadLag: 5 * time.Second, CloudControl: stacksettest.CloudControlOptions{CompareCapabilities: !ignored}})
 				result, err := w.patch(t, document)
 				if ignored {
 					assert.ErrorContains(t, err, "reported success, but left "+property+" as it was; use stackset.UpdateStackSet")

@@ -129,8 +129,7 @@ func TestACancelledRequestIsAFailure(t *testing.T) {
 
 func TestRetryAfterIsHonoured(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		w := newWorld(stacksettest.Options{OperationTime: 100 * time.Second})
-		w.SetCloudControl(stacksettest.CloudControlOptions{RetryAfter: 40 * time.Second})
+		w := newWorld(stacksettest.Options{OperationTime: 100 * time.Second, CloudControl: stacksettest.CloudControlOptions{RetryAfter: 40 * time.Second}})
 		start := time.Now()
 		_, err := w.patch(t, newDescription)
 		require.NoError(t, err)

@@ -26,14 +26,7 @@ type CloudControlOptions struct {
 }
 
 type cloudControlState struct {
-	opts     CloudControlOptions
 	requests []*resourceRequest // oldest first
-}
-
-// SetCloudControl shapes the Cloud Control side from now on.
-func (f *Fake) SetCloudControl(opts CloudControlOptions) {
-	defer f.enter()()
-	f.cloudControl.opts = opts
 }
 
 // progressEvent is a request's status on the wire.
@@ -50,9 +43,8 @@ type resourceInput struct{ TypeName, Identifier, PatchDocument, ClientToken stri
 
 type tokenInput struct{ RequestToken string }
 
-// serveCloudControl is called with f.mu held and the operations advanced to now.
+// serveCloudControl is called with f.mu held and operations and requests advanced to now.
 func (f *Fake) serveCloudControl(w http.ResponseWriter, r *http.Request) {
-	f.advanceRequests()
 	if f.overQuota(wire.Operation(r.Header, "")) {
 		wire.WriteError(w, r, wire.Errorf("ThrottlingException", "Rate exceeded"))
 		return
@@ -139,8 +131,8 @@ func (f *Fake) event(r *resourceRequest, at time.Time) progressEvent {
 		event.OperationStatus, event.ErrorCode, event.StatusMessage, event.EventTime = r.status, r.errorCode, r.message, wire.Epoch(r.ended)
 	case r.cancelled:
 		event.OperationStatus = "CANCEL_IN_PROGRESS"
-	case f.cloudControl.opts.RetryAfter > 0:
-		event.RetryAfter = wire.Epoch(time.Now().Add(f.cloudControl.opts.RetryAfter))
+	case f.opts.CloudControl.RetryAfter > 0:
+		event.RetryAfter = wire.Epoch(time.Now().Add(f.opts.CloudControl.RetryAfter))
 	}
 	return event
 }

@@ -60,7 +60,7 @@ func (f *Fake) handlerSteps(set *stackSet, previous, desired resourceModel) []ha
 			capabilities: previous.Capabilities, adminRole: previous.AdministrationRoleARN, execRole: previous.ExecutionRoleName,
 		})
 	}
-	if f.cloudControl.opts.DeleteOmittedInstances && desired.StackInstancesGroup == nil && len(set.instances) > 0 {
+	if f.opts.CloudControl.DeleteOmittedInstances && desired.StackInstancesGroup == nil && len(set.instances) > 0 {
 		change(deleteAll(set))
 	}
 	if u := desired.update(); f.redefines(previous.update(), u) {
@@ -127,7 +127,7 @@ func nativeParameters(list []modelParameter) []parameter {
 }
 
 func (f *Fake) redefines(previous, desired setUpdate) bool {
-	if !f.cloudControl.opts.CompareCapabilities {
+	if !f.opts.CloudControl.CompareCapabilities {
 		desired.capabilities = previous.capabilities
 	}
 	return !reflect.DeepEqual(previous, desired)
@@ -137,7 +137,10 @@ func (f *Fake) redefines(previous, desired setUpdate) bool {
 // which may be after the one before it ended.
 func (f *Fake) advanceRequests() {
 	for _, r := range f.cloudControl.requests {
-		for r.ended.IsZero() && (r.running == nil || r.running.done()) && r.proceed() {
+		for r.ended.IsZero() && (r.running == nil || r.running.done()) {
+			if !r.proceed() {
+				break
+			}
 		}
 	}
 }
