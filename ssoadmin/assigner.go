@@ -3,7 +3,6 @@ package ssoadmin
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/aws/aws-sdk-go-v2/service/ssoadmin/types"
@@ -22,6 +21,8 @@ type assigner struct {
 	item   Assignment // once listed, as AWS spells it
 	way    direction
 	result Result
+	// overtaken says that the list showed the item as done while the opposite was in progress.
+	overtaken bool
 }
 
 func (a *assigner) converge(ctx context.Context) error {
@@ -68,7 +69,7 @@ func (a *assigner) inspect(ctx context.Context) (done bool, resume string, err e
 		return true, "", nil
 	}
 	if op, ok := running[a.item.key()]; ok {
-		if op.way == a.way {
+		if a.overtaken = op.way != a.way; !a.overtaken {
 			resume = op.id
 		}
 		return false, resume, nil
@@ -169,11 +170,11 @@ func (a *assigner) submit(ctx context.Context, before *attempts) (progress, erro
 		return progress{id: op.id, status: types.StatusValuesInProgress}, nil
 	}
 	// A conflict is never "already done": the other operation may be undoing it.
-	if failure != nil || !request.Uncertain(err) || a.contested(ctx) {
+	if failure != nil || !request.Uncertain(err) || a.overtaken || a.contested(ctx) {
 		return first, err
 	}
 	if done, failure := a.listedDone(ctx); failure != nil {
-		return first, fmt.Errorf("%w; it followed %s", failure, err.Error())
+		return first, following(failure, err)
 	} else if done {
 		return progress{status: types.StatusValuesSucceeded}, nil
 	}

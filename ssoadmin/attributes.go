@@ -69,6 +69,14 @@ func formatDuration(d time.Duration) string {
 	return iso.String()
 }
 
+// respell returns a duration in its shortest form, however AWS gave it.
+func respell(iso string) string {
+	if d := parseDuration(iso); d > 0 {
+		return formatDuration(d)
+	}
+	return iso
+}
+
 // optional leaves an empty string out of a request.
 func optional(s string) *string {
 	if s == "" {

@@ -30,7 +30,7 @@ const maxListed = 2000
 
 var (
 	notInDescription = regexp.MustCompile(`[^\t\n\r\x20-\x7E\x{A1}-\x{FF}]`)
-	notInRelayState  = regexp.MustCompile(`[^\x20-\x7E]`)
+	notInRelayState  = regexp.MustCompile(`\p{C}`)
 	notInTag         = regexp.MustCompile(`[^\p{L}\p{Z}\p{N}_.:/=+@-]`)
 )
 

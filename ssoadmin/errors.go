@@ -58,11 +58,17 @@ func (j job) explain(ctx context.Context, err error) error {
 	case described == nil && !j.justDeleted(j.set.arn):
 		return err
 	case described != nil && !isNotFound(described):
-		return fmt.Errorf("%w; it followed %s", described, err.Error())
+		return following(described, err)
 	case j.justCreated():
 		return retry.Mark(err, retry.Busy)
 	}
 	return j.gone(err)
+}
+
+// following returns the error of a read that was to decide an earlier failure. That
+// one stays out of the chain, lest its class or code be taken for the verdict.
+func following(err, earlier error) error {
+	return request.Reword(err, err.Error()+"; it followed "+earlier.Error())
 }
 
 // fail returns err as a call gives it, with the set named once, by its short ID.

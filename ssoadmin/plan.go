@@ -46,6 +46,9 @@ type step struct {
 
 func (s step) attaches() bool { return s.kind == attachManaged || s.kind == attachCustomer }
 func (s step) detaches() bool { return s.kind == detachManaged || s.kind == detachCustomer }
+func (s step) removes() bool {
+	return s.detaches() || s.kind == deleteInline || s.kind == deleteBoundary
+}
 
 // shownBy reports whether live shows the step as done.
 func (s step) shownBy(live *definition) bool {
@@ -132,7 +135,7 @@ func (p *plan) planAttributes(live attributes, edit attributesEdit) {
 	p.steps = append(p.steps, step{kind: update, part: PartAttributes, edit: edit, attributes: merged, changes: slices.Concat(
 		p.change("Description", live.description, merged.description),
 		p.change("RelayState", live.relayState, merged.relayState),
-		p.change("SessionDuration", live.duration, merged.duration),
+		p.change("SessionDuration", respell(live.duration), respell(merged.duration)),
 	)})
 }
 

@@ -2,7 +2,6 @@ package ssoadmin
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"time"
 
@@ -121,9 +120,7 @@ func (a *attempts) note(err error) error {
 	return err
 }
 
-var errNoMember = errors.New("AWS's reply lacks")
-
 // missingMember is the error for a reply that succeeded and says nothing.
 func missingMember(operation, member string) error {
-	return retry.Mark(fmt.Errorf("%s: %w %s", operation, errNoMember, member), retry.Transient)
+	return retry.Mark(fmt.Errorf("%s: AWS's reply lacks %s", operation, member), retry.Transient)
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	sdk "github.com/aws/aws-sdk-go-v2/service/ssoadmin"
 	"github.com/aws/aws-sdk-go-v2/service/ssoadmin/types"
@@ -36,6 +37,7 @@ func (j job) writeAll(ctx context.Context, steps []step) (made []step, err error
 
 // write makes one write, and reports false if someone else had just made it.
 func (j job) write(ctx context.Context, s step) (ours bool, err error) {
+	var missedAt time.Time
 	err = j.persist(ctx, string(s.kind), func(ctx context.Context, before *attempts) error {
 		if s.kind == update && j.classify(before.last) == retry.Busy {
 			// The other writer may have changed an attribute that we must send back.
@@ -50,22 +52,28 @@ func (j job) write(ctx context.Context, s step) (ours bool, err error) {
 		switch {
 		case err == nil:
 			return nil
-		case isNotFound(err) && (s.detaches() || s.kind == deleteInline || s.kind == deleteBoundary):
-			return nil
+		case isNotFound(err) && s.removes():
+			if missedAt.IsZero() {
+				missedAt = time.Now()
+			}
+			if time.Since(missedAt) < readLag {
+				err = retry.Mark(err, retry.Busy) // If a read still shows it, that read may lag.
+			}
+			return j.unlessShown(ctx, s, err)
 		case s.attaches() && (j.classify(err) == retry.Busy || request.Uncertain(err) || before.uncertain && retry.Code(err) == codeOverQuota):
-			return j.unlessAttached(ctx, s, err)
+			return j.unlessShown(ctx, s, err)
 		}
 		return j.explain(ctx, err)
 	})
 	return ours, err
 }
 
-// unlessAttached decides a failed attach. AWS answers a repeated attach and a
-// busy permission set with the same code; only a read tells them apart.
-func (j job) unlessAttached(ctx context.Context, s step, failure error) error {
+// unlessShown decides a failed write that may have been a repeat. AWS answers a repeated
+// attach and a busy permission set with the same code; only a read tells them apart.
+func (j job) unlessShown(ctx context.Context, s step, failure error) error {
 	live := &definition{}
 	if err := j.readPart(ctx, s.part, live); err != nil {
-		return fmt.Errorf("%w; it followed %s", err, failure.Error())
+		return following(err, failure)
 	}
 	if s.shownBy(live) {
 		return nil

@@ -9,13 +9,15 @@ import (
 )
 
 const (
-	// All operations together make one early poll in a gap, which widens while they find nothing.
+	// All operations together make one early poll in a gap, which widens until one is a surprise.
 	minGap = 250 * time.Millisecond
 	maxGap = 2 * time.Second
 	// blindAge is when an operation is first polled if nothing is known and it is not the scout.
 	blindAge = 3 * time.Second
 	// earlyAge is the youngest at which a long operation may get an early poll.
 	earlyAge = time.Second
+	// precision is how closely early polls bisect the length of a short operation.
+	precision = 150 * time.Millisecond
 )
 
 // Learner holds what is known of one kind of operation. Until one has ended, the
@@ -28,8 +30,8 @@ type Learner struct {
 	learned   chan struct{} // closed and dropped when expect changes
 	known     bool
 	expect    time.Duration // the age at which a poll finds the end
-	scoutAge  time.Duration // while nothing is known, the greatest age found pending
-	gap       time.Duration
+	tooSoon   time.Duration // the greatest age below that at which one found it running
+	gap       time.Duration // zero while nothing is known
 	nextEarly time.Time
 }
 
@@ -38,7 +40,6 @@ type Watch struct {
 	learner         *Learner
 	start, lastPoll time.Time
 	pendingAge      time.Duration
-	early           bool
 }
 
 // Start begins to watch an operation that the service has just accepted.
@@ -49,11 +50,11 @@ func (l *Learner) Start() *Watch {
 
 // Wait blocks until a poll is worth its cost, or until maxPause after the last one.
 // It reports whether the poll is an early one, by whose answer others are timed.
-func (w *Watch) Wait(ctx context.Context, maxPause time.Duration) (early bool, err error) {
+func (w *Watch) Wait(ctx context.Context, maxPause time.Duration) (bool, error) {
 	for ctx.Err() == nil {
-		pause, learned := w.next(maxPause)
+		pause, early, learned := w.next(maxPause)
 		if pause <= 0 {
-			return w.early, nil
+			return early, nil
 		}
 		select {
 		case <-time.After(pause):
@@ -64,24 +65,28 @@ func (w *Watch) Wait(ctx context.Context, maxPause time.Duration) (early bool, e
 	return false, ctx.Err()
 }
 
-func (w *Watch) next(maxPause time.Duration) (time.Duration, <-chan struct{}) {
+func (w *Watch) next(maxPause time.Duration) (pause time.Duration, early bool, learned <-chan struct{}) {
 	l := w.learner
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	dueAge, soonestAge := max(blindAge, 2*w.pendingAge), l.scoutAge
+	dueAge, soonestAge := max(blindAge, 2*w.pendingAge), l.scoutAge()
 	if l.known {
 		dueAge, soonestAge = l.expect, min(l.expect/2, earlyAge)
+		if l.expect-l.tooSoon > precision {
+			soonestAge = min((l.tooSoon+l.expect)/2, blindAge)
+		}
 	}
 	age := time.Since(w.start)
 	untilDue := min(dueAge-age, maxPause-time.Since(w.lastPoll))
 	untilEarly := max(soonestAge-age, time.Until(l.nextEarly))
-	if w.early = untilDue > 0 && untilEarly <= 0; w.early {
+	if early = untilDue > 0 && untilEarly <= 0; early {
 		l.nextEarly = time.Now().Add(max(l.gap, minGap))
+		l.gap = min(2*l.gap, max(maxGap, l.expect/8))
 	}
 	if l.learned == nil {
 		l.learned = make(chan struct{})
 	}
-	return min(untilDue, untilEarly), l.learned
+	return min(untilDue, untilEarly), early, l.learned
 }
 
 // Pending records that a poll sent at the given time found the operation running.
@@ -90,10 +95,8 @@ func (w *Watch) Pending(sent time.Time) {
 	l := w.learner
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if !l.known {
-		l.scoutAge = max(l.scoutAge, w.pendingAge)
-	} else if w.early {
-		l.gap = min(2*l.gap, max(maxGap, l.expect/8))
+	if !l.known || w.pendingAge < l.expect {
+		l.tooSoon = max(l.tooSoon, w.pendingAge)
 	}
 }
 
@@ -102,7 +105,7 @@ func (w *Watch) Succeeded(sent time.Time) {
 	l := w.learner
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	age := sent.Sub(w.start)
+	age, before := sent.Sub(w.start), l.expect
 	switch {
 	case !l.known || age < l.expect:
 		l.expect = age
@@ -112,7 +115,13 @@ func (w *Watch) Succeeded(sent time.Time) {
 	default:
 		return
 	}
-	l.known, l.gap = true, minGap
+	if l.tooSoon >= l.expect {
+		l.tooSoon = w.pendingAge
+	}
+	// Early polls are made often again only after a surprise.
+	if !l.known || (l.expect-before).Abs() > before/4 {
+		l.known, l.gap = true, 2*minGap
+	}
 	l.wake()
 }
 
@@ -121,10 +130,18 @@ func (w *Watch) Abandon() {
 	l := w.learner
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if !l.known && w.pendingAge >= l.scoutAge {
-		l.scoutAge = 0
+	if !l.known && w.pendingAge >= l.tooSoon {
+		l.tooSoon = 0
 		l.wake()
 	}
+}
+
+// scoutAge is the next age worth a look while nothing is known.
+func (l *Learner) scoutAge() time.Duration {
+	if l.tooSoon == 0 {
+		return 0
+	}
+	return l.tooSoon + minGap
 }
 
 func (l *Learner) wake() {
