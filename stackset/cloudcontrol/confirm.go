@@ -45,8 +45,12 @@ func (j *patchJob) confirm(ctx context.Context) error {
 // Capabilities, and sends a removal as an omission, which may keep the old value.
 func (p *plan) doubtful() []string {
 	alone := !slices.ContainsFunc(p.touched, func(property string) bool { return property != capabilities && p.redefines(property) })
-	return slices.DeleteFunc([]string{capabilities, description, autoDeployment}, func(property string) bool {
-		removed := same(p.wanted.Get(property), jsondoc.Value{})
-		return !p.differs(property) || !removed && (property != capabilities || !alone)
-	})
+	var doubtful []string
+	for _, property := range [...]string{capabilities, description, autoDeployment} {
+		removed, uncompared := same(p.wanted.Get(property), jsondoc.Value{}), property == capabilities && alone
+		if p.differs(property) && (removed || uncompared) {
+			doubtful = append(doubtful, property)
+		}
+	}
+	return doubtful
 }

@@ -60,7 +60,9 @@ func (j *patchJob) lastRequest(ctx context.Context) (*types.ProgressEvent, error
 		if state == waiter.Pending {
 			return &event, nil
 		}
-		if (state == waiter.Succeeded || ranAnOperation(&event)) && (last == nil || !aws.ToTime(event.EventTime).Before(aws.ToTime(last.EventTime))) {
+		hadEffect := state == waiter.Succeeded || ranAnOperation(&event)
+		newest := last == nil || !aws.ToTime(event.EventTime).Before(aws.ToTime(last.EventTime))
+		if hadEffect && newest {
 			last = &event
 		}
 	}

@@ -14,9 +14,8 @@ const mask = "****"
 // checkValues refuses values that have the right shape and are still ambiguous or sure to fail.
 func (p *plan) checkValues() error {
 	for _, o := range p.ops {
-		whole := len(o.path) == 1 && o.op != opTest && (o.value.Kind == jsondoc.Array || o.value.Kind == jsondoc.Object)
-		if property := o.path.property(); whole && len(o.value.Children)+len(p.wanted.Get(property).Children) == 0 && len(p.live.Get(property).Children) > 0 {
-			return invalidPatch("%s: an empty value would remove all that it holds; to mean that, use the operation remove", oneline.Clip(property, longestName))
+		if p.empties(o) {
+			return invalidPatch("%s: an empty value would remove all that it holds; to mean that, use the operation remove", oneline.Clip(o.path.property(), longestName))
 		}
 	}
 	for _, list := range [...]struct{ property, key string }{{tags, "Key"}, {parameters, parameterKey}} {
@@ -40,6 +39,16 @@ func (p *plan) checkValues() error {
 		}
 	}
 	return nil
+}
+
+// empties reports whether o, by giving an empty list or object, leaves nothing of what a property holds.
+func (p *plan) empties(o operation) bool {
+	collection := o.value.Kind == jsondoc.Array || o.value.Kind == jsondoc.Object
+	if o.op == opTest || len(o.path) > 1 || !collection || len(o.value.Children) > 0 {
+		return false
+	}
+	property := o.path.property()
+	return len(p.live.Get(property).Children) > 0 && len(p.wanted.Get(property).Children) == 0
 }
 
 // longestName bounds a property's name in a message, since the patch may invent one.

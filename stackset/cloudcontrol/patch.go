@@ -119,12 +119,18 @@ func (j *patchJob) prepare(ctx context.Context) error {
 	j.result.Changes, j.result.Warnings = j.plan.changes(j.req.name), j.plan.cautions()
 	differs := slices.ContainsFunc(j.plan.touched, j.plan.differs)
 	// A test that fails is forgiven if the patch's work is done, as it is on a second run.
-	if hasWork := slices.ContainsFunc(j.req.ops, func(o operation) bool { return o.op != opTest }); !hasWork && j.plan.failedTest != nil {
+	onlyTests := !slices.ContainsFunc(j.req.ops, func(o operation) bool { return o.op != opTest })
+	if onlyTests && j.plan.failedTest != nil {
 		return j.plan.failedTest
 	}
+	// CallAs comes last, since by itself it is no reason to write.
 	if err := j.plan.addCallAs(j.req.callAs); err != nil || !differs {
 		return err
 	}
+	return j.buildUpdate()
+}
+
+func (j *patchJob) buildUpdate() error {
 	if err := j.plan.checkSendable(); err != nil {
 		return err
 	}
@@ -132,7 +138,9 @@ func (j *patchJob) prepare(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	j.update = &sdk.UpdateResourceInput{TypeName: aws.String(typeName), Identifier: &id, PatchDocument: &document, ClientToken: aws.String(j.clientToken())}
+	j.update = &sdk.UpdateResourceInput{
+		TypeName: aws.String(typeName), Identifier: aws.String(j.result.StackSetID), PatchDocument: &document, ClientToken: aws.String(j.clientToken()),
+	}
 	return nil
 }
 

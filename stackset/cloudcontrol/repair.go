@@ -62,7 +62,11 @@ func makePlan(live model, ops []operation) (*plan, error) {
 	return p, nil
 }
 
-func (p *plan) checkShapes() error { return stackSet.checkMembers(p.wanted, p.live, "") }
+func (p *plan) checkShapes() error {
+	written := p.wanted
+	written.Children = slices.DeleteFunc(slices.Clone(written.Children), func(v jsondoc.Value) bool { return !p.touches(v.Key) })
+	return stackSet.checkMembers(written, p.live, "")
+}
 
 // swapTemplate keeps the schema's rule that a set has a body or a URL, and not both.
 func (p *plan) swapTemplate() error {
@@ -76,7 +80,9 @@ func (p *plan) swapTemplate() error {
 	case (p.touches(templateURL) || p.touches(templateBody)) && !p.wanted.Has(templateURL) && !p.wanted.Has(templateBody):
 		return invalidPatch("leaves the set with no template; add %s or %s", templateURL, templateBody)
 	}
-	if body, marked := strings.CutPrefix(p.wanted.Get(templateBody).Text, "\uFEFF"); marked && body != "" && p.differs(templateBody) {
+	// A template read from a file brings its byte order mark into the string.
+	body, marked := strings.CutPrefix(p.wanted.Get(templateBody).Text, "\uFEFF")
+	if marked && body != "" && p.differs(templateBody) {
 		p.set(templateBody, text(body))
 	}
 	return nil

@@ -63,7 +63,9 @@ func (p *plan) skipRemoval(o operation) error {
 // write applies o, first making the list or object that it adds to if the set has none yet.
 func (p *plan) write(o operation) error {
 	property := o.path.property()
-	if kind := stackSet.members[property].kind; o.op == opAdd && len(o.path) == 2 && !p.wanted.Has(property) && (kind == jsondoc.Array || kind == jsondoc.Object) {
+	kind := stackSet.members[property].kind
+	addsChild := o.op == opAdd && len(o.path) == 2 && (kind == jsondoc.Array || kind == jsondoc.Object)
+	if addsChild && !p.wanted.Has(property) {
 		p.set(property, jsondoc.Value{Kind: kind})
 	}
 	wanted, err := apply(p.wanted, o)
