@@ -1,0 +1,79 @@
+package repocheck_test
+
+import (
+	"io/fs"
+	"os"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+var (
+	repository = os.DirFS("../..")
+
+	goBlock = regexp.MustCompile("(?s)```go\n(.*?)```")
+	link    = regexp.MustCompile(`\]\(([^):#]+)(#[^)]*)?\)`)
+)
+
+// files returns the content of every file with the extension, by path.
+func files(t *testing.T, extension string) map[string]string {
+	t.Helper()
+	found := map[string]string{}
+	require.NoError(t, fs.WalkDir(repository, ".", func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return err
+		case entry.IsDir() && name != "." && (entry.Name()[0] == '.' || entry.Name() == "testdata"):
+			return fs.SkipDir // The go command compiles nothing there.
+		case path.Ext(name) != extension:
+			return nil
+		}
+		content, err := fs.ReadFile(repository, name)
+		found[name] = strings.ReplaceAll(string(content), "\r\n", "\n")
+		return err
+	}))
+	require.NotEmpty(t, found)
+	return found
+}
+
+// flush returns code without its indentation, alignment and blank lines.
+func flush(code string) string {
+	var lines strings.Builder
+	for line := range strings.Lines(code) {
+		if words := strings.Fields(line); len(words) > 0 {
+			lines.WriteString("\n" + strings.Join(words, " "))
+		}
+	}
+	return lines.String() + "\n"
+}
+
+func TestEverySnippetIsCompiledCode(t *testing.T) {
+	var sources []string
+	for _, source := range files(t, ".go") {
+		sources = append(sources, flush(source))
+	}
+	snippets := 0
+	for page, text := range files(t, ".md") {
+		for _, block := range goBlock.FindAllStringSubmatch(text, -1) {
+			snippets++
+			snippet := flush(block[1])
+			compiled := slices.ContainsFunc(sources, func(source string) bool { return strings.Contains(source, snippet) })
+			assert.True(t, compiled, "%s: no Go file has these lines:\n%s", page, block[1])
+		}
+	}
+	assert.Positive(t, snippets)
+}
+
+func TestEveryLinkLeadsToAFile(t *testing.T) {
+	for page, text := range files(t, ".md") {
+		for _, target := range link.FindAllStringSubmatch(goBlock.ReplaceAllString(text, ""), -1) {
+			_, err := fs.Stat(repository, path.Join(path.Dir(page), target[1]))
+			assert.NoError(t, err, page)
+		}
+	}
+}
