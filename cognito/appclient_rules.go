@@ -3,6 +3,7 @@ package cognito
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/cognitoidentityprovider/types"
@@ -105,7 +106,9 @@ func settleClient(p *clientPlan) error {
 		*uri = cmp.Or(ident.TrimSpace(*uri), *uri)
 	}
 	was, is := valueOf(p.live.AnalyticsConfiguration), valueOf(p.want.AnalyticsConfiguration)
-	if is.ApplicationArn != nil && (newValue(was.ApplicationId, is.ApplicationId) || newValue(was.RoleArn, is.RoleArn) || newValue(was.ExternalId, is.ExternalId)) {
+	// Settings copied from another client come with the role that AWS adds.
+	ownRole := newValue(was.RoleArn, is.RoleArn) && !strings.Contains(*is.RoleArn, ":role/aws-service-role/")
+	if is.ApplicationArn != nil && (ownRole || newValue(was.ApplicationId, is.ApplicationId) || newValue(was.ExternalId, is.ExternalId)) {
 		return invalid("AnalyticsConfiguration", "takes either ApplicationArn, or ApplicationId with RoleArn and ExternalId; set the others to nil")
 	}
 	if rotation := valueOf(p.want.RefreshTokenRotation); rotation.Feature == "" &&

@@ -50,9 +50,11 @@ func RemoveLogoutURLs(urls ...string) func(*sdk.UpdateUserPoolClientInput) error
 }
 
 func addURLs(field string, list *[]string, urls []string) error {
+	present := slices.Clip(*list)
+	*list = present
 	for _, url := range urls {
-		if !hasURL(*list, url) {
-			*list = append(slices.Clip(*list), ident.TrimSpace(url))
+		if !hasURL(present, url) {
+			*list = append(*list, ident.TrimSpace(url))
 		}
 	}
 	return refuseBlank(field, urls)

@@ -9,8 +9,9 @@ const (
 	googleSecret = "plantedGoogleSecret0123"
 	appleKey     = "-----BEGIN KEY-----\nplantedAppleKey0123\n-----END KEY-----"
 
-	function = "arn:aws:lambda:us-east-1:123456789012:function:"
-	smsRole  = "arn:aws:iam::123456789012:role/sms"
+	function   = "arn:aws:lambda:us-east-1:123456789012:function:"
+	smsRole    = "arn:aws:iam::123456789012:role/sms"
+	linkedRole = "arn:aws:iam::123456789012:role/aws-service-role/cognito-idp.amazonaws.com/AWSServiceRoleForAmazonCognitoIdp"
 )
 
 // Nearly every setting of these is away from its default, so that a reset shows.
@@ -27,7 +28,7 @@ const (
 		"AllowedOAuthFlows": ["code"], "AllowedOAuthScopes": ["openid", "orders/read"], "AllowedOAuthFlowsUserPoolClient": true,
 		"AnalyticsConfiguration": {
 			"ApplicationArn": "arn:aws:mobiletargeting:us-east-1:123456789012:apps/web", "UserDataShared": true,
-			"RoleArn": "arn:aws:iam::123456789012:role/aws-service-role/cognito-idp.amazonaws.com/AWSServiceRoleForAmazonCognitoIdp"
+			"RoleArn": "` + linkedRole + `"
 		},
 		"PreventUserExistenceErrors": "ENABLED", "EnableTokenRevocation": false, "EnablePropagateAdditionalUserContextData": true,
 		"AuthSessionValidity": 5, "RefreshTokenRotation": {"Feature": "ENABLED", "RetryGracePeriodSeconds": 10}

@@ -78,7 +78,7 @@ var mfaKind = &kind[mfaState, mfaInput]{
 	store: func(result *Result, config *mfaState) { result.MFAConfig = config },
 
 	settings: deepcopy.View[mfaInput, mfaState], diff: diffMFA, settle: settleMFA, check: checkMFA, request: mfaRequest,
-	chosen: mfaChosen,
+	chosen: mfaChosen, shared: sharedOfMFA,
 }
 
 func describeMFA(ctx context.Context, c *call, _ string, wire sdkOption) (*mfaState, error) {

@@ -50,7 +50,7 @@ func settleMFA(p *mfaPlan) error {
 	case !mfaOff(want.MfaConfiguration):
 	case configured(live.SmsMfaConfiguration, want.SmsMfaConfiguration):
 		return invalid("SmsMfaConfiguration", off+"; change the pool's SMS settings by UpdateUserPool")
-	case configured(live.SoftwareTokenMfaConfiguration, want.SoftwareTokenMfaConfiguration):
+	case valueOf(want.SoftwareTokenMfaConfiguration).Enabled && !valueOf(live.SoftwareTokenMfaConfiguration).Enabled:
 		return invalid("SoftwareTokenMfaConfiguration", off)
 	case configured(live.EmailMfaConfiguration, want.EmailMfaConfiguration):
 		return invalid("EmailMfaConfiguration", off)
@@ -58,12 +58,16 @@ func settleMFA(p *mfaPlan) error {
 	return nil
 }
 
+// configured reports whether an edit adds a block, or changes one without emptying it.
 func configured[T any](was, is *T) bool {
-	return is != nil && !isZero(is) && !reflect.DeepEqual(was, is)
+	return is != nil && (was == nil || !isZero(is) && !reflect.DeepEqual(was, is))
 }
 
 func checkMFA(p *mfaPlan) error {
 	in := p.want
+	if mfaOff(p.live.MfaConfiguration) && !mfaOff(in.MfaConfiguration) && p.live.SmsMfaConfiguration != nil && in.SmsMfaConfiguration != nil {
+		p.warn("SMS becomes a factor, since the pool has SMS settings; set SmsMfaConfiguration to nil if it should not")
+	}
 	sms, email := valueOf(in.SmsMfaConfiguration), valueOf(in.EmailMfaConfiguration)
 	hasFactor := in.SmsMfaConfiguration != nil || in.EmailMfaConfiguration != nil || valueOf(in.SoftwareTokenMfaConfiguration).Enabled ||
 		valueOf(in.WebAuthnConfiguration).FactorConfiguration == types.WebAuthnFactorConfigurationTypeMultiFactorWithUserVerification

@@ -54,6 +54,12 @@ func UserPoolSettings(pool *types.UserPoolType) *sdk.UpdateUserPoolInput {
 // DiffUserPool is [DiffClient] for a pool. One twin stands for both, and "aws:" tags are no difference.
 func DiffUserPool(before, after *sdk.UpdateUserPoolInput) []awsteady.Change {
 	before, after = copyOf(before), copyOf(after)
+	// As in an update, the pre-token trigger keeps its version unless another is given.
+	if was, is := valueOf(before.LambdaConfig).PreTokenGenerationConfig, copyOf(after.LambdaConfig); was != nil && is.PreTokenGenerationConfig == nil && is.PreTokenGeneration != nil {
+		is.PreTokenGenerationConfig = copyOf(was)
+		is.PreTokenGenerationConfig.LambdaArn = is.PreTokenGeneration
+		after.LambdaConfig = is
+	}
 	return diffPool(nil, before, after).changes(valueOf(before.UserPoolId))
 }
 
@@ -76,7 +82,7 @@ var poolKind = &kind[types.UserPoolType, poolInput]{
 
 	settings: poolSettings, diff: diffPool, settle: settlePool, check: checkPool, request: poolRequest,
 	modified: func(pool *types.UserPoolType) *time.Time { return pool.LastModifiedDate },
-	twins:    poolTwins, chosen: poolChosen,
+	twins:    poolTwins, chosen: poolChosen, shared: sharedOfPool,
 }
 
 func describePool(ctx context.Context, c *call, _ string, wire sdkOption) (*types.UserPoolType, error) {

@@ -20,7 +20,7 @@ var linkPlaceholder = regexp.MustCompile(`(?s)\{##.*##\}`)
 
 func checkPool(p *poolPlan) error {
 	if p.changed.touch("AdminCreateUserConfig.AllowAdminCreateUserOnly") && !valueOf(p.want.AdminCreateUserConfig).AllowAdminCreateUserOnly {
-		p.warn("self sign-up is now open: anyone with an app client's ID can make a user")
+		p.warn("self sign-up opens: anyone with an app client's ID can make a user")
 	}
 	return p.enforce(slices.Concat(openingRules(p), poolRules(p), messageRules(p.want), tierRules(p)))
 }

@@ -6,38 +6,61 @@ import (
 	"time"
 )
 
-// recentWrites remembers the states that a Client has just replaced. Cognito does
-// not promise that a read follows a write, and an edit of a stale read would undo
-// the write before it. The zero value is ready to use.
+// recentWrites remembers a Client's last write to each resource for a short time.
+// Cognito does not promise that a read follows a write, and an edit of a stale read
+// would undo the write before it. The zero value is ready to use.
 type recentWrites struct {
-	mu       sync.Mutex
-	replaced map[[2]string]replacedState // by kind and resource
+	mu     sync.Mutex
+	writes map[writeKey]recentWrite
 }
 
-type replacedState struct {
-	snapshot any // a *snapshot of the key's kind
+// writeKey has no noun for the settings that a pool shares with its MFA configuration.
+type writeKey struct{ noun, name string }
+
+type recentWrite struct {
+	replaced any // a *snapshot of the key's kind
+	shared   sharedSettings
 	until    time.Time
 }
 
-func (r *resource[S, I]) remember(replaced *snapshot[S, I]) {
-	recent, now := &r.client.recent, time.Now()
-	recent.mu.Lock()
-	defer recent.mu.Unlock()
-	if recent.replaced == nil {
-		recent.replaced = map[[2]string]replacedState{}
+func (w *recentWrites) put(key writeKey, write recentWrite) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.writes == nil {
+		w.writes = map[writeKey]recentWrite{}
 	}
-	maps.DeleteFunc(recent.replaced, func(_ [2]string, state replacedState) bool { return now.After(state.until) })
-	recent.replaced[[2]string{r.kind.noun, r.name}] = replacedState{snapshot: replaced, until: now.Add(r.maxReadLag)}
+	now := time.Now()
+	maps.DeleteFunc(w.writes, func(_ writeKey, old recentWrite) bool { return now.After(old.until) })
+	w.writes[key] = write
+}
+
+func (w *recentWrites) get(key writeKey) recentWrite {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if write := w.writes[key]; !time.Now().After(write.until) {
+		return write
+	}
+	return recentWrite{}
+}
+
+func (r *resource[S, I]) remember(p *plan[S, I]) {
+	until := time.Now().Add(r.maxReadLag)
+	r.client.recent.put(writeKey{r.kind.noun, r.name}, recentWrite{replaced: p.snapshot, until: until})
+	if r.kind.shared == nil {
+		return
+	}
+	if written := r.kind.shared(p.want); written != r.kind.shared(p.live) {
+		r.client.recent.put(writeKey{name: r.name}, recentWrite{shared: written, until: until})
+	}
 }
 
 // stale reports whether seen is the state that this Client has just replaced, or an older one.
 func (r *resource[S, I]) stale(seen *snapshot[S, I]) bool {
-	recent := &r.client.recent
-	recent.mu.Lock()
-	last := recent.replaced[[2]string{r.kind.noun, r.name}]
-	recent.mu.Unlock()
-	replaced, ok := last.snapshot.(*snapshot[S, I])
-	if !ok || time.Now().After(last.until) {
+	if r.kind.shared != nil && r.client.recent.get(writeKey{name: r.name}).shared.contradict(r.kind.shared(seen.live)) {
+		return true
+	}
+	replaced, ok := r.client.recent.get(writeKey{r.kind.noun, r.name}).replaced.(*snapshot[S, I])
+	if !ok {
 		return false
 	}
 	if r.kind.modified != nil {

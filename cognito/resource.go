@@ -46,6 +46,7 @@ type kind[S, I any] struct {
 	// The rest are optional.
 	modified func(*S) *time.Time
 	secrets  func(*S, *I) []string
+	shared   func(*I) sharedSettings
 	// twins returns the fields that AWS ties together, so that settle can tell which of them Edit assigned.
 	twins func(*I) []*string
 	// chosen copies into want the values in got that are AWS's to choose.

@@ -77,13 +77,7 @@ func (u *update[S, I]) attempt(ctx context.Context) (outcome[S, I], error) {
 			return outcome[S, I]{plan: p, after: seen, late: true}, nil
 		}
 	}
-	e := u.edit
-	e.apply = func(in *I) error {
-		err := u.edit.apply(in)
-		u.hide(seen.state, in) // Even Edit's own error may quote a new secret.
-		return err
-	}
-	p, err := u.kind.makePlan(seen, e)
+	p, err := u.plan(seen)
 	if err != nil || len(p.changed) == 0 || u.Options.DryRun {
 		return outcome[S, I]{plan: p}, retry.Mark(err, retry.Permanent)
 	}
@@ -95,6 +89,21 @@ func (u *update[S, I]) attempt(ctx context.Context) (outcome[S, I], error) {
 		return outcome[S, I]{}, u.explain(ctx, p, err)
 	}
 	return outcome[S, I]{plan: p, after: after}, nil
+}
+
+// plan is makePlan, with the secrets that Edit brings in hidden from what follows.
+func (u *update[S, I]) plan(seen *snapshot[S, I]) (*plan[S, I], error) {
+	e := u.edit
+	e.apply = func(in *I) error {
+		err := u.edit.apply(in)
+		u.hide(seen.state, in)
+		return err
+	}
+	p, err := u.kind.makePlan(seen, e)
+	if refusal, ours := err.(*awsteady.InvalidInputError); ours { //nolint:errorlint // A wrapped one is Edit's, and not ours to change.
+		refusal.Reason = u.Redact(refusal.Reason)
+	}
+	return p, err
 }
 
 // write sends the plan once, and returns the state in the reply if there is one.

@@ -17,13 +17,13 @@ func (u *update[S, I]) verify(ctx context.Context, done outcome[S, I]) (*Result,
 	if after == nil {
 		var err error
 		if after, err = u.readBack(ctx, p); err != nil {
-			u.remember(p.snapshot)
+			u.remember(p)
 			return u.result(p, nil), fmt.Errorf("AWS accepted the write, but it is not confirmed: %w", err)
 		}
 	}
 	notTaken, moved := u.mismatch(p, after)
 	if u.visible(p, notTaken) {
-		u.remember(p.snapshot)
+		u.remember(p)
 	}
 	lost, warnings := p.lostMembers(after)
 	moved = append(moved, lost...)

@@ -122,13 +122,14 @@ func (f *finder) descend(to step, value []byte, t reflect.Type) {
 			f.descend(step{name: string(key), indexed: true}, entry, t.Elem())
 		}
 	case reflect.Slice:
-		// AWS reorders lists, so an item is found again by its key and never by its position.
+		// AWS reorders lists, so only a key finds an item again. A member of an item with none fits nowhere.
 		keyField, keyed := fielddiff.KeyField(t.Elem())
 		for _, item := range parts(value, '[') {
-			var key string
-			if keyed && json.Unmarshal(memberOf(item, keyField), &key) == nil {
-				f.descend(step{name: key, keyField: keyField, indexed: true}, item, t.Elem())
+			key := "?"
+			if keyed {
+				key = string(unquote(memberOf(item, keyField)))
 			}
+			f.descend(step{name: key, keyField: keyField, indexed: true}, item, t.Elem())
 		}
 	}
 }

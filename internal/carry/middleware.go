@@ -12,6 +12,8 @@ import (
 	smithyhttp "github.com/aws/smithy-go/transport/http"
 )
 
+const usualBody = 64 << 10
+
 // Tap keeps the body of one reply. It stays empty if a stub answers above the wire.
 type Tap struct{ body bytes.Buffer }
 
@@ -35,6 +37,7 @@ func (t *Tap) HandleDeserialize(ctx context.Context, in middleware.DeserializeIn
 	out, metadata, err := next.HandleDeserialize(ctx, in)
 	if reply, ok := out.RawResponse.(*smithyhttp.Response); ok && reply != nil && reply.Response != nil && reply.Body != nil {
 		t.body.Reset()
+		t.body.Grow(int(min(max(reply.ContentLength, 0), usualBody)))
 		reply.Body = &tappedBody{ReadCloser: reply.Body, copy: &t.body}
 	}
 	return out, metadata, err

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"iter"
+	"unicode/utf8"
 )
 
 // parts yields the members of an object, or the nameless items of an array, as
@@ -46,7 +47,7 @@ func cutValue(raw []byte) (value, rest []byte, more bool) {
 }
 
 func unquote(name []byte) []byte {
-	if !bytes.ContainsRune(name, '\\') {
+	if !bytes.ContainsRune(name, '\\') && utf8.Valid(name) {
 		return bytes.Trim(name, `"`)
 	}
 	var text string

@@ -102,27 +102,23 @@ func (c *comparison) lists(before, after reflect.Value) {
 		c.entries(entriesOf(before), entriesOf(after))
 		return
 	}
-	for _, item := range missing(before, after) {
-		c.record(true, false, item, "", item)
+	const usual = 16 // A list this short needs no allocation.
+	was, is := sortedItems(make([]string, 0, usual), before), sortedItems(make([]string, 0, usual), after)
+	for _, item := range was {
+		if _, kept := slices.BinarySearch(is, item); !kept {
+			c.record(true, false, item, "", item)
+		}
 	}
-	for _, item := range missing(after, before) {
-		c.record(false, true, "", item, item)
+	for _, item := range is {
+		if _, had := slices.BinarySearch(was, item); !had {
+			c.record(false, true, "", item, item)
+		}
 	}
 }
 
-// missing returns, sorted, the items of list that other lacks.
-func missing(list, other reflect.Value) []string {
-	var items []string
-next:
+func sortedItems(items []string, list reflect.Value) []string {
 	for i := range list.Len() {
-		item := render(list.Index(i))
-		for j := range other.Len() {
-			// Starting at i makes lists in the same order cheap.
-			if render(other.Index((i+j)%other.Len())) == item {
-				continue next
-			}
-		}
-		items = append(items, item)
+		items = append(items, render(list.Index(i)))
 	}
 	slices.Sort(items)
 	return slices.Compact(items)

@@ -1,0 +1,66 @@
+package carry_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"testing"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/stretchr/testify/assert"
+
+	"github.com/awsteady/awsteady/internal/carry"
+)
+
+type (
+	named   struct{ ItemName *string }
+	unnamed struct{ Text *string }
+	input   struct {
+		Block   *unnamed
+		Named   []named
+		Unnamed []unnamed
+		Entries map[string]unnamed
+	}
+	state struct{ ReadOnly *unnamed }
+)
+
+func TestUnknown(t *testing.T) {
+	members := carry.Unknown[state, input]([]byte(` { "Other": {"A": 1}, "State" : {
+		"ReadOnly": {"Skipped": 1}, "Nothing": null, "__type": "x",
+		"T\u006fp": "a \"}, b", "Bl\u006fck": {"Text": "{[", "Inner": [1, {"a": 2}]},
+		"Named": [{"Extra": true, "ItemName": "x"}, null], "Unnamed": [{"Lost": 1}], "Entries": {"k": {"Deep": 1.50}}
+	}}`), "State")
+
+	full := &input{Block: &unnamed{}, Named: []named{{aws.String("x")}}, Unnamed: []unnamed{{}}, Entries: map[string]unnamed{"k": {}}}
+	var got []string
+	for _, m := range members {
+		got = append(got, fmt.Sprintf("%s %s %t %t", m.Path(), m.Value, carry.Fits(m, full), carry.Fits(m, &input{})))
+	}
+	assert.Equal(t, []string{
+		`Top "a \"}, b" true true`, `Block.Inner [1, {"a": 2}] true false`, `Named[x].Extra true true false`,
+		`Unnamed[?].Lost 1 false false`, `Entries[k].Deep 1.50 true false`,
+	}, got)
+}
+
+// The scanner must agree with encoding/json on any valid object, and survive all else.
+func FuzzUnknown(f *testing.F) {
+	for _, seed := range []string{``, `{`, `{"a":`, `{"a"}`, `{}`, `[1]`, `{"a":"\\","b\"":{"c":[":",","]}, "":0}`, `{"Named":[{"ItemName":1,"x":2}],"Block":[]}`, "{\"\xff\":0}"} {
+		f.Add([]byte(seed))
+	}
+	f.Fuzz(func(t *testing.T, body []byte) {
+		carry.Unknown[state, input](body, "")
+		members := carry.Unknown[struct{}, struct{}](body, "")
+		var want map[string]json.RawMessage
+		if json.Unmarshal(body, &want) != nil {
+			return
+		}
+		found := map[string]bool{}
+		for _, m := range members {
+			found[m.Path()+"="+string(m.Value)] = true
+		}
+		for name, value := range want {
+			if string(value) != "null" && name != "__type" {
+				assert.Contains(t, found, name+"="+string(value))
+			}
+		}
+	})
+}
