@@ -1,6 +1,7 @@
 package stackset
 
 import (
+	"cmp"
 	"errors"
 	"sync"
 	"time"
@@ -18,7 +19,7 @@ import (
 
 const (
 	// operationTimeout bounds the wait for an operation, ours or one that keeps the set busy.
-	operationTimeout = 12 * time.Hour
+	operationTimeout = 36 * time.Hour
 	// requestsPerSecond is where each action's pace starts. AWS does not publish its quotas.
 	requestsPerSecond = 10
 )
@@ -34,8 +35,8 @@ var service = &request.Service[cloudformation.Options]{
 var errNoAPI = errors.New("the Client has no SDK client; make it with New or NewFromConfig")
 
 // Options configure a [Client] or one call. By default a wait for an operation, and a
-// wait for a busy set, each end after 12 hours. Wait.Timeout bounds the first, and
-// Retry.Timeout the second.
+// wait for a busy set, each end after 36 hours. Wait.Timeout bounds both, and
+// Retry.Timeout, if it is set, the second.
 type Options struct {
 	awsteady.Options
 }
@@ -101,14 +102,12 @@ func (c *Client) begin(name string, callAs types.CallAs, optFns []func(*Options)
 	if err := set.checkRegion(c.api); err != nil {
 		return s, err
 	}
-	if s.callAs, err = parseCallAs("CallAs", callAs); err != nil {
+	if s.callAs, err = parseEnum("CallAs", callAs); err != nil {
 		return s, err
 	}
 	s.name, s.ref, s.call = set.name, &set.ref, s.call.For(set.name)
 	busy := s.call.Options.Retry
-	if opts.Retry.Timeout <= 0 {
-		busy.Timeout = operationTimeout
-	}
+	busy.Timeout = cmp.Or(max(opts.Retry.Timeout, 0), max(opts.Wait.Timeout, 0), operationTimeout)
 	s.patient = s.call.WithRetry(busy)
 	return s, nil
 }

@@ -50,8 +50,8 @@ func (c *Client) CreateStackInstances(ctx context.Context, in *CreateStackInstan
 	return result, s.fail(err)
 }
 
-// deployJob gives each group its instances. leaving returns the instances that may be pruned afterwards.
-func (s *session) deployJob(groups []group, only listing, leaving func(*world) []*instance) job {
+// deployJob gives each group its instances.
+func (s *session) deployJob(groups []group, only listing, leaving leavers) job {
 	declared := &declarations{session: s}
 	j := job{read: readInstances(only), rivals: []types.StackSetOperationAction{actionDelete}}
 	for i, g := range groups {

@@ -49,8 +49,13 @@ func (c *Client) DeleteStackInstances(ctx context.Context, in *DeleteStackInstan
 	retain := *in.RetainStacks
 	j := job{
 		run: run, retain: aws.Bool(retain), rivals: []types.StackSetOperationAction{actionCreate}, read: readInstances(sel.listing()),
-		ids:   newOperationIDs(run.IdempotencyToken, "DeleteStackInstances", s.name, sel, retain, run.Preferences),
-		check: func(_ context.Context, w *world, _ *Result) ([]*instance, error) { return nil, sel.checkModel(w) },
+		ids: newOperationIDs(run.IdempotencyToken, "DeleteStackInstances", s.name, sel, retain, run.Preferences),
+		check: func(_ context.Context, w *world, result *Result) ([]*instance, error) {
+			if w.narrow {
+				result.addWarnings(sel.in(w).leftOut())
+			}
+			return nil, sel.checkModel(w)
+		},
 	}
 	for _, part := range sel.parts() {
 		j.phases = append(j.phases, part.phase(actionDelete, 0, func(w *world, done progress) []step { return planDelete(w, part, retain, done) }))
@@ -104,7 +109,7 @@ func planDelete(w *world, sel selection, retain bool, done progress) []step {
 
 	var steps []step
 	switch {
-	case !sel.open() || done.narrow || len(targets) == 0 && len(items) > 0:
+	case !sel.open() || w.narrow || len(targets) == 0 && len(items) > 0:
 		steps, warnings = sc.exactSteps(items), append(warnings, sc.leftOut()...)
 	case len(items) > 0 || len(done.remaining(sc.unplaced)) > 0 || sel.Filter != filterDifference && len(targets) > 0 && slices.ContainsFunc(sel.Regions, w.mayTarget):
 		// Only a delete of the OU itself stops auto-deployment to it, even if it is empty.

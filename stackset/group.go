@@ -35,7 +35,12 @@ func (g group) check(w *world, sc scope, result *Result) error {
 		return refuse(g.field+"Targets", "%s: stack set %s is service-managed, and has no instance there to tell the OU; add the OU, with AccountFilter INTERSECTION", some(homeless), w.name)
 	}
 	if len(g.Overrides) > 0 {
-		result.Warnings = unique(append(result.Warnings, sc.leftOut()...))
+		result.addWarnings(sc.leftOut())
+	}
+	known := w.targetOUs()
+	strangers := where(g.OUs, func(ou string) bool { return !known[ou] })
+	if others := where(sc.inside, func(in *instance) bool { return !slices.Contains(g.OUs, in.ou) }); g.Filter == filterIntersection && len(strangers) > 0 && len(others) > 0 {
+		result.warn("%s: deployed through other OUs, and not updated through %s while that is not a target of the set", some(distinct(others, (*instance).String)), some(strangers))
 	}
 	if w.autoDeploys() && len(g.Accounts) > 0 {
 		result.warn("auto-deployment ignores account filters: an account that joins one of the set's OUs later gets an instance")
@@ -48,7 +53,7 @@ func (g group) check(w *world, sc scope, result *Result) error {
 
 // phases creates in the accounts that only AWS knows, then in the known ones, and then
 // brings the instances that were there up to date.
-func (g group) phases(index int, leaving func(*world) []*instance) []phase {
+func (g group) phases(index int, leaving leavers) []phase {
 	var phases []phase
 	for _, sel := range g.parts() {
 		part := group{selection: sel, Overrides: g.Overrides}
@@ -57,10 +62,10 @@ func (g group) phases(index int, leaving func(*world) []*instance) []phase {
 			ph.oneStep = true
 			phases = append(phases, ph)
 		}
-		if sel.open() && len(g.Overrides) > 0 && len(g.Regions) > 1 {
+		if sel.open() && (leaving != nil || len(g.Overrides) > 0 && len(g.Regions) > 1) {
 			for _, region := range g.Regions {
 				phases = append(phases, phase{action: actionCreate, group: index, regions: []string{region}, oneStep: true,
-					plan: func(w *world, done progress) []step { return part.planShielded(w, region, done, leaving) }})
+					plan: func(w *world, done progress) []step { return part.planLeftOut(w, region, done, leaving) }})
 			}
 		}
 		phases = append(phases, sel.phase(actionCreate, index, part.planMissing), sel.phase(actionUpdate, index, part.planRefresh))
@@ -91,27 +96,25 @@ func (g group) additions(w *world, p place) []awsteady.Change {
 }
 
 // shielded returns the accounts of other OUs that have an instance whose overrides a create would replace.
-func (g group) shielded(w *world, sc scope, leaving func(*world) []*instance) (accounts []string, kept map[place]bool) {
-	if len(g.Overrides) == 0 {
-		return nil, nil
+func (g group) shielded(sc scope, gone map[*instance]bool) []string {
+	return distinct(where(sc.unplaced, func(in *instance) bool { return len(g.Overrides) > 0 && !gone[in] }), accountOf)
+}
+
+// leavers gives the instances that will be pruned unless a create reaches them. It is nil if none will.
+type leavers func(*world) []*instance
+
+func (l leavers) in(w *world) map[*instance]bool {
+	if l == nil {
+		return nil
 	}
-	var gone map[*instance]bool
-	if leaving != nil {
-		gone = setOf(leaving(w))
-	}
-	staying := where(sc.unplaced, func(in *instance) bool { return !gone[in] })
-	kept = map[place]bool{}
-	for _, in := range staying {
-		kept[in.place] = true
-	}
-	return distinct(staying, accountOf), kept
+	return setOf(l(w))
 }
 
 // planOpen has AWS create in the OUs' accounts, but for those known to need less than that.
-func (g group) planOpen(w *world, done progress, leaving func(*world) []*instance) []step {
+func (g group) planOpen(w *world, done progress, leaving leavers) []step {
 	sc := g.in(w)
 	served := distinct(where(sc.inside, func(in *instance) bool { return !g.lacks(w, in.place) || done.covered(in.place) }), accountOf)
-	shielded, _ := g.shielded(w, sc, leaving)
+	shielded := g.shielded(sc, leaving.in(w))
 	st := step{ous: g.OUs, filter: filterNone, regions: g.Regions, overrides: g.overrideList()}
 	if st.accounts = slices.Compact(slices.Sorted(slices.Values(slices.Concat(g.Accounts, served, shielded)))); len(st.accounts) > 0 {
 		st.filter = filterDifference
@@ -144,11 +147,14 @@ func (g group) planOpen(w *world, done progress, leaving func(*world) []*instanc
 	return []step{st}
 }
 
-// planShielded offers a region to the accounts that planOpen left out for their instances in other regions.
-func (g group) planShielded(w *world, region string, done progress, leaving func(*world) []*instance) []step {
-	accounts, kept := g.shielded(w, g.in(w), leaving)
-	accounts = where(accounts, func(account string) bool {
-		return !kept[place{account, region}] && !done.covered(place{account, region})
+// planLeftOut offers one region to the accounts that planOpen left out for their other
+// regions' sake, if they have no instance there or one that would be pruned.
+func (g group) planLeftOut(w *world, region string, done progress, leaving leavers) []step {
+	sc, gone := g.in(w), leaving.in(w)
+	accounts := where(slices.Concat(g.shielded(sc, gone), sortedKeys(sc.through)), func(account string) bool {
+		p := place{account, region}
+		_, known := sc.through[account]
+		return !done.covered(p) && (gone[w.at[p]] || w.at[p] == nil && !known)
 	})
 	if len(accounts) == 0 {
 		return nil
@@ -178,8 +184,12 @@ func (g group) planMissing(w *world, done progress) []step {
 }
 
 func (g group) planRefresh(w *world, done progress) []step {
-	edit := g.edit()
-	return edit.exactSteps(w, g.selection, where(done.remaining(g.in(w).inside), func(in *instance) bool {
+	edit, via, known := g.edit(), g.selection, w.targetOUs()
+	// An update can go only through the set's own targets.
+	if via.OUs = where(g.OUs, func(ou string) bool { return known[ou] }); g.Filter == filterIntersection && len(via.OUs) == 0 {
+		return nil
+	}
+	return edit.exactSteps(w, via, where(done.remaining(g.in(w).inside), func(in *instance) bool {
 		return !in.skipped() && !g.lacks(w, in.place) && (!in.current() || edit.merges() && len(edit.changesFor(w, in)) > 0)
 	}))
 }

@@ -52,7 +52,7 @@ func parseInstanceID(id string) (InstanceID, error) {
 		return InstanceID{}, err
 	}
 	if len(parts) == most {
-		parsed.CallAs, err = parseCallAs(field+" (call_as)", types.CallAs(parts[3]))
+		parsed.CallAs, err = parseEnum(field+" (call_as)", types.CallAs(parts[3]))
 	}
 	return parsed, err
 }

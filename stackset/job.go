@@ -53,7 +53,8 @@ type runner struct {
 	targeted   []*instance // in that world
 	unsure     *submitted  // a write that may have landed
 	busy       error       // why the last attempt could not start
-	replans    int
+	narrow     bool        // see world.narrow
+	refusals   []refusal
 	listedFrom int             // where the latest step's changes start
 	rejoined   map[string]bool // operations met while running, so that each is looked for once
 }
@@ -73,7 +74,7 @@ var errRejoin = errors.New("an earlier run's operation is under way")
 func (s *session) execute(ctx context.Context, j job) (*Result, error) {
 	r := &runner{session: s, job: j, ledger: newLedger(), rejoined: map[string]bool{}, steps: make([]int, len(j.phases)), closed: make([]bool, len(j.phases))}
 	err := r.finish(ctx)
-	if r.unsure != nil {
+	if err != nil && r.unsure != nil {
 		r.accept(r.unsure)
 	}
 	if err != nil && len(r.result.Operations) == 0 {
@@ -256,5 +257,5 @@ func (r *runner) listChanges(st *step) {
 	for _, it := range st.items {
 		r.result.Changes = append(r.result.Changes, it.changes...)
 	}
-	r.result.Warnings = unique(append(r.result.Warnings, st.warnings...))
+	r.result.addWarnings(st.warnings)
 }

@@ -8,7 +8,6 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws/arn"
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation"
-	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
 
 	"github.com/awsteady/awsteady/internal/ident"
 )
@@ -63,10 +62,6 @@ func parseEnum[E interface {
 		return "", ident.Invalid(field, string(value), fmt.Sprintf("want one of %v", clean.Values()))
 	}
 	return clean, nil
-}
-
-func parseCallAs(field string, value types.CallAs) (types.CallAs, error) {
-	return parseEnum(field, value)
 }
 
 func parseRegion(field, value string) (string, error) {
@@ -129,45 +124,6 @@ func parseTarget(field, value string) (string, error) {
 func isOU(id string) bool { return strings.HasPrefix(id, "ou-") || isRoot(id) }
 
 func isRoot(id string) bool { return strings.HasPrefix(id, "r-") }
-
-// unique drops repeats in place, and keeps the order.
-func unique[T comparable](items []T) []T {
-	seen := make(map[T]bool, len(items))
-	return slices.DeleteFunc(items, func(item T) bool {
-		repeat := seen[item]
-		seen[item] = true
-		return repeat
-	})
-}
-
-func setOf[T comparable](items []T) map[T]bool {
-	set := make(map[T]bool, len(items))
-	for _, item := range items {
-		set[item] = true
-	}
-	return set
-}
-
-// where returns the items for which keep is true, in a slice of their own.
-func where[T any](items []T, keep func(T) bool) []T {
-	var kept []T
-	for _, item := range items {
-		if keep(item) {
-			kept = append(kept, item)
-		}
-	}
-	return kept
-}
-
-// distinct returns the different keys of the items, in order.
-func distinct[T any](items []T, key func(T) string) []string {
-	keys := make([]string, len(items))
-	for i, item := range items {
-		keys[i] = key(item)
-	}
-	slices.Sort(keys)
-	return slices.Compact(keys)
-}
 
 // optional is nil for "", which AWS would take as a value.
 func optional(value string) *string {

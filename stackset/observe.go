@@ -20,6 +20,7 @@ func (r *runner) observe(ctx context.Context) error {
 		return err
 	}
 	w := newWorld(r.name, set)
+	w.narrow = r.narrow
 	if err := r.read(ctx, r, w); err != nil {
 		return err
 	}

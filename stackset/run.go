@@ -101,5 +101,7 @@ func (r Run) clean() (Run, error) {
 }
 
 func (r *Result) warn(format string, args ...any) {
-	r.Warnings = unique(append(r.Warnings, fmt.Sprintf(format, args...)))
+	r.addWarnings([]string{fmt.Sprintf(format, args...)})
 }
+
+func (r *Result) addWarnings(warnings []string) { r.Warnings = unique(append(r.Warnings, warnings...)) }

@@ -1,7 +1,6 @@
 package stackset
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
@@ -31,6 +30,10 @@ type step struct {
 	// speculative marks a delete for which no instance is known. It may have been
 	// done before, and AWS may refuse an OU that is not one of the set's targets.
 	speculative, mayBeRefused bool
+}
+
+func (st *step) sameTargets(other *step) bool {
+	return st.filter == other.filter && slices.Equal(st.ous, other.ous) && slices.Equal(st.accounts, other.accounts) && slices.Equal(st.regions, other.regions)
 }
 
 // item is the work in one place.
@@ -110,20 +113,6 @@ func splitByOUs(items []item) [][]item {
 	return parts
 }
 
-// groupBy returns the items by key, in the order of the keys.
-func groupBy[T any](items []T, key func(T) string) [][]T {
-	byKey := map[string][]T{}
-	for _, item := range items {
-		k := key(item)
-		byKey[k] = append(byKey[k], item)
-	}
-	groups := make([][]T, 0, len(byKey))
-	for _, k := range slices.Sorted(maps.Keys(byKey)) {
-		groups = append(groups, byKey[k])
-	}
-	return groups
-}
-
 // inOrder returns the regions in the caller's order, which is the order of deployment.
 func inOrder(regions, order []string) []string {
 	if len(order) == 0 {
@@ -143,49 +132,4 @@ func (sel selection) exactSteps(items []item) []step {
 		return exactSteps(items, sel.OUs, sel.Regions)
 	}
 	return exactSteps(items, nil, sel.Regions)
-}
-
-// ledger is what a call's operations have covered so far.
-type ledger struct {
-	reached map[int]map[place]bool // by group: AWS worked there
-	asked   map[int]map[place]bool // by phase: AWS was asked to
-	// narrow is set once AWS has refused an OU for an instance that it lacks.
-	narrow bool
-}
-
-func newLedger() *ledger {
-	return &ledger{reached: map[int]map[place]bool{}, asked: map[int]map[place]bool{}}
-}
-
-func (l *ledger) clone() *ledger {
-	c := newLedger()
-	c.narrow = l.narrow
-	for group, places := range l.reached {
-		c.reached[group] = maps.Clone(places)
-	}
-	for phase, places := range l.asked {
-		c.asked[phase] = maps.Clone(places)
-	}
-	return c
-}
-
-func mark(book map[int]map[place]bool, page int, p place) {
-	if book[page] == nil {
-		book[page] = map[place]bool{}
-	}
-	book[page][p] = true
-}
-
-// progress is the ledger as one phase sees it.
-type progress struct {
-	*ledger
-	phase, group int
-	// ours reports whether a run of this same request made the operation.
-	ours func(operationID string) bool
-}
-
-func (p progress) covered(at place) bool { return p.reached[p.group][at] || p.asked[p.phase][at] }
-
-func (p progress) remaining(instances []*instance) []*instance {
-	return where(instances, func(in *instance) bool { return !p.covered(in.place) })
 }

@@ -1,26 +1,47 @@
 package stackset
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
+	"time"
 
+	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation"
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
 
 	"github.com/awsteady/awsteady/internal/request"
+	"github.com/awsteady/awsteady/internal/sleep"
 	"github.com/awsteady/awsteady/retry"
 )
 
-// maxReplans bounds the fresh plans made because AWS missed an instance that it had listed.
-const maxReplans = 3
+const (
+	// maxReplans bounds the fresh plans made because AWS missed an instance or a target that it had listed.
+	maxReplans = 3
+	// settleTime lets reads catch up with whatever removed it.
+	settleTime = 2 * time.Second
+)
+
+// refusal is a step that AWS would not take, and why.
+type refusal struct {
+	step *step
+	err  error
+}
 
 // submit starts a step's operation. With neither that nor an error, it asks for a fresh plan.
 func (r *runner) submit(ctx context.Context, sub *submitted) (*submitted, error) {
+	for _, earlier := range r.refusals {
+		if earlier.step.sameTargets(sub.step) {
+			return nil, earlier.err
+		}
+	}
 	sub.id = r.idFor(sub.phase, sub.last)
 	err := r.sendUnlessBusy(ctx, "start operation", func(ctx context.Context) error {
-		err := r.send(ctx, sub)
-		if err != nil && request.Uncertain(err) {
+		given, err := r.send(ctx, sub)
+		if err == nil {
+			sub.id = cmp.Or(aws.ToString(given), sub.id) // An emulator may choose its own.
+		} else if request.Uncertain(err) {
 			r.unsure = sub
 		}
 		return err
@@ -38,19 +59,27 @@ func (r *runner) submit(ctx context.Context, sub *submitted) (*submitted, error)
 	if landed, _ := r.landed(ctx); landed != nil {
 		return landed, nil
 	}
-	switch code := retry.Code(err); {
+	return nil, r.refused(ctx, sub, err)
+}
+
+// refused returns nil if a fresh plan may get past the refusal.
+func (r *runner) refused(ctx context.Context, sub *submitted, err error) error {
+	st, deleting := sub.step, r.phases[sub.phase].action == actionDelete
+	noInstance := retry.Code(err) == codeInstanceNotFound && (deleting || len(st.items) > 0)
+	noTarget := retry.Code(err) == codeValidation && deleting && strings.Contains(err.Error(), "not found in StackSet")
+	switch {
 	case r.isBusy(err):
 		r.busy = err
-	case code == codeInstanceNotFound && r.replans < maxReplans:
-		r.replans++
-		r.ledger.narrow = true
-		return nil, nil
-	case code == codeValidation && sub.step.mayBeRefused && strings.Contains(err.Error(), "not found in StackSet"):
+	case noTarget && st.mayBeRefused:
 		r.closed[sub.phase] = true
-		r.result.warn("%s is not a target of %s, so nothing was deleted for it; to delete instances that came through another OU, name that OU or their accounts", some(sub.step.ous), r.name)
-		return nil, nil
+		r.result.warn("%s is not a target of %s, so nothing was deleted for it; to delete instances that came through another OU, name that OU or their accounts", some(st.ous), r.name)
+		return nil
+	case (noInstance || noTarget) && len(r.refusals) < maxReplans:
+		r.refusals = append(r.refusals, refusal{step: st, err: err})
+		r.narrow = r.narrow || noInstance
+		return sleep.For(ctx, settleTime)
 	}
-	return nil, err
+	return err
 }
 
 func (s *session) isBusy(err error) bool {
@@ -93,37 +122,45 @@ func (r *runner) accept(sub *submitted) {
 	}
 }
 
-// send makes one attempt, always under the step's own ID.
-func (r *runner) send(ctx context.Context, sub *submitted) (err error) {
-	st, preferences := sub.step, preferencesFor(r.run.Preferences, sub.step.regions)
+// send makes one attempt, always under the step's own ID. It returns the ID in the reply.
+func (r *runner) send(ctx context.Context, sub *submitted) (*string, error) {
+	st, id := sub.step, aws.String(sub.id)
+	preferences := preferencesFor(r.run.Preferences, st.regions)
 	accounts, targets := st.accounts, (*types.DeploymentTargets)(nil)
-	if len(st.ous) > 0 {
+	if r.world.serviceManaged() {
 		accounts, targets = nil, &types.DeploymentTargets{OrganizationalUnitIds: st.ous, Accounts: st.accounts, AccountFilterType: st.filter}
-	} else if r.world.serviceManaged() {
-		accounts, targets = nil, &types.DeploymentTargets{Accounts: st.accounts}
 	}
 	switch action := r.phases[sub.phase].action; {
 	case st.definition != nil:
 		in := *st.definition
-		in.StackSetName, in.CallAs, in.OperationId, in.OperationPreferences = r.ref, r.callAs, &sub.id, preferences
-		_, err = request.Once(ctx, r.call, r.api.UpdateStackSet, &in)
+		in.StackSetName, in.CallAs, in.OperationId, in.OperationPreferences = r.ref, r.callAs, id, preferences
+		out, err := request.Once(ctx, r.call, r.api.UpdateStackSet, &in)
+		return orZero(out).OperationId, err
 	case action == actionCreate:
-		_, err = request.Once(ctx, r.call, r.api.CreateStackInstances, &cloudformation.CreateStackInstancesInput{
-			StackSetName: r.ref, CallAs: r.callAs, OperationId: &sub.id, OperationPreferences: preferences,
+		out, err := request.Once(ctx, r.call, r.api.CreateStackInstances, &cloudformation.CreateStackInstancesInput{
+			StackSetName: r.ref, CallAs: r.callAs, OperationId: id, OperationPreferences: preferences,
 			Accounts: accounts, DeploymentTargets: targets, Regions: st.regions, ParameterOverrides: st.overrides,
 		})
+		return orZero(out).OperationId, err
 	case action == actionUpdate:
-		_, err = request.Once(ctx, r.call, r.api.UpdateStackInstances, &cloudformation.UpdateStackInstancesInput{
-			StackSetName: r.ref, CallAs: r.callAs, OperationId: &sub.id, OperationPreferences: preferences,
+		out, err := request.Once(ctx, r.call, r.api.UpdateStackInstances, &cloudformation.UpdateStackInstancesInput{
+			StackSetName: r.ref, CallAs: r.callAs, OperationId: id, OperationPreferences: preferences,
 			Accounts: accounts, DeploymentTargets: targets, Regions: st.regions, ParameterOverrides: st.overrides,
 		})
-	default:
-		_, err = request.Once(ctx, r.call, r.api.DeleteStackInstances, &cloudformation.DeleteStackInstancesInput{
-			StackSetName: r.ref, CallAs: r.callAs, OperationId: &sub.id, OperationPreferences: preferences,
-			Accounts: accounts, DeploymentTargets: targets, Regions: st.regions, RetainStacks: r.retain,
-		})
+		return orZero(out).OperationId, err
 	}
-	return err
+	out, err := request.Once(ctx, r.call, r.api.DeleteStackInstances, &cloudformation.DeleteStackInstancesInput{
+		StackSetName: r.ref, CallAs: r.callAs, OperationId: id, OperationPreferences: preferences,
+		Accounts: accounts, DeploymentTargets: targets, Regions: st.regions, RetainStacks: r.retain,
+	})
+	return orZero(out).OperationId, err
+}
+
+func orZero[T any](p *T) *T {
+	if p == nil {
+		return new(T)
+	}
+	return p
 }
 
 // preferencesFor leaves out of RegionOrder the regions that the operation does not have.

@@ -80,6 +80,11 @@ func parseGroups(given []Group) ([]group, error) {
 func (s *session) pruneJob(groups []group, retain bool) job {
 	j := s.deployJob(groups, listing{}, func(w *world) []*instance { return unwanted(w, groups, nil) })
 	j.retain, j.fragile, j.rivals = aws.Bool(retain), true, append(j.rivals, actionCreate)
+	checkGroups := j.check
+	j.check = func(ctx context.Context, w *world, result *Result) ([]*instance, error) {
+		targeted, err := checkGroups(ctx, w, result)
+		return append(targeted, where(unwanted(w, groups, nil), func(in *instance) bool { return undecidable(in, groups) })...), err
+	}
 	j.phases = append(j.phases, phase{action: actionDelete, group: len(groups), strict: true, plan: func(w *world, done progress) []step {
 		return planPrune(w, groups, retain, done)
 	}})
@@ -88,16 +93,17 @@ func (s *session) pruneJob(groups []group, retain bool) job {
 
 // unwanted returns the instances that no group is known to want. reached has, by group,
 // the places where AWS has worked, which shows their accounts to be in the group.
+// One instance never vouches for another, since the prune may delete it first.
 func unwanted(w *world, groups []group, reached map[int]map[place]bool) []*instance {
 	wanted := map[*instance]bool{}
 	for i, g := range groups {
-		members := setOf(slices.Concat(g.wanted(), sortedKeys(g.in(w).through)))
+		members := setOf(g.wanted())
 		for p := range reached[i] {
 			members[p.account] = true
 		}
-		everyone := g.open() && slices.ContainsFunc(g.OUs, isRoot)
+		ous, everyone := setOf(g.OUs), slices.ContainsFunc(g.OUs, isRoot)
 		for _, in := range w.instances {
-			if g.inRegions(in) && !g.excludes(in.account) && (everyone || members[in.account]) {
+			if g.inRegions(in) && !g.excludes(in.account) && (members[in.account] || g.open() && (everyone || ous[in.ou])) {
 				wanted[in] = true
 			}
 		}
@@ -105,9 +111,14 @@ func unwanted(w *world, groups []group, reached map[int]map[place]bool) []*insta
 	return where(w.instances, func(in *instance) bool { return !wanted[in] })
 }
 
+// undecidable reports whether a wanted OU may hold the instance with no create able to show it.
+func undecidable(in *instance, groups []group) bool {
+	return in.skipped() && slices.ContainsFunc(groups, func(g group) bool { return g.open() && g.inRegions(in) && !g.excludes(in.account) })
+}
+
 // planPrune never deletes by OU: a dropped OU may hold one that is wanted.
 func planPrune(w *world, groups []group, retain bool, done progress) []step {
-	surplus := done.remaining(unwanted(w, groups, done.reached))
+	surplus := where(done.remaining(unwanted(w, groups, done.reached)), func(in *instance) bool { return !undecidable(in, groups) })
 	steps := exactSteps(removals(w, surplus, retain), nil, nil)
 	if len(steps) == 0 {
 		return nil

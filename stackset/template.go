@@ -135,11 +135,8 @@ type declarations struct {
 }
 
 func (d *declarations) checkOverrides(ctx context.Context, w *world, field string, overrides map[string]string) error {
-	unlisted := where(sortedKeys(overrides), func(key string) bool {
-		_, listed := w.parameters[key]
-		return !listed
-	})
-	if len(unlisted) == 0 || w.set.Parameters == nil {
+	unlisted := w.unlisted(overrides)
+	if len(unlisted) == 0 {
 		return nil
 	}
 	if d.read == nil {

@@ -8,8 +8,6 @@ import (
 	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
-
-	"github.com/awsteady/awsteady"
 )
 
 // UpdateStackInstancesInput selects existing instances, and says how their overrides change.
@@ -83,95 +81,12 @@ func (sel selection) phase(action types.StackSetOperationAction, group int, plan
 	return ph
 }
 
-// overrideEdit is a change to instances' overrides.
-type overrideEdit struct {
-	mapEdit
-	Replace bool
-}
-
-// merges reports whether each instance's own overrides shape the request. AWS takes
-// one list for all of an operation's instances, and resets what the list leaves out.
-func (e overrideEdit) merges() bool { return !e.Replace && !e.empty() }
-
-func (e overrideEdit) listFor(in *instance) []types.Parameter {
-	switch {
-	case e.Replace:
-		return parameterList(e.Set, nil)
-	case e.empty():
-		return nil
-	}
-	return parameterList(e.Set, e.kept(in.overrides))
-}
-
-// batches groups the instances that can share a list.
-func (e overrideEdit) batches(instances []*instance) [][]*instance {
-	return groupBy(instances, func(in *instance) string {
-		if !e.merges() {
-			return ""
-		}
-		return strings.Join(e.kept(in.overrides), " ")
-	})
-}
-
-func (e overrideEdit) changesFor(w *world, in *instance) []awsteady.Change {
-	resource := w.resource(in.place)
-	switch {
-	case in.skipped():
-		return nil
-	case e.Replace:
-		change := awsteady.Change{Resource: resource, Path: "Overrides", Action: awsteady.Update, Before: "(not read)"}
-		for _, key := range sortedKeys(e.Set) {
-			change.After = strings.TrimPrefix(change.After+", "+key+"="+e.Set[key], ", ")
-			change.Sensitive = change.Sensitive || w.secret(key)
-		}
-		if change.Sensitive {
-			change.Before, change.After = "", ""
-		}
-		return []awsteady.Change{change}
-	}
-	changes := e.changes(resource, "Overrides", in.overrides, w.secret)
-	if len(changes) == 0 && (e.empty() || !in.current()) {
-		return []awsteady.Change{redeployment(w, in)}
-	}
-	return changes
-}
-
-func redeployment(w *world, in *instance) awsteady.Change {
-	change := awsteady.Change{Resource: w.resource(in.place), Action: awsteady.Update}
-	if !in.current() {
-		change.Path, change.Before, change.After = "Status", string(in.status), string(types.StackInstanceStatusCurrent)
-	}
-	return change
-}
-
-func (e overrideEdit) items(w *world, instances []*instance) []item {
-	items := make([]item, len(instances))
-	for i, in := range instances {
-		items[i] = item{place: in.place, ou: in.ou, changes: e.changesFor(w, in)}
-	}
-	return items
-}
-
-// exactSteps updates those instances and no others.
-func (e overrideEdit) exactSteps(w *world, sel selection, instances []*instance) []step {
-	var steps []step
-	for _, batch := range e.batches(instances) {
-		for _, st := range sel.exactSteps(e.items(w, batch)) {
-			if slices.ContainsFunc(st.items, func(it item) bool { return !w.at[it.place].inoperable() }) {
-				st.overrides = e.listFor(batch[0])
-				steps = append(steps, st)
-			}
-		}
-	}
-	return steps
-}
-
 func planUpdate(w *world, sc scope, edit overrideEdit, done progress) []step {
 	todo := where(done.remaining(sc.inside), func(in *instance) bool {
 		// A run that was cut off has been here already.
 		return !edit.merges() || !done.ours(in.lastOperation) || len(edit.changesFor(w, in)) > 0
 	})
-	whole := sc.open() && !done.narrow && len(todo) == len(sc.inside) && sc.full()
+	whole := sc.open() && !w.narrow && len(todo) == len(sc.inside) && sc.full()
 	if edit.merges() {
 		// An instance that was not read would lose its overrides.
 		whole = whole && len(sc.unplaced) == 0 && len(edit.batches(todo)) == 1
@@ -216,8 +131,8 @@ func checkUpdate(w *world, sc scope, edit overrideEdit, result *Result) error {
 		return refuse("Regions", "%s: stack set %s is not deployed there", regions, w.name)
 	case edit.merges() && sc.underRoot():
 		return refuse("Targets", "%s: cannot tell which of the instances deployed through %s are in it, so their overrides cannot be kept; name the accounts, or set ReplaceOverrides", some(sc.OUs), sc.otherOUs())
-	case edit.merges():
-		result.Warnings = unique(append(result.Warnings, sc.leftOut()...))
+	case edit.merges() || w.narrow:
+		result.addWarnings(sc.leftOut())
 	}
 	if gaps := sc.gaps(w); len(gaps) > 0 {
 		result.warn("%s: no instance to update", some(distinct(gaps, place.String)))

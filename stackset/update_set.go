@@ -3,6 +3,7 @@ package stackset
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -106,14 +107,14 @@ func (u *setUpdate) read(ctx context.Context, r *runner, w *world) error {
 	if err := t.checkSize("Template"); err != nil {
 		return err
 	}
-	unlisted := slices.ContainsFunc(sortedKeys(u.Parameters.Set), func(key string) bool {
-		_, listed := w.parameters[key]
-		return !listed
-	})
-	if u.declared = nil; t.given() || len(u.Parameters.Remove) > 0 || unlisted && w.set.Parameters != nil {
+	if u.declared = nil; t.given() || len(u.Parameters.Remove) > 0 || len(w.unlisted(u.Parameters.Set)) > 0 {
 		summary, err := r.summarize(ctx, t)
 		if err != nil {
 			return err
+		}
+		if summary.Parameters == nil && summary.Version == nil && len(w.parameters) > 0 && (t.Body == "" || strings.Contains(t.Body, "Parameters")) {
+			// To believe a blank summary would drop every parameter.
+			return fmt.Errorf("GetTemplateSummary: %w", errOddReply)
 		}
 		u.declared = declaredBy(summary)
 	}

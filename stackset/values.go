@@ -2,7 +2,6 @@ package stackset
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"unicode/utf8"
 
@@ -148,5 +147,3 @@ func secretsIn(values map[string]string, secret func(key string) bool) []string 
 	}
 	return secrets
 }
-
-func sortedKeys[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }

@@ -73,6 +73,8 @@ type world struct {
 	parameters map[string]string // the set's
 	instances  []*instance       // those that the call looked at, by account and region
 	at         map[place]*instance
+	// narrow is set once AWS has refused a whole OU for an account that has no instance.
+	narrow bool
 }
 
 func newWorld(name string, set *types.StackSet) *world {
@@ -124,6 +126,14 @@ func (w *world) mayTarget(region string) bool {
 func (w *world) secret(key string) bool {
 	value, listed := w.parameters[key]
 	return !listed || value == Masked
+}
+
+// unlisted returns the keys that are not among the set's parameters, if AWS gave those.
+func (w *world) unlisted(values map[string]string) []string {
+	return where(sortedKeys(values), func(key string) bool {
+		_, listed := w.parameters[key]
+		return !listed && w.set.Parameters != nil
+	})
 }
 
 func (w *world) resource(p place) string { return w.name + "/" + p.String() }

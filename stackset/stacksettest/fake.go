@@ -20,7 +20,7 @@ import (
 )
 
 const (
-	adminAccount = "111122223333"
+	adminAccount = "100000000009"
 	homeRegion   = "us-east-1"
 
 	defaultOperationTime = 2 * time.Second
@@ -61,8 +61,8 @@ type Options struct {
 	SuspendedResult types.StackSetOperationResultStatus
 }
 
-// Fake is one administrator account in us-east-1, and its organisation.
-// It is safe for concurrent use.
+// Fake is an organisation's stack sets in us-east-1. Its management account is 100000000009,
+// which, as on AWS, a service-managed set never deploys to. It is safe for concurrent use.
 type Fake struct {
 	*awstest.Server
 

@@ -1,0 +1,209 @@
+package stackset_test
+
+import (
+	"fmt"
+	"net/url"
+	"slices"
+	"testing"
+	"testing/synctest"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/cloudformation"
+	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/awsteady/awsteady"
+	"github.com/awsteady/awsteady/stackset"
+	"github.com/awsteady/awsteady/stackset/stacksettest"
+	"github.com/awsteady/awsteady/waiter"
+)
+
+// The organisation: root > prod (a1, a2) > team (a3); root > dev (b1, b2); root > vacant.
+const (
+	name = "TestStackSet"
+
+	root, prod, team, dev, vacant = "r-1abc", "ou-1abc-abcdefg1", "ou-1abc-teamteam", "ou-1abc-devdevde", "ou-1abc-vacant00"
+	a1, a2, a3, b1, b2            = "100000000001", "100000000002", "100000000003", "200000000001", "200000000002"
+	east, west                    = "us-east-1", "eu-west-1"
+
+	secret = "hunter2-correct-horse"
+	body   = `Parameters:
+  Env: {Type: String}
+  Size: {Type: String, Default: small}
+  Password: {Type: String, NoEcho: true}
+Resources:
+  Role: {Type: "AWS::IAM::Role"}
+`
+
+	intersection = types.AccountFilterTypeIntersection
+	difference   = types.AccountFilterTypeDifference
+	union        = types.AccountFilterTypeUnion
+)
+
+type (
+	strs   = []string
+	values = map[string]string
+
+	createInput = stackset.CreateStackInstancesInput
+	updateInput = stackset.UpdateStackInstancesInput
+	deleteInput = stackset.DeleteStackInstancesInput
+	syncInput   = stackset.SyncStackInstancesInput
+	setInput    = stackset.UpdateStackSetInput
+)
+
+// otherWay settles every unknown fact against the best guess.
+func otherWay(o *stacksettest.Options) {
+	o.AcceptReplays, o.KeepOmitted, o.MaskOverrides, o.IgnoreAbsentOverrides = true, true, true, true
+	o.AcceptNestedTargets, o.RefuseAccountsWithNone, o.RelabelInstances, o.NoProgress = true, true, true, true
+	o.SuspendedResult = types.StackSetOperationResultStatusCancelled
+}
+
+func dryRun(o *stackset.Options) { o.DryRun = true }
+
+func selfManaged() stacksettest.StackSet {
+	return stacksettest.StackSet{
+		Name: name, TemplateBody: body, Parameters: values{"Env": "prod", "Size": "large", "Password": secret},
+		Tags: values{"team": "platform", "cost": "42"}, Description: "baseline", Capabilities: []types.Capability{types.CapabilityCapabilityIam},
+		AdministrationRoleARN: "arn:aws:iam::111122223333:role/CustomAdmin", ExecutionRoleName: "CustomExec",
+	}
+}
+
+func serviceManaged() stacksettest.StackSet {
+	set := selfManaged()
+	set.ServiceManaged, set.AdministrationRoleARN, set.ExecutionRoleName = true, "", ""
+	return set
+}
+
+// env is a fake with one set, our Client, and the plain SDK's.
+type env struct {
+	*stacksettest.Fake
+	client *stackset.Client
+	sdk    *cloudformation.Client
+}
+
+func newEnv(set stacksettest.StackSet, optFns ...func(*stacksettest.Options)) *env {
+	fake := stacksettest.New(optFns...)
+	fake.AddOU(root, "")
+	fake.AddOU(prod, root, a1, a2)
+	fake.AddOU(team, prod, a3)
+	fake.AddOU(dev, root, b1, b2)
+	fake.AddOU(vacant, root)
+	if set.Name != "" {
+		fake.AddStackSet(set)
+	}
+	return &env{Fake: fake, client: stackset.NewFromConfig(fake.Config()), sdk: cloudformation.NewFromConfig(fake.Config())}
+}
+
+// bothWays runs a test in virtual time, with the unknown facts settled each way.
+func bothWays(t *testing.T, set stacksettest.StackSet, test func(*testing.T, *env), optFns ...func(*stacksettest.Options)) {
+	t.Helper()
+	for way, option := range map[string]func(*stacksettest.Options){"BestGuess": nil, "OtherWay": otherWay} {
+		t.Run(way, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) { test(t, newEnv(set, append(slices.Clip(optFns), option)...)) })
+		})
+	}
+}
+
+// seed adds an instance for each account, through the OU.
+func (e *env) seed(ou, region string, overrides values, accounts ...string) {
+	var instances []stacksettest.Instance
+	for _, account := range accounts {
+		instances = append(instances, stacksettest.Instance{Account: account, Region: region, OU: ou, Overrides: overrides})
+	}
+	e.AddInstances(name, instances...)
+}
+
+func at(region string, accounts ...string) []string {
+	var places []string
+	for _, account := range accounts {
+		places = append(places, account+"/"+region)
+	}
+	return places
+}
+
+func (e *env) places() (places []string) {
+	for _, in := range e.Instances(name) {
+		places = append(places, in.Account+"/"+in.Region)
+	}
+	return places
+}
+
+// touched returns each place that an operation selected, as often as it was selected.
+func (e *env) touched() (places []string) {
+	for _, op := range e.Operations(name) {
+		places = append(places, op.Instances...)
+	}
+	return places
+}
+
+// overrides returns those of the one region's instances, by account.
+func (e *env) overrides() map[string]values {
+	byAccount := map[string]values{}
+	for _, in := range e.Instances(name) {
+		if len(in.Overrides) > 0 {
+			byAccount[in.Account] = in.Overrides
+		}
+	}
+	return byAccount
+}
+
+func (e *env) definition() stacksettest.StackSet {
+	set, _ := e.StackSet(name)
+	return set
+}
+
+// sent returns the forms of the requests to an action.
+func (e *env) sent(action string) (forms []url.Values) {
+	for _, call := range e.Calls().To(action) {
+		form, _ := url.ParseQuery(call.Body)
+		forms = append(forms, form)
+	}
+	return forms
+}
+
+func lines(changes []awsteady.Change) (text []string) {
+	for _, change := range changes {
+		text = append(text, change.String())
+	}
+	return text
+}
+
+// done returns a function that requires a call to have finished its job.
+func done(t *testing.T) func(*stackset.Result, error) *stackset.Result {
+	return func(result *stackset.Result, err error) *stackset.Result {
+		t.Helper()
+		require.NoError(t, err)
+		require.True(t, result.Done)
+		return result
+	}
+}
+
+func (e *env) requireRefused(t *testing.T, err error, field, text string) {
+	t.Helper()
+	var invalid *awsteady.InvalidInputError
+	require.ErrorAs(t, err, &invalid)
+	assert.Equal(t, field, invalid.Field)
+	assert.ErrorContains(t, err, text)
+	assert.NotErrorIs(t, err, awsteady.ErrNotFound)
+	assert.Empty(t, e.Calls().Writes().Operations())
+}
+
+func requireFailed(t *testing.T, err error) *waiter.FailedError {
+	t.Helper()
+	var failed *waiter.FailedError
+	require.ErrorAs(t, err, &failed)
+	return failed
+}
+
+func tolerant() stackset.Run {
+	return stackset.Run{Preferences: &types.StackSetOperationPreferences{FailureTolerancePercentage: aws.Int32(100)}}
+}
+
+func manyAccounts(n int) []string {
+	accounts := make([]string, n)
+	for i := range accounts {
+		accounts[i] = fmt.Sprintf("3%011d", i)
+	}
+	return accounts
+}
