@@ -105,10 +105,13 @@ func (j job) assignedAccounts(ctx context.Context, accounts, skip []string, drop
 			return
 		}
 		err := each(j.assignmentsIn(ctx, accounts[i]), func(Assignment) error { return errStopped })
-		if err == nil && !drop {
+		switch {
+		case errors.Is(err, errStopped):
+			assigned[i], err = true, nil
+		case err == nil && !drop:
 			err = ident.Invalid(fmt.Sprintf("AccountIDs[%d]", i), accounts[i], "has no assignment of the set, and provisioning would create its role there")
 		}
-		if assigned[i] = errors.Is(err, errStopped); err != nil && !assigned[i] {
+		if err != nil {
 			first.Do(func() { failure = err; cancel() })
 		}
 	})

@@ -7,6 +7,11 @@ import (
 	"github.com/awsteady/awsteady"
 )
 
+// Every call that changes a set becomes a wish (check.go). In the set's turn, its
+// parts are read into a definition (read.go), the two make a plan of steps (plan.go),
+// and the steps are written (write.go). The call then joins a round (rounds.go): one
+// provisioning, run as an operation (operation.go) for all the calls that joined it.
+
 // ApplyPermissionSet makes a permission set match spec, and returns when its
 // accounts have the result. A set given by name is created if it is missing.
 //
@@ -34,7 +39,9 @@ func (c *Client) applyOne(
 	}
 	j = j.on(w.set)
 	result := &Result{PermissionSetARN: w.set.arn}
-	if err = j.fail(act(j, ctx, w, result)); err != nil && !j.call.Wrote() && result.RequestID == "" {
+	err = j.fail(act(j, ctx, w, result))
+	untouched := !j.call.Wrote() && result.RequestID == ""
+	if err != nil && untouched {
 		return nil, err
 	}
 	return result, err
@@ -92,7 +99,11 @@ func (j job) rehearse(ctx context.Context, w *wish, result *Result) error {
 		return err
 	}
 	result.Changes, result.Warnings = changesOf(p.steps), p.warnings
-	if result.Provisioned = !w.skipProvision && (len(p.steps) > 0 || w.alwaysProvisions()); !result.Provisioned && !w.skipProvision {
+	switch {
+	case w.skipProvision:
+	case len(p.steps) > 0 || w.alwaysProvisions():
+		result.Provisioned = true
+	default:
 		result.Provisioned, err = j.owesProvisioning(ctx)
 	}
 	return err
@@ -100,8 +111,8 @@ func (j job) rehearse(ctx context.Context, w *wish, result *Result) error {
 
 func (j job) plan(ctx context.Context, w *wish) (*plan, error) {
 	parts := w.parts()
-	// The attributes prove a name that came with an ARN, and that a set exists when no other request would.
-	if w.set.arn != "" && w.set.name != "" || parts == 0 && (w.skipProvision || j.dryRun()) {
+	nothingElseProvesItExists := parts == 0 && (w.skipProvision || j.dryRun())
+	if w.set.namedTwice() || nothingElseProvesItExists {
 		parts |= PartAttributes
 	}
 	live, err := j.observe(ctx, parts)

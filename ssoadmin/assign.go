@@ -62,6 +62,16 @@ func (c *Client) setAssignments(ctx context.Context, name string, in *Assignment
 	})
 }
 
+// Normalize returns a as the calls read it, for comparing with what [Client.ListAssignments]
+// yields, or the [*awsteady.InvalidInputError] that they would give. It makes no request.
+func (a Assignment) Normalize() (Assignment, error) {
+	clean, _, err := a.check()
+	if err != nil {
+		return Assignment{}, err
+	}
+	return clean, nil
+}
+
 func (a Assignment) check() (clean Assignment, set setID, err error) {
 	if set, err = parseSetARN("PermissionSetARN", a.PermissionSetARN); err != nil {
 		return clean, set, err

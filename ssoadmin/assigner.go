@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/service/ssoadmin/types"
 
@@ -69,10 +70,11 @@ func (a *assigner) inspect(ctx context.Context) (done bool, resume string, err e
 		return true, "", nil
 	}
 	if op, ok := running[a.item.key()]; ok {
-		if a.overtaken = op.way != a.way; !a.overtaken {
-			resume = op.id
+		if op.way == a.way {
+			return false, op.id, nil
 		}
-		return false, resume, nil
+		a.overtaken = true
+		return false, "", nil
 	}
 	if !listed.afterRunning {
 		// An operation may have ended between the two reads.
@@ -118,11 +120,9 @@ func (a *assigner) change(ctx context.Context, resume string) (err error) {
 	op.submit = a.submit
 	op.submitted = func(id string) { a.survey.started(id, a.item.key()) }
 	a.result.RequestID, err = a.run(ctx, op, resume)
-	if failed := failureOf(err); failed != nil && a.way == revoke {
-		// AWS also answers the removal of what is gone with FAILED.
-		if gone, _ := a.awaitGone(ctx); gone {
-			err = nil
-		}
+	// AWS also answers the removal of what is gone with FAILED.
+	if a.way == revoke && failureOf(err) != nil && a.isGone(ctx) {
+		err = nil
 	}
 	switch {
 	case err == nil:
@@ -133,56 +133,60 @@ func (a *assigner) change(ctx context.Context, resume string) (err error) {
 	return err
 }
 
-// awaitGone reports whether the assignment is gone, allowing a little for a list that lags.
-func (a *assigner) awaitGone(ctx context.Context) (gone bool, err error) {
-	const reads = 4
-	for i := range reads {
-		if err = sleep.For(ctx, rereadDelay*(1<<i-1)); err == nil {
-			gone, err = a.listedDone(ctx)
+// isGone reports whether the assignment is seen to be gone, allowing a little for a list that lags.
+func (a *assigner) isGone(ctx context.Context) bool {
+	for _, pause := range []time.Duration{0, rereadDelay, 3 * rereadDelay, 7 * rereadDelay} {
+		if sleep.For(ctx, pause) != nil {
+			return false
 		}
-		if gone || err != nil {
-			break
+		if gone, err := a.listedDone(ctx); gone || err != nil {
+			return gone
 		}
 	}
-	return gone, err
+	return false
 }
 
-// submit sends the request. It has no token, so after a conflict or a lost reply
-// it looks for the same operation in progress, and joins that.
 func (a *assigner) submit(ctx context.Context, before *attempts) (progress, error) {
 	first, err := a.sendAssignment(ctx, a.way, a.item)
-	if err == nil && first.id == "" && !first.ended() {
-		err = missingMember(a.way.submitName(), "the request's ID")
+	if err == nil {
+		err = first.check(a.way.submitName())
 	}
 	switch {
 	case before.note(err) == nil:
 		return first, nil
-	case isNotFound(err) && a.way == revoke:
-		if gone, failure := a.awaitGone(ctx); gone || failure != nil {
-			return progress{status: types.StatusValuesSucceeded}, failure
-		}
-		return first, err
-	case a.classify(err) != retry.Busy && !request.Uncertain(err):
-		return first, a.explain(ctx, err)
+	case isNotFound(err) && a.way == revoke && a.isGone(ctx):
+		return progress{status: types.StatusValuesSucceeded}, nil
+	case a.classify(err) == retry.Busy || request.Uncertain(err):
+		return a.findSubmitted(ctx, err)
 	}
-	running, failure := a.survey.inProgress(ctx, a.job, a.way)
+	return first, a.explain(ctx, err)
+}
+
+// findSubmitted decides a conflict or a lost reply. The request has no token, so
+// it looks for the same operation in progress, to join, and then for its effect.
+func (a *assigner) findSubmitted(ctx context.Context, failure error) (progress, error) {
+	running, err := a.survey.inProgress(ctx, a.job, a.way)
 	if op, ok := running[a.item.key()]; ok {
 		return progress{id: op.id, status: types.StatusValuesInProgress}, nil
 	}
-	// A conflict is never "already done": the other operation may be undoing it.
-	if failure != nil || !request.Uncertain(err) || a.overtaken || a.contested(ctx) {
-		return first, err
+	// A conflict is never "already done", and a list proves nothing while the opposite is at work.
+	if err != nil || !request.Uncertain(failure) || a.contested(ctx) {
+		return progress{}, failure
 	}
-	if done, failure := a.listedDone(ctx); failure != nil {
-		return first, following(failure, err)
-	} else if done {
+	switch done, err := a.listedDone(ctx); {
+	case err != nil:
+		return progress{}, following(err, failure)
+	case done:
 		return progress{status: types.StatusValuesSucceeded}, nil
 	}
-	return first, err
+	return progress{}, failure
 }
 
-// contested reports whether the opposite operation may be in progress.
+// contested reports whether the opposite operation was, or may be, in progress.
 func (a *assigner) contested(ctx context.Context) bool {
+	if a.overtaken {
+		return true
+	}
 	running, err := a.survey.inProgress(ctx, a.job, !a.way)
 	_, found := running[a.item.key()]
 	return found || err != nil

@@ -31,7 +31,10 @@ type attributesEdit struct {
 // merge returns live after the edit. A value that means the same keeps its spelling.
 func (e attributesEdit) merge(live attributes) attributes {
 	live.description = cmp.Or(e.description, live.description)
-	if e.removeRelayState || e.relayState != "" && e.relayState != ident.TrimSpace(live.relayState) {
+	switch {
+	case e.removeRelayState:
+		live.relayState = ""
+	case e.relayState != "" && e.relayState != ident.TrimSpace(live.relayState):
 		live.relayState = e.relayState
 	}
 	if e.duration != 0 && e.duration != parseDuration(live.duration) {

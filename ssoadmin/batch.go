@@ -71,7 +71,8 @@ func (j job) resolve(ctx context.Context, items []specItem) {
 		since := j.names.of(instance).mark()
 		found, err := j.on(setID{instance: instance}).lookUp(ctx, since, convert(named, func(item *specItem) string { return item.set.name })...)
 		for _, item := range named {
-			if item.arn, item.since = found[item.set.name], since; item.arn == "" {
+			item.arn, item.since = found[item.set.name], since
+			if item.arn == "" {
 				item.err = err
 			}
 		}
@@ -90,7 +91,8 @@ func (j job) checkResolved(ctx context.Context, items []specItem) ([]int, error)
 			original[i], first[key] = i, i
 			return j.checkInlineIsStored(ctx, item)
 		}
-		if original[i] = earlier; reflect.DeepEqual(item.wish, items[earlier].wish) {
+		original[i] = earlier
+		if reflect.DeepEqual(item.wish, items[earlier].wish) {
 			return nil
 		}
 		field := "PermissionSetARN"

@@ -120,12 +120,14 @@ func (w *wish) takeAttributes(spec *PermissionSetSpec) error {
 		return ident.Invalid("SessionDuration", d.String(), "must be whole seconds, from 1 to 12 hours")
 	}
 	if spec.Description != nil {
-		if w.attributes.description = *spec.Description; *spec.Description == "" {
+		w.attributes.description = *spec.Description
+		if *spec.Description == "" {
 			return ident.Invalid("Description", "", "AWS cannot remove a description; nil keeps it")
 		}
 	}
 	if spec.RelayState != nil {
-		if w.attributes.relayState = ident.TrimSpace(*spec.RelayState); w.attributes.relayState == "" {
+		w.attributes.relayState = ident.TrimSpace(*spec.RelayState)
+		if w.attributes.relayState == "" {
 			return ident.Invalid("RelayState", *spec.RelayState, "is empty; to remove it, set RemoveRelayState")
 		}
 	}

@@ -128,33 +128,32 @@ func (j job) findCreated(ctx context.Context, w *wish, failure error, mayBeOurs,
 	if err != nil {
 		return "", err
 	}
-	if j.set.arn = found[j.set.name]; j.set.arn == "" {
+	j.set.arn = found[j.set.name]
+	if j.set.arn == "" {
 		if arn, name := names.inAnyCase(j.set.name); arn != "" && anyCase && !mayBeOurs {
 			return "", retry.Mark(&takenError{name: name, arn: arn, cause: failure}, retry.Permanent)
 		}
 		return "", failure
 	}
-	set, err := j.describe(ctx)
+	ours, err := j.looksAsSent(ctx, w)
 	switch {
 	case errors.Is(err, awsteady.ErrNotFound):
 		return "", failure
 	case err != nil:
-		return "", err
-	}
-	live := attributesOf(set)
-	if mayBeOurs && w.attributes.shownBy(live) && live.description == w.attributes.description && live.relayState == w.attributes.relayState {
-		return j.set.arn, j.checkTagsAreOurs(ctx, w, failure)
+		return "", following(err, failure)
+	case ours && mayBeOurs:
+		return j.set.arn, nil
 	}
 	return "", retry.Mark(&takenError{name: j.set.name, arn: j.set.arn, cause: failure}, retry.Permanent)
 }
 
-func (j job) checkTagsAreOurs(ctx context.Context, w *wish, failure error) error {
-	if len(w.setTags) == 0 {
-		return nil
+// looksAsSent reports whether the set has all that the create carried.
+func (j job) looksAsSent(ctx context.Context, w *wish) (bool, error) {
+	live, err := j.observe(ctx, PartAttributes|(w.parts()&PartTags))
+	if err != nil {
+		return false, err
 	}
-	live, err := j.observe(ctx, PartTags)
-	if err == nil && !(step{kind: tag, tags: w.setTags}).shownBy(live) {
-		return retry.Mark(&takenError{name: j.set.name, arn: j.set.arn, cause: failure}, retry.Permanent)
-	}
-	return err
+	sent, got := w.attributes, live.attributes
+	sameText := got.description == sent.description && got.relayState == sent.relayState
+	return sameText && sent.shownBy(got) && step{kind: tag, tags: w.setTags}.shownBy(live), nil
 }

@@ -65,7 +65,8 @@ func (j job) sendDelete(ctx context.Context) error {
 		if inUse := j.checkUnused(ctx); inUse != nil {
 			return inUse
 		}
-		if conflicts++; time.Since(start) >= cleanupTimeout {
+		conflicts++
+		if time.Since(start) >= cleanupTimeout {
 			return &retry.ExhaustedError{Attempts: conflicts, Elapsed: time.Since(start), Err: err}
 		}
 		return err

@@ -43,7 +43,8 @@ func (c *Client) GetPermissionSet(ctx context.Context, in *GetPermissionSetInput
 		}
 		return err
 	}
-	if j = j.on(set); set.arn != "" {
+	j = j.on(set)
+	if set.arn != "" {
 		err = read(j)
 	} else {
 		err = j.byName(ctx, read)
@@ -60,7 +61,7 @@ func (in *GetPermissionSetInput) check() (setID, Parts, error) {
 	}
 	set, err := parseSet(in.PermissionSetARN, in.InstanceARN, in.Name)
 	parts := cmp.Or(in.Parts, allParts)
-	if set.arn != "" && set.name != "" {
+	if set.namedTwice() {
 		parts |= PartAttributes
 	}
 	return set, parts, err

@@ -34,6 +34,9 @@ func (s setID) short() string {
 	return s.String()
 }
 
+// namedTwice reports whether input gave both an ARN and a name, which only a read can compare.
+func (s setID) namedTwice() bool { return s.arn != "" && s.name != "" }
+
 func (s setID) partition() string { return strings.Split(s.instance, ":")[1] }
 
 // parseSSOARN reads the ARN of an instance or of a set, in any case.
@@ -111,7 +114,8 @@ func parseSet(setARN, instanceARN, name string) (setID, error) {
 		return setID{}, ident.Invalid("InstanceARN", "", "is required with Name")
 	}
 	set, err := parseScope(setARN, instanceARN)
-	if err != nil || set.arn != "" && name == "" {
+	byARNAlone := set.arn != "" && name == ""
+	if err != nil || byARNAlone {
 		return set, err
 	}
 	const maxName = 32
@@ -129,8 +133,12 @@ func parseName(field, value string, limit int) (string, error) {
 
 func parseUUID(field, value string, pattern *regexp.Regexp, reason string) (string, error) {
 	id, err := ident.Required(field, value)
-	if id = strings.ToLower(id); err == nil && !pattern.MatchString(id) {
-		err = ident.Invalid(field, value, reason)
+	if err != nil {
+		return "", err
 	}
-	return id, err
+	id = strings.ToLower(id)
+	if !pattern.MatchString(id) {
+		return "", ident.Invalid(field, value, reason)
+	}
+	return id, nil
 }

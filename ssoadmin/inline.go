@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/awsteady/awsteady"
 	"github.com/awsteady/awsteady/ssoadmin/iampolicy"
@@ -32,7 +31,8 @@ func (w *wish) takeInline(spec *PermissionSetSpec) (err error) {
 	if spec.InlinePolicy == nil {
 		return nil
 	}
-	if w.inline, err = cleanInline("InlinePolicy", *spec.InlinePolicy); err != nil || w.skipCheck {
+	w.inline, err = cleanInline("InlinePolicy", *spec.InlinePolicy)
+	if err != nil || w.skipCheck {
 		return err
 	}
 	w.warnings, w.inlineFault = judgeInline("InlinePolicy", w.inline)
@@ -55,7 +55,7 @@ func cleanInline(field, policy string) (string, error) {
 
 func judgeInline(field, policy string) (warnings []string, err error) {
 	if err = iampolicy.Validate(policy); err == nil {
-		err = checkInlineText(policy)
+		err = checkInlineSize(policy)
 	}
 	if err != nil {
 		return nil, &awsteady.InvalidInputError{Field: field, Err: err}
@@ -69,16 +69,10 @@ func judgeInline(field, policy string) (warnings []string, err error) {
 	return warnings, nil
 }
 
-func checkInlineText(policy string) error {
-	dense := 0
-	for offset, r := range policy {
-		switch {
-		case r == ' ' || r == '\t' || r == '\n' || r == '\r':
-		case r < ' ' || r > 0xFF:
-			return fmt.Errorf("AWS does not accept the character %#U, at offset %d", r, offset)
-		default:
-			dense += utf8.RuneLen(r)
-		}
+func checkInlineSize(policy string) error {
+	dense := len(policy)
+	for _, space := range []string{" ", "\t", "\n", "\r"} {
+		dense -= strings.Count(policy, space)
 	}
 	switch {
 	case dense > maxInlineDense:

@@ -107,9 +107,10 @@ func (c *Client) ListAssignments(ctx context.Context, in *ListAssignmentsInput, 
 	var account string
 	set, err := setID{}, ident.NilInput()
 	if in != nil {
-		if set, err = parseScope(in.PermissionSetARN, in.InstanceARN); err == nil && in.AccountID != "" {
-			account, err = ident.Account("AccountID", in.AccountID)
-		}
+		set, err = parseScope(in.PermissionSetARN, in.InstanceARN)
+	}
+	if err == nil && in.AccountID != "" {
+		account, err = ident.Account("AccountID", in.AccountID)
 	}
 	return sequence(c, optFns, func() (setID, error) { return set, err }, func(j job, emit func(Assignment) error) error {
 		if j.set.arn != "" {

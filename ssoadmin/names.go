@@ -101,7 +101,9 @@ func (j job) byNameSince(ctx context.Context, since int, act func(job) error) (e
 			return err
 		}
 		j.set.arn = found[j.set.name]
-		if err = act(j); j.set.arn == "" || !errors.Is(err, awsteady.ErrNotFound) || j.call.Wrote() {
+		err = act(j)
+		outdated := j.set.arn != "" && errors.Is(err, awsteady.ErrNotFound)
+		if !outdated || j.call.Wrote() {
 			return err
 		}
 		since = j.names.of(j.set.instance).mark()

@@ -35,6 +35,11 @@ type workQueue struct {
 	conflictIsPushback bool
 }
 
+// isPushback reports whether a refused submit may mean too much outstanding work.
+func (q *workQueue) isPushback(class retry.Class) bool {
+	return class == retry.Throttled || (class == retry.Busy && q.conflictIsPushback)
+}
+
 // progress is how far an operation has come.
 type progress struct {
 	id, reason string
@@ -44,6 +49,14 @@ type progress struct {
 
 func (p progress) ended() bool {
 	return p.status == types.StatusValuesSucceeded || p.status == types.StatusValuesFailed
+}
+
+// check refuses a submit's reply that gives nothing to wait for.
+func (p progress) check(operation string) error {
+	if p.id == "" && !p.ended() {
+		return missingMember(operation, "the request's ID")
+	}
+	return nil
 }
 
 func (p progress) waiterStatus() waiter.Status {
@@ -71,8 +84,8 @@ type operation struct {
 // If resume is not empty, it is the ID of a submission that has been made.
 func (j job) run(ctx context.Context, op operation, resume string) (id string, err error) {
 	for submits := 1; ; submits++ {
-		if id = resume; id != "" {
-			resume, err = "", j.await(ctx, op, progress{id: id}, nil)
+		if submits == 1 && resume != "" {
+			id, err = resume, j.await(ctx, op, progress{id: resume}, nil)
 		} else {
 			id, err = j.runOnce(ctx, op)
 		}
@@ -82,7 +95,10 @@ func (j job) run(ctx context.Context, op operation, resume string) (id string, e
 		}
 		j.call.Report(awsteady.Event{Kind: awsteady.EventRetry, Operation: op.submitName, Resource: j.set.String(), Status: failed.Status, Err: err})
 		pause := resubmitDelay * time.Duration(submits)
-		if cut := sleep.For(ctx, min(pause, cmp.Or(max(j.call.Options.Retry.MaxDelay, 0), pause))); cut != nil {
+		if limit := j.call.Options.Retry.MaxDelay; limit > 0 {
+			pause = min(pause, limit)
+		}
+		if cut := sleep.For(ctx, pause); cut != nil {
 			return id, request.Reword(errors.Join(err, cut), err.Error()+"; not submitted again: "+cut.Error())
 		}
 	}
@@ -99,12 +115,8 @@ func (j job) runOnce(ctx context.Context, op operation) (string, error) {
 		if err := slot.Again(ctx); err != nil {
 			return err
 		}
-		if first, err = op.submit(ctx, before); err == nil && first.id == "" && !first.ended() {
-			err = before.note(missingMember(op.submitName, "the request's ID"))
-		}
-		if err != nil {
-			class := j.classify(err)
-			slot.Refused(class == retry.Throttled || class == retry.Busy && op.queue.conflictIsPushback)
+		if first, err = op.submit(ctx, before); err != nil {
+			slot.Refused(op.queue.isPushback(j.classify(err)))
 		}
 		return err
 	})
@@ -156,7 +168,8 @@ func (j job) pollInTime(ctx context.Context, op operation, id string, watch *pol
 	if err != nil {
 		return progress{}, err
 	}
-	j.urgent = early || op.queue.window.Contended() || limits.Timeout > 0 && limits.Timeout < shortWait
+	hurried := limits.Timeout > 0 && limits.Timeout < shortWait
+	j.urgent = early || hurried || op.queue.window.Contended()
 	lane, err := j.enterLane(ctx)
 	if err != nil {
 		return progress{}, err

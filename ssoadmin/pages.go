@@ -10,7 +10,6 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ssoadmin/types"
 
 	"github.com/awsteady/awsteady/internal/paging"
-	"github.com/awsteady/awsteady/retry"
 )
 
 // setARNs lists the sets of j's instance.
@@ -56,9 +55,13 @@ func (j job) assignmentsIn(ctx context.Context, account string) iter.Seq2[Assign
 			InstanceArn: &j.set.instance, PermissionSetArn: &j.set.arn, AccountId: &account, MaxResults: aws.Int32(pageSize), NextToken: token,
 		}
 		out, err := get(ctx, j, j.api.ListAccountAssignments, in)
-		if err = j.explain(ctx, err); isNotFound(err) && retry.Classify(err, nil) == retry.Busy {
-			// The set is too new to be seen.
-			out, err = getFromSet(ctx, j, j.api.ListAccountAssignments, in)
+		if isNotFound(err) && j.justCreated() {
+			// The set may be too new to be seen. Once it is, the read means what it says.
+			if _, err = j.describe(ctx); err == nil {
+				out, err = get(ctx, j, j.api.ListAccountAssignments, in)
+			}
+		} else {
+			err = j.explain(ctx, err)
 		}
 		if err != nil {
 			return nil, nil, err

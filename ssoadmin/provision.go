@@ -38,7 +38,8 @@ func (j job) provisioning(account string) operation {
 			if err != nil {
 				return progress{}, j.explain(ctx, err)
 			}
-			return provisioningProgress(out.PermissionSetProvisioningStatus), nil
+			first := provisioningProgress(out.PermissionSetProvisioningStatus)
+			return first, first.check("ProvisionPermissionSet")
 		},
 		poll: func(ctx context.Context, id string, optFns ...func(*sdk.Options)) (progress, error) {
 			out, err := request.Once(ctx, j.call, j.api.DescribePermissionSetProvisioningStatus,
@@ -65,12 +66,14 @@ func (j job) owesProvisioning(ctx context.Context) (bool, error) {
 		if id == "" || j.dryRun() {
 			return true, nil
 		}
-		if err := j.await(ctx, j.provisioning(""), progress{id: id}, nil); timeoutOf(err) != nil {
+		switch err := j.await(ctx, j.provisioning(""), progress{id: id}, nil); {
+		case err == nil:
+			j.settle(id)
+		case timeoutOf(err) != nil:
 			return false, err
-		} else if err != nil {
-			return true, nil //nolint:nilerr // A new provisioning is the cure.
+		default:
+			return true, nil // It failed or cannot be read, and a new one is the cure.
 		}
-		j.settle(id)
 	}
 	for _, err := range j.accounts(ctx, staleOnly) {
 		return err == nil, err

@@ -47,30 +47,40 @@ type setPart struct {
 	part Parts
 }
 
-// observe reads the given parts. One that does not yet show this Client's latest
-// write to it is read again, until it does or the write is too old to be lagging.
+// observe reads the given parts.
 func (j job) observe(ctx context.Context, parts Parts) (*definition, error) {
 	if j.justDeleted(j.set.arn) {
 		return nil, errSetNotFound
 	}
 	live := &definition{}
 	for part := PartAttributes; part <= parts; part <<= 1 {
-		for parts&part != 0 {
-			if err := j.readPart(ctx, part, live); err != nil {
-				return nil, err
-			}
-			if last, ok := j.written.Get(setPart{j.set.arn, part}); !ok || last.shownBy(live) {
-				break
-			}
-			if err := sleep.For(ctx, rereadDelay); err != nil {
-				return nil, err
-			}
+		if parts&part == 0 {
+			continue
+		}
+		if err := j.readSettled(ctx, part, live); err != nil {
+			return nil, err
 		}
 	}
 	if live.name != "" && j.set.name != "" && live.name != j.set.name {
 		return nil, ident.Invalid("Name", j.set.name, "the set with that ARN is named "+live.name+", and AWS cannot rename a set")
 	}
 	return live, nil
+}
+
+// readSettled reads a part until it shows this Client's latest write to it, or
+// until that write is too old to be lagging.
+func (j job) readSettled(ctx context.Context, part Parts, live *definition) error {
+	for {
+		if err := j.readPart(ctx, part, live); err != nil {
+			return err
+		}
+		if last, ok := j.written.Get(setPart{j.set.arn, part}); !ok || last.shownBy(live) {
+			return nil
+		}
+		if err := sleep.For(ctx, rereadDelay); err != nil {
+			return err
+		}
+	}
 }
 
 func (j job) readPart(ctx context.Context, part Parts, live *definition) (err error) {
@@ -117,7 +127,8 @@ func (j job) readInline(ctx context.Context, live *definition) error {
 	if err != nil {
 		return err
 	}
-	if live.inline = aws.ToString(out.InlinePolicy); out.InlinePolicy == nil {
+	live.inline = aws.ToString(out.InlinePolicy)
+	if out.InlinePolicy == nil {
 		live.unsure |= PartInlinePolicy
 	}
 	return nil

@@ -76,7 +76,8 @@ func (rs *rounds) requestID(r *round) string {
 func (rs *rounds) setRequestID(r *round, id string) {
 	rs.mu.Lock()
 	defer rs.mu.Unlock()
-	if r.id = id; !closed(r.submitted) {
+	r.id = id
+	if !closed(r.submitted) {
 		close(r.submitted)
 	}
 }
@@ -178,8 +179,6 @@ func (j job) provisionRound(ctx context.Context, r *round, resume string) error 
 	id, err := j.run(ctx, op, resume)
 	if failureOf(err) != nil {
 		j.owed.Put(j.set.arn, "")
-	} else if err == nil && inTurn {
-		j.owed.Delete(j.set.arn)
 	} else if err == nil {
 		j.settle(id)
 	}

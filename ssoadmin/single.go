@@ -77,7 +77,8 @@ func (c *Client) PutInlinePolicyAndProvision(ctx context.Context, in *PutInlineP
 			return nil, err
 		}
 		w := &wish{set: set}
-		if w.inline, err = cleanInline("Policy", in.Policy); err == nil && !in.SkipPolicyCheck {
+		w.inline, err = cleanInline("Policy", in.Policy)
+		if err == nil && !in.SkipPolicyCheck {
 			w.warnings, err = judgeInline("Policy", w.inline)
 		}
 		return w, err

@@ -29,7 +29,8 @@ func (c *Client) WaitForProvisioning(ctx context.Context, in *WaitForProvisionin
 		if failed := failureOf(err); failed != nil {
 			return j.withStaleAccounts(ctx, failed)
 		}
-		if result.Provisioned = err == nil; result.Provisioned {
+		if err == nil {
+			result.Provisioned = true
 			j.settle(result.RequestID)
 		}
 		return err

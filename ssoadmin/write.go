@@ -28,7 +28,8 @@ func (j job) writeAll(ctx context.Context, steps []step) (made []step, err error
 			return made, err
 		}
 		j.written.Put(setPart{j.set.arn, next.part}, next)
-		if steps = steps[1:]; ours {
+		steps = steps[1:]
+		if ours {
 			made = append(made, next)
 		}
 	}
@@ -60,12 +61,18 @@ func (j job) write(ctx context.Context, s step) (ours bool, err error) {
 				err = retry.Mark(err, retry.Busy) // If a read still shows it, that read may lag.
 			}
 			return j.unlessShown(ctx, s, err)
-		case s.attaches() && (j.classify(err) == retry.Busy || request.Uncertain(err) || before.uncertain && retry.Code(err) == codeOverQuota):
+		case s.attaches() && j.mayBeDuplicate(err, before):
 			return j.unlessShown(ctx, s, err)
 		}
 		return j.explain(ctx, err)
 	})
 	return ours, err
+}
+
+// mayBeDuplicate reports whether an attach may have failed because the policy is attached.
+func (j job) mayBeDuplicate(err error, before *attempts) bool {
+	filledByEarlierTry := before.uncertain && retry.Code(err) == codeOverQuota
+	return j.classify(err) == retry.Busy || request.Uncertain(err) || filledByEarlierTry
 }
 
 // unlessShown decides a failed write that may have been a repeat. AWS answers a repeated
