@@ -1,0 +1,76 @@
+// Command ssoadmin makes IAM Identity Center match a JSON file of permission sets
+// and their assignments. It prints the plan, and then applies it.
+//
+//	go run ./examples/ssoadmin                                  # a sample, on a fake
+//	go run ./examples/ssoadmin -file access.json -aws -dry-run  # your file: the plan only
+//
+// access.json, beside this file, is the sample. What a file leaves out is kept.
+package main
+
+import (
+	"context"
+	_ "embed" // for the sample
+	"errors"
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/awsteady/awsteady/examples/internal/cli"
+	"github.com/awsteady/awsteady/ssoadmin"
+	"github.com/awsteady/awsteady/ssoadmin/ssoadmintest"
+)
+
+//go:embed access.json
+var sample string
+
+func main() { cli.Main("ssoadmin", run) }
+
+func run(ctx context.Context, p *cli.Program) error { return runOn(ctx, p, demoFake()) }
+
+// demoFake has the sample's first set, with a policy and an assignment that the sample prunes.
+func demoFake() *ssoadmintest.Fake {
+	fake := ssoadmintest.New(func(o *ssoadmintest.Options) { o.OperationTime = 200 * time.Millisecond })
+	fake.AddPermissionSet(ssoadmintest.PermissionSet{
+		Name: "Auditor", ManagedPolicies: []string{"arn:aws:iam::aws:policy/ReadOnlyAccess"}, Accounts: []string{"111122223333"},
+	})
+	return fake
+}
+
+func runOn(ctx context.Context, p *cli.Program, fake *ssoadmintest.Fake) error {
+	path := p.Flags.String("file", "", "the JSON `file` of permission sets and assignments (default: a sample)")
+	if err := p.Parse(); err != nil {
+		return err
+	}
+	wanted, err := load(*path, p.AWS)
+	if err != nil {
+		return err
+	}
+	cfg, err := p.Config(ctx, fake.Config)
+	if err != nil {
+		return err
+	}
+	t := tool{Program: p, client: ssoadmin.NewFromConfig(cfg)}
+	work, err := t.plan(ctx, wanted)
+	if err != nil || p.DryRun || !work {
+		return err
+	}
+	return t.apply(ctx, wanted)
+}
+
+func load(path string, onAWS bool) ([]wantedSet, error) {
+	if path == "" {
+		if onAWS {
+			return nil, errors.New("-aws needs -file: the sample is only for the fake")
+		}
+		return parse(sample)
+	}
+	raw, err := os.ReadFile(path) //nolint:gosec // The user names the file.
+	if err != nil {
+		return nil, err
+	}
+	wanted, err := parse(string(raw))
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return wanted, nil
+}
