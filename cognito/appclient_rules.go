@@ -71,8 +71,8 @@ func clientMeaning(in *clientInput) *clientInput {
 			*attributes = defaultAttributes
 		}
 	}
-	if rotation := in.RefreshTokenRotation; rotation != nil && cmp.Or(rotation.Feature, types.FeatureTypeDisabled) == types.FeatureTypeDisabled {
-		in.RefreshTokenRotation = nil
+	if feature := valueOf(in.RefreshTokenRotation).Feature; feature == "" || feature == types.FeatureTypeDisabled {
+		in.RefreshTokenRotation = nil // AWS forgets the grace period.
 	}
 	in.AnalyticsConfiguration = acceptableAnalytics(in.AnalyticsConfiguration)
 	return in
@@ -102,20 +102,30 @@ func acceptableAnalytics(analytics *types.AnalyticsConfigurationType) *types.Ana
 }
 
 func settleClient(p *clientPlan) error {
-	if uri := p.want.DefaultRedirectURI; uri != nil && !slices.Contains(p.want.CallbackURLs, *uri) && *uri != valueOf(p.live.DefaultRedirectURI) {
-		*uri = cmp.Or(ident.TrimSpace(*uri), *uri)
+	if uri := p.want.DefaultRedirectURI; newValue(p.live.DefaultRedirectURI, uri) && !slices.Contains(p.want.CallbackURLs, *uri) {
+		*uri = ident.TrimSpace(*uri)
 	}
+	return cmp.Or(settleAnalytics(p), settleRotation(p), settleLifetimes(p.live, p.want))
+}
+
+// settleAnalytics refuses an edit of what acceptableAnalytics would then leave out.
+func settleAnalytics(p *clientPlan) error {
 	was, is := valueOf(p.live.AnalyticsConfiguration), valueOf(p.want.AnalyticsConfiguration)
 	// Settings copied from another client come with the role that AWS adds.
 	ownRole := newValue(was.RoleArn, is.RoleArn) && !strings.Contains(*is.RoleArn, ":role/aws-service-role/")
-	if is.ApplicationArn != nil && (ownRole || newValue(was.ApplicationId, is.ApplicationId) || newValue(was.ExternalId, is.ExternalId)) {
+	byID := ownRole || newValue(was.ApplicationId, is.ApplicationId) || newValue(was.ExternalId, is.ExternalId)
+	if byID && is.ApplicationArn != nil {
 		return invalid("AnalyticsConfiguration", "takes either ApplicationArn, or ApplicationId with RoleArn and ExternalId; set the others to nil")
 	}
-	if rotation := valueOf(p.want.RefreshTokenRotation); rotation.Feature == "" &&
-		newValue(valueOf(p.live.RefreshTokenRotation).RetryGracePeriodSeconds, rotation.RetryGracePeriodSeconds) {
+	return nil
+}
+
+func settleRotation(p *clientPlan) error {
+	was, is := valueOf(p.live.RefreshTokenRotation), valueOf(p.want.RefreshTokenRotation)
+	if is.Feature == "" && newValue(was.RetryGracePeriodSeconds, is.RetryGracePeriodSeconds) {
 		return invalid("RefreshTokenRotation.Feature", "is needed with a grace period")
 	}
-	return settleLifetimes(p.live, p.want)
+	return nil
 }
 
 func clientRequest(p *clientPlan) *clientInput {

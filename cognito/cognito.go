@@ -45,7 +45,8 @@ type Options struct {
 	// the SMS role, which may be new or may be wrong. The default is 2 minutes.
 	IAMTimeout time.Duration
 	// MaxReadLag is how long after this Client's write a read that still shows the
-	// old state is taken as stale, and repeated. The default is 10 seconds.
+	// old state is taken as stale, and repeated. The default is 10 seconds. At most
+	// half of Retry.Timeout is spent so.
 	MaxReadLag time.Duration
 }
 
@@ -91,11 +92,15 @@ func (c *Client) begin(poolID, name string, optFns []func(*Options)) (*call, err
 	if name != "" {
 		resource += "/" + name
 	}
+	maxReadLag := cmp.Or(max(opts.MaxReadLag, 0), defaultMaxReadLag)
+	if opts.Retry.Timeout > 0 {
+		// A read that only looks stale, after another writer's revert, must leave time for the work.
+		maxReadLag = min(maxReadLag, opts.Retry.Timeout/2)
+	}
 	pacer := func(operation string) request.Pacer { return c.pacers.of(poolID, operation) }
 	return &call{
 		Call: service.Begin(opts.Options, pacer).For(resource), client: c, poolID: poolID, name: resource,
-		iamTimeout: cmp.Or(max(opts.IAMTimeout, 0), defaultIAMTimeout),
-		maxReadLag: cmp.Or(max(opts.MaxReadLag, 0), defaultMaxReadLag),
+		iamTimeout: cmp.Or(max(opts.IAMTimeout, 0), defaultIAMTimeout), maxReadLag: maxReadLag,
 	}, nil
 }
 

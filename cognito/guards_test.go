@@ -97,7 +97,7 @@ func TestGuards_RefuseBeforeAnyWrite(t *testing.T) {
 			in.LambdaConfig.PreTokenGenerationConfig = &types.PreTokenGenerationVersionConfigType{LambdaVersion: "V3_0"}
 		})},
 		{"AdminCreateUserConfig.UnusedAccountValidityDays", "differs", "", onPool(func(in *poolInput) {
-			in.AdminCreateUserConfig.UnusedAccountValidityDays, in.Policies.PasswordPolicy.TemporaryPasswordValidityDays = 3, 4 //nolint:staticcheck // The legacy twin is the subject.
+			in.AdminCreateUserConfig.UnusedAccountValidityDays, in.Policies.PasswordPolicy.TemporaryPasswordValidityDays = 3, 4
 		})},
 		{"VerificationMessageTemplate.SmsMessage", "{####}", "", onPool(func(in *poolInput) { *in.SmsVerificationMessage = "no code" })},
 		{"VerificationMessageTemplate.EmailMessageByLink", "link", "", onPool(func(in *poolInput) { *in.VerificationMessageTemplate.EmailMessageByLink = "{####" })},

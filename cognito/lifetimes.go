@@ -170,10 +170,13 @@ func settleLifetimes(live, want *clientInput) error {
 	}
 	was := lifetimesOf(live)
 	for i, is := range lifetimesOf(want) {
+		emptied := is.value == 0 && was[i].value != 0
+		// It is not known whether AWS reads an unset refresh validity as 30 days, or as 30 of the unit.
+		unclear := is.value == 0 && is.token == refreshToken && cmp.Or(is.unit, is.defaultUnit) != is.defaultUnit
 		switch {
 		case is.unit != was[i].unit && is.unit != "" && unitLengths[is.unit] == 0:
 			return invalid("TokenValidityUnits."+is.unitField, "%s is not seconds, minutes, hours or days", oneline.Quote(string(is.unit)))
-		case is.value == 0 && (was[i].value != 0 || is.token == refreshToken && cmp.Or(is.unit, is.defaultUnit) != is.defaultUnit):
+		case emptied || unclear:
 			is.set(want, is.byDefault)
 		case is.unit == "" && is.value == was[i].value && is.duration() != was[i].duration():
 			return invalid("TokenValidityUnits", "without its unit, %s would turn from %s into %s; keep the unit, empty both, or use SetTokenLifetimes", is.field, was[i], is)

@@ -26,7 +26,8 @@ func mfaOff(mode types.UserPoolMfaType) bool { return mode == "" || mode == type
 func diffMFA(_ *mfaState, before, after *mfaInput) differences {
 	region := regionOf(cmp.Or(valueOf(before.UserPoolId), valueOf(after.UserPoolId)))
 	meaning := func(in *mfaInput) *mfaInput {
-		if in = withoutIdleFactors(in); in.SmsMfaConfiguration != nil {
+		in = withoutIdleFactors(in)
+		if in.SmsMfaConfiguration != nil {
 			in.SmsMfaConfiguration = copyOf(in.SmsMfaConfiguration)
 			in.SmsMfaConfiguration.SmsConfiguration = smsMeaning(in.SmsMfaConfiguration.SmsConfiguration, region)
 		}
@@ -37,7 +38,8 @@ func diffMFA(_ *mfaState, before, after *mfaInput) differences {
 
 // withoutIdleFactors drops the blocks that AWS refuses beside OFF, even disabled.
 func withoutIdleFactors(in *mfaInput) *mfaInput {
-	if in = copyOf(in); mfaOff(in.MfaConfiguration) {
+	in = copyOf(in)
+	if mfaOff(in.MfaConfiguration) {
 		in.SmsMfaConfiguration, in.SoftwareTokenMfaConfiguration, in.EmailMfaConfiguration = nil, nil, nil
 	}
 	return in

@@ -52,7 +52,8 @@ func (k *kind[S, I]) makePlan(seen *snapshot[S, I], e edit[I]) (*plan[S, I], err
 	if err := k.settle(p); err != nil {
 		return nil, err
 	}
-	if p.changed = append(k.diff(p.state, p.live, p.want), p.writeOnly...); len(p.changed) == 0 {
+	p.changed = append(k.diff(p.state, p.live, p.want), p.writeOnly...)
+	if len(p.changed) == 0 {
 		return p, nil
 	}
 	if err := k.check(p); err != nil {

@@ -54,12 +54,7 @@ func UserPoolSettings(pool *types.UserPoolType) *sdk.UpdateUserPoolInput {
 // DiffUserPool is [DiffClient] for a pool. One twin stands for both, and "aws:" tags are no difference.
 func DiffUserPool(before, after *sdk.UpdateUserPoolInput) []awsteady.Change {
 	before, after = copyOf(before), copyOf(after)
-	// As in an update, the pre-token trigger keeps its version unless another is given.
-	if was, is := valueOf(before.LambdaConfig).PreTokenGenerationConfig, copyOf(after.LambdaConfig); was != nil && is.PreTokenGenerationConfig == nil && is.PreTokenGeneration != nil {
-		is.PreTokenGenerationConfig = copyOf(was)
-		is.PreTokenGenerationConfig.LambdaArn = is.PreTokenGeneration
-		after.LambdaConfig = is
-	}
+	keepPreTokenVersion(before, after)
 	return diffPool(nil, before, after).changes(valueOf(before.UserPoolId))
 }
 

@@ -104,7 +104,8 @@ func registration(in *poolInput) types.StatusType {
 func customLevels(levels map[string]types.AcrLevelConfigType) map[string]types.AcrLevelConfigType {
 	levels = maps.Clone(levels)
 	maps.DeleteFunc(levels, func(level string, config types.AcrLevelConfigType) bool {
-		if name := valueOf(config.AcrValue); name == "" || name == "urn:cognito:loa:"+strings.TrimPrefix(level, "Level") {
+		defaultName := "urn:cognito:loa:" + strings.TrimPrefix(level, "Level")
+		if cmp.Or(valueOf(config.AcrValue), defaultName) == defaultName {
 			config.AcrValue = nil
 		}
 		return isZero(&config)
@@ -138,7 +139,8 @@ func smsMeaning(sms *types.SmsConfigurationType, region string) *types.SmsConfig
 
 func settlePool(p *poolPlan) error {
 	for key, value := range p.want.UserPoolTags {
-		if was, had := p.live.UserPoolTags[key]; reservedTag(key) && (!had || was != value) {
+		was, had := p.live.UserPoolTags[key]
+		if edited := !had || was != value; edited && reservedTag(key) {
 			return invalid("UserPoolTags", `%s: keys that start with "aws:" belong to AWS`, oneline.Quote(key))
 		}
 	}
@@ -150,10 +152,11 @@ func poolRequest(p *poolPlan) *poolInput {
 	in := copyOf(p.want)
 	mirrorMessages(in)
 	// An empty map is sent only to clear: tags need another IAM action, and levels another plan.
-	if in.UserPoolTags = ownTags(in.UserPoolTags); len(in.UserPoolTags) == 0 && !p.changed.touch("UserPoolTags") {
+	in.UserPoolTags, in.AcrConfiguration = ownTags(in.UserPoolTags), customLevels(in.AcrConfiguration)
+	if len(in.UserPoolTags) == 0 && !p.changed.touch("UserPoolTags") {
 		in.UserPoolTags = nil
 	}
-	if in.AcrConfiguration = customLevels(in.AcrConfiguration); len(in.AcrConfiguration) == 0 && !p.changed.touch("AcrConfiguration") {
+	if len(in.AcrConfiguration) == 0 && !p.changed.touch("AcrConfiguration") {
 		in.AcrConfiguration = nil
 	}
 	if p.live.DcrConfiguration != nil || in.DcrConfiguration != nil {

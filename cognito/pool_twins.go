@@ -91,8 +91,9 @@ func tiePreToken(p *poolPlan) error {
 	}
 	was := valueOf(p.live.LambdaConfig).PreTokenGenerationConfig
 	config := cmp.Or(triggers.PreTokenGenerationConfig, deepcopy.Of(was))
+	version := valueOf(config).LambdaVersion
 	switch {
-	case function == nil && config != nil && config.LambdaVersion != "" && config.LambdaVersion != valueOf(was).LambdaVersion:
+	case function == nil && version != "" && version != valueOf(was).LambdaVersion:
 		return invalid(twinNames[preTokenTwins+1], "is needed with a LambdaVersion")
 	case function == nil:
 		config = nil
@@ -104,22 +105,31 @@ func tiePreToken(p *poolPlan) error {
 	return nil
 }
 
+// keepPreTokenVersion gives after the version of before if it names only the older twin, as an update does.
+func keepPreTokenVersion(before, after *poolInput) {
+	was, triggers := valueOf(before.LambdaConfig).PreTokenGenerationConfig, copyOf(after.LambdaConfig)
+	if was == nil || triggers.PreTokenGeneration == nil || triggers.PreTokenGenerationConfig != nil {
+		return
+	}
+	triggers.PreTokenGenerationConfig = copyOf(was)
+	triggers.PreTokenGenerationConfig.LambdaArn = triggers.PreTokenGeneration
+	after.LambdaConfig = triggers
+}
+
 // bothPreTokenTwins writes out the twin that triggers lacks.
 func bothPreTokenTwins(triggers *types.LambdaConfigType) *types.LambdaConfigType {
-	if triggers == nil || valueOf(triggers.PreTokenGeneration) == "" && triggers.PreTokenGenerationConfig == nil {
+	config := copyOf(valueOf(triggers).PreTokenGenerationConfig)
+	function := cmp.Or(config.LambdaArn, valueOf(triggers).PreTokenGeneration)
+	if valueOf(function) == "" {
 		return triggers
 	}
+	config.LambdaArn, config.LambdaVersion = function, cmp.Or(config.LambdaVersion, firstEventVersion)
 	triggers = copyOf(triggers)
-	config := copyOf(triggers.PreTokenGenerationConfig)
-	if config.LambdaArn = cmp.Or(config.LambdaArn, triggers.PreTokenGeneration); config.LambdaArn != nil {
-		config.LambdaVersion = cmp.Or(config.LambdaVersion, firstEventVersion)
-	}
-	triggers.PreTokenGeneration, triggers.PreTokenGenerationConfig = cmp.Or(triggers.PreTokenGeneration, config.LambdaArn), config
+	triggers.PreTokenGeneration, triggers.PreTokenGenerationConfig = cmp.Or(triggers.PreTokenGeneration, function), config
 	return triggers
 }
 
 func validityDays(in *poolInput) (legacy, current int32) {
-	//nolint:staticcheck // AWS still describes the legacy field, and old pools have only it.
 	return valueOf(in.AdminCreateUserConfig).UnusedAccountValidityDays, valueOf(valueOf(in.Policies).PasswordPolicy).TemporaryPasswordValidityDays
 }
 
@@ -145,7 +155,7 @@ func tieValidityDays(p *poolPlan) error {
 
 func setValidityDays(in *poolInput, days int32) {
 	in.AdminCreateUserConfig = copyOf(in.AdminCreateUserConfig)
-	in.AdminCreateUserConfig.UnusedAccountValidityDays = 0 //nolint:staticcheck // As in validityDays.
+	in.AdminCreateUserConfig.UnusedAccountValidityDays = 0
 	in.Policies = copyOf(in.Policies)
 	in.Policies.PasswordPolicy = deepcopy.Of(cmp.Or(in.Policies.PasswordPolicy, poolSchema.Defaults.Policies.PasswordPolicy))
 	in.Policies.PasswordPolicy.TemporaryPasswordValidityDays = days

@@ -58,7 +58,13 @@ func (keys providerKeys) acceptable(details map[string]string) map[string]string
 	hasURL := details[metadataURL] != ""
 	details = maps.Clone(details)
 	maps.DeleteFunc(details, func(key, value string) bool {
-		return value == "" || slices.Contains(keys.derived, key) || key == addAttributes && value == "false" || key == metadataFile && hasURL
+		switch {
+		case key == addAttributes && value == "false": // the default, which AWS adds again
+			return true
+		case key == metadataFile && hasURL: // AWS takes only one of the two
+			return true
+		}
+		return value == "" || slices.Contains(keys.derived, key)
 	})
 	return details
 }

@@ -18,9 +18,9 @@ type recentWrites struct {
 type writeKey struct{ noun, name string }
 
 type recentWrite struct {
-	replaced any // a *snapshot of the key's kind
-	shared   sharedSettings
-	until    time.Time
+	replaced  any // a *snapshot of the key's kind
+	shared    sharedSettings
+	at, until time.Time
 }
 
 func (w *recentWrites) put(key writeKey, write recentWrite) {
@@ -34,37 +34,41 @@ func (w *recentWrites) put(key writeKey, write recentWrite) {
 	w.writes[key] = write
 }
 
-func (w *recentWrites) get(key writeKey) recentWrite {
+// get returns the zero value if the write is over maxAge old, or there is none.
+func (w *recentWrites) get(key writeKey, maxAge time.Duration) recentWrite {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if write := w.writes[key]; !time.Now().After(write.until) {
+	if write := w.writes[key]; time.Since(write.at) <= maxAge {
 		return write
 	}
 	return recentWrite{}
 }
 
 func (r *resource[S, I]) remember(p *plan[S, I]) {
-	until := time.Now().Add(r.maxReadLag)
-	r.client.recent.put(writeKey{r.kind.noun, r.name}, recentWrite{replaced: p.snapshot, until: until})
+	now := time.Now()
+	until := now.Add(r.maxReadLag)
+	r.client.recent.put(writeKey{r.kind.noun, r.name}, recentWrite{replaced: p.snapshot, at: now, until: until})
 	if r.kind.shared == nil {
 		return
 	}
 	if written := r.kind.shared(p.want); written != r.kind.shared(p.live) {
-		r.client.recent.put(writeKey{name: r.name}, recentWrite{shared: written, until: until})
+		r.client.recent.put(writeKey{name: r.name}, recentWrite{shared: written, at: now, until: until})
 	}
 }
 
 // stale reports whether seen is the state that this Client has just replaced, or an older one.
 func (r *resource[S, I]) stale(seen *snapshot[S, I]) bool {
-	if r.kind.shared != nil && r.client.recent.get(writeKey{name: r.name}).shared.contradict(r.kind.shared(seen.live)) {
+	recent := &r.client.recent
+	if r.kind.shared != nil && recent.get(writeKey{name: r.name}, r.maxReadLag).shared.contradict(r.kind.shared(seen.live)) {
 		return true
 	}
-	replaced, ok := r.client.recent.get(writeKey{r.kind.noun, r.name}).replaced.(*snapshot[S, I])
+	replaced, ok := recent.get(writeKey{r.kind.noun, r.name}, r.maxReadLag).replaced.(*snapshot[S, I])
 	if !ok {
 		return false
 	}
 	if r.kind.modified != nil {
-		if then, now := r.kind.modified(replaced.state), r.kind.modified(seen.state); then != nil && now != nil && !now.Equal(*then) {
+		then, now := r.kind.modified(replaced.state), r.kind.modified(seen.state)
+		if then != nil && now != nil && !now.Equal(*then) {
 			return now.Before(*then)
 		}
 	}

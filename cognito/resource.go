@@ -46,7 +46,8 @@ type kind[S, I any] struct {
 	// The rest are optional.
 	modified func(*S) *time.Time
 	secrets  func(*S, *I) []string
-	shared   func(*I) sharedSettings
+	// shared returns the settings that another kind writes too.
+	shared func(*I) sharedSettings
 	// twins returns the fields that AWS ties together, so that settle can tell which of them Edit assigned.
 	twins func(*I) []*string
 	// chosen copies into want the values in got that are AWS's to choose.

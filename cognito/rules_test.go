@@ -85,7 +85,7 @@ func TestEdits_MoveOnlyWhatTheyName(t *testing.T) {
 		"newer message twin":            {onPool(func(in *poolInput) { *in.VerificationMessageTemplate.EmailMessage = "New {####}" }), message},
 		"remove the older message twin": {onPool(func(in *poolInput) { in.EmailVerificationSubject = aws.String("") }), noSubject},
 		"remove the newer message twin": {onPool(func(in *poolInput) { in.VerificationMessageTemplate.EmailSubject = nil }), noSubject},
-		"older validity days":           {onPool(func(in *poolInput) { in.AdminCreateUserConfig.UnusedAccountValidityDays = 5 }), days}, //nolint:staticcheck // The legacy twin is the subject.
+		"older validity days":           {onPool(func(in *poolInput) { in.AdminCreateUserConfig.UnusedAccountValidityDays = 5 }), days},
 		"newer validity days":           {onPool(func(in *poolInput) { in.Policies.PasswordPolicy.TemporaryPasswordValidityDays = 5 }), days},
 		"empty the policies": {
 			onPool(func(in *poolInput) { in.Policies = nil }),
@@ -160,7 +160,7 @@ func TestEdits_MoveOnlyWhatTheyName(t *testing.T) {
 }
 
 func TestEdits_ThatMeanTheSameSendNothing(t *testing.T) {
-	inBestGuess(t, func(t *testing.T, w *world) {
+	inBestGuess(t, func(_ *testing.T, w *world) {
 		w.ignores(editClient(cognito.SetTokenLifetimes(cognito.TokenLifetimes{Access: time.Hour, Refresh: 48 * time.Hour})))
 		w.ignores(onClient(func(in *clientInput) { in.RefreshTokenValidity, in.TokenValidityUnits.RefreshToken = 2, "days" }))
 		w.ignores(onClient(func(in *clientInput) { in.AccessTokenValidity, in.AnalyticsConfiguration.RoleArn = nil, nil }))

@@ -13,7 +13,9 @@ import (
 	"github.com/awsteady/awsteady/retry"
 )
 
-// update is one run of read, edit, write and verify: the engine behind every public update.
+// update is one run of the engine behind every public update. It reads a snapshot of
+// a resource, has the resource's kind turn that and the caller's edit into a plan, writes
+// the plan's request, and verifies the snapshot that follows against the plan.
 type update[S, I any] struct {
 	*resource[S, I]
 	edit edit[I]

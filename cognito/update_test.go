@@ -188,7 +188,9 @@ func TestUpdate_AnotherWritersRevertIsBelievedInTheEnd(t *testing.T) {
 		w.must(act)
 		w.seed(poolBody, clientBody, oidcBody, serverBody)
 		require.NoError(t, w.SeedMFAConfig(poolID, mfaBody))
-		assert.Len(t, w.must(act).Changes, 1)
+		result, err := w.try(act, func(o *cognito.Options) { o.Retry.Timeout, o.Retry.MaxDelay = 4*time.Second, time.Second })
+		require.NoError(t, err)
+		assert.Len(t, result.Changes, 1)
 	})
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 )
 
+//nolint:gosec // Members' names, not credentials.
 const (
 	needsSMS    = "SMS configuration is required when phone_number is selected for auto verification"
 	smsFactor   = "SmsMfaConfiguration"

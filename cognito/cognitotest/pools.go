@@ -36,11 +36,12 @@ var (
 	}
 )
 
+//nolint:gosec // Members' names, not credentials.
 const (
 	legacyDays    = "AdminCreateUserConfig.UnusedAccountValidityDays"
 	temporaryDays = "Policies.PasswordPolicy.TemporaryPasswordValidityDays"
 	preToken      = "LambdaConfig.PreTokenGeneration"
-	preTokenARN   = "LambdaConfig.PreTokenGenerationConfig.LambdaArn" //nolint:gosec // A member's name.
+	preTokenARN   = "LambdaConfig.PreTokenGenerationConfig.LambdaArn"
 	threatMode    = "UserPoolAddOns.AdvancedSecurityMode"
 	acrLevels     = 4
 )

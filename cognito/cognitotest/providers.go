@@ -10,6 +10,7 @@ type providerType struct {
 
 const missingSocial = "client_id, client_secret and authorize_scopes are all required idp details"
 
+//nolint:gosec // Public endpoints, not credentials.
 var (
 	socialKeys    = []string{"client_id", "client_secret", "authorize_scopes"}
 	providerTypes = map[string]providerType{

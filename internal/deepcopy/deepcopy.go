@@ -33,11 +33,11 @@ func detach(v reflect.Value) {
 		}
 	case reflect.Slice:
 		if !v.IsNil() {
-			list := reflect.MakeSlice(v.Type(), v.Len(), v.Len())
-			for i := range reflect.Copy(list, v) {
-				detach(list.Index(i))
+			v.SetCap(v.Len())
+			v.Grow(1) // A full slice can only grow by moving.
+			for i := range v.Len() {
+				detach(v.Index(i))
 			}
-			v.Set(list)
 		}
 	case reflect.Map:
 		if !v.IsNil() {

@@ -92,7 +92,8 @@ func (c *comparison) values(step string, before, after, fallback reflect.Value) 
 		}
 	default:
 		if from, to := render(before), render(after); from != to {
-			c.record(from != "", to != "", from, to, "")
+			entry := step[0] == '[' // One with an empty value is still there.
+			c.record(entry || from != "", entry || to != "", from, to, "")
 		}
 	}
 }

@@ -50,6 +50,10 @@ func TestCompare(t *testing.T) {
 		"an empty block is not on": {after: settings{Policy: &policy{}}, want: []string{"update Policy.Strict: true -> false"}},
 		"a switch":                 {before: settings{Switch: &policy{}}, want: []string{"remove Switch: {Strict: false}"}},
 		"back to the default":      {before: settings{Mode: "ON"}, want: []string{"update Mode: ON -> OFF"}},
+		"an entry with no value": {
+			before: settings{Tags: map[string]string{"a": "1"}}, after: settings{Tags: map[string]string{"a": ""}},
+			want: []string{"update Tags[a]: 1 -> (none)"},
+		},
 		"items and entries": {
 			before: settings{URLs: []string{"a", "b"}, Items: []item{{"a", "1"}, {"b", "2"}}},
 			after:  settings{URLs: []string{"c", "a"}, Items: []item{{"a", "9"}}, Tags: map[string]string{"bare": ""}},
