@@ -53,15 +53,19 @@ type comparison struct {
 
 func (c *comparison) fields(before, after, defaults reflect.Value) {
 	for i := range before.NumField() {
-		field := before.Type().Field(i)
-		if !field.IsExported() || len(c.path) == 0 && slices.Contains(c.ignored, field.Name) {
+		was, is := before.Field(i), after.Field(i)
+		if !was.CanInterface() || plainlyEqual(was, is) {
+			continue
+		}
+		name := before.Type().Field(i).Name
+		if len(c.path) == 0 && slices.Contains(c.ignored, name) {
 			continue
 		}
 		var fallback reflect.Value
 		if defaults.IsValid() {
 			fallback = defaults.Field(i)
 		}
-		c.values(field.Name, before.Field(i), after.Field(i), fallback)
+		c.values(name, was, is, fallback)
 	}
 }
 

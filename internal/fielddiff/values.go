@@ -27,6 +27,26 @@ func absent(v reflect.Value) bool {
 	return v.IsZero()
 }
 
+// plainlyEqual is a quick test that spares most fields the comparison by meaning.
+func plainlyEqual(a, b reflect.Value) bool {
+	switch a.Kind() {
+	case reflect.Pointer:
+		if a.IsNil() || b.IsNil() {
+			return a.IsNil() == b.IsNil()
+		}
+		return plainlyEqual(a.Elem(), b.Elem())
+	case reflect.Slice:
+		same := a.Len() == b.Len()
+		for i := 0; same && i < a.Len(); i++ {
+			same = plainlyEqual(a.Index(i), b.Index(i))
+		}
+		return same
+	case reflect.String, reflect.Bool, reflect.Int32:
+		return a.Equal(b)
+	}
+	return false
+}
+
 func orDefault(v, fallback reflect.Value) reflect.Value {
 	if absent(v) {
 		return fallback
