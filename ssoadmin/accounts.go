@@ -69,7 +69,7 @@ func (in *ProvisionAccountsInput) check() (set setID, accounts, skip []string, e
 	if in == nil {
 		return set, nil, nil, ident.NilInput()
 	}
-	if set, err = parseSetARN("PermissionSetARN", in.PermissionSetARN); err != nil {
+	if set, err = parseSetARN(in.PermissionSetARN); err != nil {
 		return set, nil, nil, err
 	}
 	if in.AllAccounts == (len(in.AccountIDs) > 0) {

@@ -73,7 +73,7 @@ func (a Assignment) Normalize() (Assignment, error) {
 }
 
 func (a Assignment) check() (clean Assignment, set setID, err error) {
-	if set, err = parseSetARN("PermissionSetARN", a.PermissionSetARN); err != nil {
+	if set, err = parseSetARN(a.PermissionSetARN); err != nil {
 		return clean, set, err
 	}
 	clean.PermissionSetARN = set.arn

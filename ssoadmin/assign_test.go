@@ -84,7 +84,7 @@ func TestFailure16_AssignmentsOutliveDeletedUsers(t *testing.T) {
 		grant := w.seedGrant()
 		w.FailOperations(ssoadmintest.Failure{Reason: "no such user"})
 		_, err := w.unassign(grant)
-		requireFailed(t, err)
+		_ = requireFailed(t, err)
 		require.True(t, w.assigned(grant))
 
 		w.Inject(awstest.Fault{
@@ -241,7 +241,8 @@ func TestListAssignments(t *testing.T) {
 			require.NoError(t, err)
 			assert.Equal(t, want, got)
 		}
-		for a := range w.client.ListAssignments(t.Context(), &ssoadmin.ListAssignmentsInput{InstanceARN: *instance}) {
+		for a, err := range w.client.ListAssignments(t.Context(), &ssoadmin.ListAssignmentsInput{InstanceARN: *instance}) {
+			require.NoError(t, err)
 			assert.Equal(t, all[0], a)
 			break
 		}

@@ -65,7 +65,8 @@ func parseSSOARN(value string) (setID, bool) {
 	return id, true
 }
 
-func parseSetARN(field, value string) (setID, error) {
+func parseSetARN(value string) (setID, error) {
+	const field = "PermissionSetARN"
 	clean, err := ident.Required(field, value)
 	if err != nil {
 		return setID{}, err
@@ -97,7 +98,7 @@ func parseScope(setARN, instanceARN string) (setID, error) {
 	if setARN == "" {
 		return parseInstanceARN("InstanceARN", instanceARN)
 	}
-	set, err := parseSetARN("PermissionSetARN", setARN)
+	set, err := parseSetARN(setARN)
 	if err != nil || instanceARN == "" {
 		return set, err
 	}

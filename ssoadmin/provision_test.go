@@ -82,7 +82,7 @@ func TestEachCallerKeepsItsOwnTimeout(t *testing.T) {
 		arn, start := w.seed(fakeSet{}), time.Now()
 		w.SetLatency(latency)
 		patient, hasty := w.attachAfter(t.Context(), 0, arn, readOnly), w.attachAfter(t.Context(), time.Millisecond, arn, billing, waitAtMost(5*time.Second))
-		requireTimeout(t, <-hasty)
+		_ = requireTimeout(t, <-hasty)
 		assert.Less(t, time.Since(start), 6*time.Second)
 		assert.NoError(t, <-patient)
 	})

@@ -72,7 +72,7 @@ func (c *Client) PutInlinePolicyAndProvision(ctx context.Context, in *PutInlineP
 		if in == nil {
 			return nil, ident.NilInput()
 		}
-		set, err := parseSetARN("PermissionSetARN", in.PermissionSetARN)
+		set, err := parseSetARN(in.PermissionSetARN)
 		if err != nil {
 			return nil, err
 		}
@@ -107,14 +107,14 @@ func (in *PermissionSetInput) check() (setID, error) {
 	if in == nil {
 		return setID{}, ident.NilInput()
 	}
-	return parseSetARN("PermissionSetARN", in.PermissionSetARN)
+	return parseSetARN(in.PermissionSetARN)
 }
 
 func (in *ManagedPolicyInput) check() (set setID, p policy, err error) {
 	if in == nil {
 		return set, p, ident.NilInput()
 	}
-	if set, err = parseSetARN("PermissionSetARN", in.PermissionSetARN); err == nil {
+	if set, err = parseSetARN(in.PermissionSetARN); err == nil {
 		p, err = set.parsePolicyARN("PolicyARN", in.PolicyARN)
 	}
 	return set, p, err
@@ -124,7 +124,7 @@ func (in *CustomerManagedPolicyInput) check() (set setID, p policy, err error) {
 	if in == nil {
 		return set, p, ident.NilInput()
 	}
-	if set, err = parseSetARN("PermissionSetARN", in.PermissionSetARN); err == nil {
+	if set, err = parseSetARN(in.PermissionSetARN); err == nil {
 		p, err = parseReference("Policy", in.Policy)
 	}
 	return set, p, err

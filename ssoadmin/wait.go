@@ -68,7 +68,7 @@ func (c *Client) waitFor(in *WaitForProvisioningInput, optFns []func(*Options), 
 	if in == nil {
 		return nil, j.call.Fail(ident.NilInput())
 	}
-	set, err := parseSetARN("PermissionSetARN", in.PermissionSetARN)
+	set, err := parseSetARN(in.PermissionSetARN)
 	if err != nil {
 		return nil, j.call.Fail(err)
 	}

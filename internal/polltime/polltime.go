@@ -53,7 +53,7 @@ func (l *Learner) Start() *Watch {
 func (w *Watch) Wait(ctx context.Context, maxPause time.Duration) (bool, error) {
 	for ctx.Err() == nil {
 		pause, early, learned := w.next(maxPause)
-		if pause <= 0 {
+		if pause < time.Millisecond { // Too short to be worth a timer.
 			return early, nil
 		}
 		select {
