@@ -178,7 +178,8 @@ func (n *newSet) compare(ctx context.Context, live *types.StackSet, result *Crea
 		if err != nil {
 			return err
 		}
-		if unseen = append(unseen, "the template at the URL"); outline(summary) != outline(n.summary) {
+		unseen = append(unseen, "the template at the URL")
+		if outline(summary) != outline(n.summary) {
 			differs = append(differs, "Template")
 		}
 	}
@@ -186,7 +187,8 @@ func (n *newSet) compare(ctx context.Context, live *types.StackSet, result *Crea
 		result.Changes = nil
 		return fmt.Errorf("stack set %s %w, and differs in %s; use UpdateStackSet", n.name, awsteady.ErrAlreadyExists, some(differs))
 	}
-	if result.StackSetID = aws.ToString(live.StackSetId); len(unseen) > 0 {
+	result.StackSetID = aws.ToString(live.StackSetId)
+	if len(unseen) > 0 {
 		result.Warnings = []string{"the set exists already, and " + some(unseen) + " cannot be compared; UpdateStackSet makes sure of it"}
 	}
 	return nil

@@ -107,12 +107,17 @@ func planDelete(w *world, sel selection, retain bool, done progress) []step {
 		sc.OUs, warnings = targets, []string{some(strangers) + ": not a target of " + w.name + ", so left out"}
 	}
 
+	// With UNION, the accounts may be all that is left to delete.
+	byAccount := !sel.open() || w.narrow || len(targets) == 0 && len(items) > 0
+	mayHaveInstances := len(items) > 0 || len(done.remaining(sc.unplaced)) > 0
+	// Only a delete of the OU itself stops auto-deployment to it, even if it is empty.
+	mayBeTarget := sel.Filter != filterDifference && len(targets) > 0 && slices.ContainsFunc(sel.Regions, w.mayTarget)
+
 	var steps []step
 	switch {
-	case !sel.open() || w.narrow || len(targets) == 0 && len(items) > 0:
+	case byAccount:
 		steps, warnings = sc.exactSteps(items), append(warnings, sc.leftOut()...)
-	case len(items) > 0 || len(done.remaining(sc.unplaced)) > 0 || sel.Filter != filterDifference && len(targets) > 0 && slices.ContainsFunc(sel.Regions, w.mayTarget):
-		// Only a delete of the OU itself stops auto-deployment to it, even if it is empty.
+	case mayHaveInstances || mayBeTarget:
 		st := sc.stepAsGiven(items)
 		if sel.Filter == filterUnion {
 			have := setOf(distinct(sc.inside, accountOf))

@@ -86,7 +86,8 @@ func (s *session) scan(ctx context.Context, sel selection, withOverrides bool, y
 		if !sel.lists(newInstance(summary)) {
 			continue
 		}
-		if batch = append(batch, fromSummary(summary)); !withOverrides || len(batch) == pageSize {
+		batch = append(batch, fromSummary(summary))
+		if !withOverrides || len(batch) == pageSize {
 			if more, err := flush(); !more {
 				return err
 			}

@@ -31,7 +31,8 @@ func (g group) check(w *world, sc scope, result *Result) error {
 	if err := g.checkModel(w); err != nil {
 		return err
 	}
-	if homeless := where(g.Accounts, func(account string) bool { return sc.through[account] == "" }); w.serviceManaged() && len(g.OUs) == 0 && len(homeless) > 0 {
+	homeless := where(g.Accounts, func(account string) bool { return sc.through[account] == "" })
+	if w.serviceManaged() && len(g.OUs) == 0 && len(homeless) > 0 {
 		return refuse(g.field+"Targets", "%s: stack set %s is service-managed, and has no instance there to tell the OU; add the OU, with AccountFilter INTERSECTION", some(homeless), w.name)
 	}
 	if len(g.Overrides) > 0 {
@@ -39,7 +40,8 @@ func (g group) check(w *world, sc scope, result *Result) error {
 	}
 	known := w.targetOUs()
 	strangers := where(g.OUs, func(ou string) bool { return !known[ou] })
-	if others := where(sc.inside, func(in *instance) bool { return !slices.Contains(g.OUs, in.ou) }); g.Filter == filterIntersection && len(strangers) > 0 && len(others) > 0 {
+	others := where(sc.inside, func(in *instance) bool { return !slices.Contains(g.OUs, in.ou) })
+	if g.Filter == filterIntersection && len(strangers) > 0 && len(others) > 0 {
 		result.warn("%s: deployed through other OUs, and not updated through %s while that is not a target of the set", some(distinct(others, (*instance).String)), some(strangers))
 	}
 	if w.autoDeploys() && len(g.Accounts) > 0 {
@@ -116,7 +118,8 @@ func (g group) planOpen(w *world, done progress, leaving leavers) []step {
 	served := distinct(where(sc.inside, func(in *instance) bool { return !g.lacks(w, in.place) || done.covered(in.place) }), accountOf)
 	shielded := g.shielded(sc, leaving.in(w))
 	st := step{ous: g.OUs, filter: filterNone, regions: g.Regions, overrides: g.overrideList()}
-	if st.accounts = slices.Compact(slices.Sorted(slices.Values(slices.Concat(g.Accounts, served, shielded)))); len(st.accounts) > 0 {
+	st.accounts = sortedKeys(setOf(slices.Concat(g.Accounts, served, shielded)))
+	if len(st.accounts) > 0 {
 		st.filter = filterDifference
 	}
 	leftOut := setOf(st.accounts)
@@ -134,7 +137,9 @@ func (g group) planOpen(w *world, done progress, leaving leavers) []step {
 	var deployed []string
 	for _, ou := range g.OUs {
 		for _, region := range g.Regions {
-			if p := (place{ou, region}); usedIn[p] || known[ou] && !used[ou] && w.mayTarget(region) {
+			p := place{ou, region}
+			emptyTarget := known[ou] && !used[ou] && w.mayTarget(region)
+			if usedIn[p] || emptyTarget {
 				deployed = append(deployed, ou)
 			} else {
 				st.changes = append(st.changes, g.additions(w, p)...)
@@ -154,7 +159,8 @@ func (g group) planLeftOut(w *world, region string, done progress, leaving leave
 	accounts := where(slices.Concat(g.shielded(sc, gone), sortedKeys(sc.through)), func(account string) bool {
 		p := place{account, region}
 		_, known := sc.through[account]
-		return !done.covered(p) && (gone[w.at[p]] || w.at[p] == nil && !known)
+		missing := w.at[p] == nil && !known // planMissing has the known ones.
+		return !done.covered(p) && (missing || gone[w.at[p]])
 	})
 	if len(accounts) == 0 {
 		return nil
@@ -186,7 +192,8 @@ func (g group) planMissing(w *world, done progress) []step {
 func (g group) planRefresh(w *world, done progress) []step {
 	edit, via, known := g.edit(), g.selection, w.targetOUs()
 	// An update can go only through the set's own targets.
-	if via.OUs = where(g.OUs, func(ou string) bool { return known[ou] }); g.Filter == filterIntersection && len(via.OUs) == 0 {
+	via.OUs = where(g.OUs, func(ou string) bool { return known[ou] })
+	if g.Filter == filterIntersection && len(via.OUs) == 0 {
 		return nil
 	}
 	return edit.exactSteps(w, via, where(done.remaining(g.in(w).inside), func(in *instance) bool {

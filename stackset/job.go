@@ -15,8 +15,18 @@ import (
 	"github.com/awsteady/awsteady/internal/request"
 )
 
-// maxSteps ends a phase whose plan, against a server that reports nothing, never shrinks.
-const maxSteps = 10_000
+// How a writing call fits together:
+//
+//   - The call cleans its input into a selection, and describes itself as a job.
+//   - A job is a fixed list of phases, such as "create, then update, then prune". The
+//     list follows from the input alone, so a rerun can name each phase's operations.
+//   - The runner reads the world: the set and its instances. A scope is a selection laid
+//     over the world: the instances known to be selected, and those only AWS can place.
+//   - Each phase's plan is a pure function from the world to steps. A step is one operation.
+//   - The runner submits only the first step, follows it to its outcome, and enters the
+//     places that it covered in the ledger. Then it reads and plans again, until no step
+//     is left. The ledger makes a plan shrink even where the state does not show the work.
+//   - A rerun rebuilds the ledger from the results of the operations that it finds.
 
 // job is a writing call, as the runner sees it.
 type job struct {
@@ -109,7 +119,8 @@ func (r *runner) finish(ctx context.Context) error {
 			}
 		}
 		sub, err := r.startNext(ctx)
-		if rejoin = errors.Is(err, errRejoin); rejoin {
+		rejoin = errors.Is(err, errRejoin)
+		if rejoin {
 			continue
 		}
 		if err != nil || sub == nil {
@@ -124,19 +135,14 @@ func (r *runner) finish(ctx context.Context) error {
 
 // rejoin follows the operations that earlier runs started, and reports whether all have ended.
 func (r *runner) rejoin(ctx context.Context) (bool, error) {
-	for i, ph := range r.phases {
-		for more := !ph.oneStep; !r.closed[i]; {
-			sub := &submitted{phase: i, last: !more}
-			sub.id = r.idFor(i, sub.last)
-			var err error
-			if sub.seen, err = r.findOperation(ctx, sub.id); err != nil {
+	for phase := range r.phases {
+		for !r.closed[phase] {
+			sub, err := r.findNext(ctx, phase)
+			if err != nil {
 				return false, err
 			}
-			if sub.seen == nil && sub.last {
+			if sub == nil {
 				break
-			}
-			if more = sub.seen != nil; !more {
-				continue
 			}
 			if ended, err := r.follow(ctx, sub); err != nil || !ended {
 				return false, err
@@ -144,6 +150,24 @@ func (r *runner) rejoin(ctx context.Context) (bool, error) {
 		}
 	}
 	return true, nil
+}
+
+// findNext returns the phase's next numbered operation, or else its last, or else nil.
+func (r *runner) findNext(ctx context.Context, phase int) (*submitted, error) {
+	for _, last := range []bool{false, true} {
+		if !last && r.phases[phase].oneStep {
+			continue
+		}
+		id := r.idFor(phase, last)
+		seen, err := r.findOperation(ctx, id)
+		if err != nil {
+			return nil, err
+		}
+		if seen != nil {
+			return &submitted{id: id, phase: phase, last: last, seen: seen}, nil
+		}
+	}
+	return nil, nil
 }
 
 func (r *runner) idFor(phase int, last bool) string {
@@ -173,89 +197,4 @@ func (r *runner) startNext(ctx context.Context) (*submitted, error) {
 		}
 		return nil, nil
 	})
-}
-
-func (r *runner) observeAndPlan(ctx context.Context) ([]*submitted, error) {
-	if r.busy != nil {
-		// Reading everything at each try would cost a large set hours of requests.
-		if err := r.checkIdle(ctx, anyAction); err != nil {
-			return nil, err
-		}
-	}
-	if err := r.observe(ctx); err != nil {
-		return nil, err
-	}
-	plan, err := r.plan(ctx)
-	switch {
-	case err != nil || len(r.result.Operations) > 0:
-		return plan, err
-	case len(plan) == 0:
-		return nil, r.checkIdle(ctx, func(action types.StackSetOperationAction) bool { return slices.Contains(r.rivals, action) })
-	case len(plan) > 1 && r.run.NoWait && !r.ids.token:
-		return nil, refuse("Run.NoWait", "the change takes %d operations; give an IdempotencyToken, and call again until Result.Done", len(plan))
-	}
-	return plan, nil
-}
-
-// plan returns all the steps that remain, as far as they can be known now.
-func (r *runner) plan(ctx context.Context) ([]*submitted, error) {
-	var plan []*submitted
-	expected := r.ledger.clone()
-	for i, ph := range r.phases {
-		if r.closed[i] {
-			continue
-		}
-		steps := ph.plan(r.world, progress{ledger: expected, phase: i, group: ph.group, ours: r.ids.ours})
-		if len(steps) > 0 && steps[0].speculative {
-			var err error
-			if r.closed[i], err = r.doneBefore(ctx, i); err != nil {
-				return nil, err
-			}
-			if r.closed[i] {
-				continue
-			}
-		}
-		for n := range steps {
-			plan = append(plan, &submitted{phase: i, last: n == len(steps)-1, step: &steps[n]})
-			for _, it := range steps[n].items {
-				mark(expected.reached, ph.group, it.place)
-			}
-		}
-		if r.steps[i] >= maxSteps {
-			return nil, fmt.Errorf("the plan is no shorter after %d operations", maxSteps)
-		}
-	}
-	return plan, nil
-}
-
-// rehearse lists what a real run would do.
-func (r *runner) rehearse(ctx context.Context) error {
-	for i := range r.phases {
-		if !r.ids.token {
-			break
-		}
-		last, err := r.findOperation(ctx, r.ids.id(i, lastStep))
-		if err != nil {
-			return err
-		}
-		r.closed[i] = last != nil
-	}
-	if err := r.observe(ctx); err != nil {
-		return err
-	}
-	plan, err := r.plan(ctx)
-	for _, sub := range plan {
-		r.listChanges(sub.step)
-	}
-	r.result.Done = err == nil && len(plan) == 0 && !(r.ids.token && slices.Contains(r.closed, true))
-	return err
-}
-
-func (r *runner) listChanges(st *step) {
-	r.listedFrom = len(r.result.Changes)
-	r.result.Changes = append(r.result.Changes, st.changes...)
-	for _, it := range st.items {
-		r.result.Changes = append(r.result.Changes, it.changes...)
-	}
-	r.result.addWarnings(st.warnings)
 }

@@ -2,12 +2,15 @@ package stackset
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
+
+	"github.com/awsteady/awsteady/retry"
 )
 
 // slowRead is how long reading overrides may take before a whole operation could have run meanwhile.
@@ -112,7 +115,7 @@ func (r *runner) readOverrides(ctx context.Context, w, before *world) error {
 	for _, in := range unread {
 		if in.overrides == nil {
 			// To plan as if it had none would wipe them.
-			return &types.StaleRequestException{Message: aws.String("instance " + in.String() + " is listed, but cannot be described")}
+			return retry.Mark(fmt.Errorf("instance %s is listed, but cannot be described", in), retry.Transient)
 		}
 		secrets = append(secrets, secretsIn(in.overrides, w.secret)...)
 	}

@@ -59,7 +59,9 @@ func (s *session) readOutcome(ctx context.Context, out *outcome, targeted func(*
 	excused := map[place]bool{}
 	for _, in := range passedOver {
 		row, hasRow := out.rows[in.place]
-		if targeted(in) || in.lastOperation == out.name.ID || hasRow && (in.lastOperation == "" || strings.Contains(rowReason(row), "suspended")) {
+		// An account suspended since an old operation does not excuse its failure then.
+		rowIsTheSkip := hasRow && (in.lastOperation == "" || strings.Contains(rowReason(row), "suspended"))
+		if targeted(in) || in.lastOperation == out.name.ID || rowIsTheSkip {
 			excused[in.place] = true
 			out.skipped = append(out.skipped, s.resultOf(in, out.name.ID))
 		}
@@ -80,7 +82,8 @@ func (s *session) settledResults(ctx context.Context, id string, failures int) (
 		bad := where(rows, func(row types.StackSetOperationResultSummary) bool {
 			return row.Status != types.StackSetOperationResultStatusSucceeded
 		})
-		if err != nil || reads > lateResultReads || len(bad) >= failures && len(where(bad, rowEnded)) == len(bad) {
+		settled := len(bad) >= failures && len(where(bad, rowEnded)) == len(bad)
+		if err != nil || settled || reads > lateResultReads {
 			return rows, err
 		}
 		if err := sleep.For(ctx, time.Second); err != nil {

@@ -145,12 +145,12 @@ func (s *session) recentOperations(ctx context.Context) ([]types.StackSetOperati
 		}
 		return out.Summaries, out.NextToken, nil
 	}) {
-		if err != nil && (retry.Code(err) == "" || retry.Classify(err, nil) != retry.Permanent) {
+		if refused := retry.Code(err) != "" && retry.Classify(err, nil) == retry.Permanent; refused {
+			return nil, nil
+		} else if err != nil {
 			return nil, err
 		}
-		if err == nil {
-			recent = append(recent, op)
-		}
+		recent = append(recent, op)
 		if len(recent) == enough {
 			break
 		}

@@ -78,13 +78,47 @@ func TestTokenWithAnotherRequestIsNotDone(t *testing.T) {
 	})
 }
 
+func TestTokenCoversTheWholeRequestButNotItsOrder(t *testing.T) {
+	e := newEnv(serviceManaged(), func(o *stacksettest.Options) { o.Instant = true })
+	in := &createInput{StackSetName: name, Targets: strs{prod, a1, a2}, AccountFilter: intersection, Regions: strs{east, west}, Run: stackset.Run{IdempotencyToken: "1"}}
+	firstID := func() string {
+		return done(t)(e.client.CreateStackInstances(t.Context(), in, unpaced)).Operations[0].ID
+	}
+	seen := strs{firstID()}
+	in.Targets, in.Regions = strs{a2, a1, prod}, strs{west, east}
+	assert.Equal(t, seen[0], firstID())
+	for _, change := range []func(){
+		func() { in.AccountFilter = difference },
+		func() { in.Regions = strs{"ap-south-1"} },
+		func() { in.Targets[2] = dev },
+		func() { in.SetOverrides = values{"Env": "x"} },
+		func() { in.Run.Preferences = tolerant().Preferences },
+	} {
+		change()
+		id := firstID()
+		assert.NotContains(t, seen, id)
+		seen = append(seen, id)
+	}
+}
+
+func TestOperationIsPolledByTheIDInTheReply(t *testing.T) {
+	stub := awstest.NewStub(t)
+	awstest.Reply(stub, &cfn.DescribeStackSetOutput{StackSet: &types.StackSet{}})
+	awstest.Reply(stub, &cfn.ListStackInstancesOutput{}).Times(2)
+	awstest.Reply(stub, &cfn.CreateStackInstancesOutput{OperationId: aws.String("theirs")})
+	awstest.Reply(stub, &cfn.DescribeStackSetOperationOutput{StackSetOperation: &types.StackSetOperation{Status: "SUCCEEDED"}})
+	awstest.Reply(stub, &cfn.ListStackSetOperationResultsOutput{})
+	done(t)(stackset.NewFromConfig(stub.Config()).CreateStackInstances(t.Context(), &createInput{StackSetName: name, Targets: strs{a1}, Regions: strs{east}}))
+	assert.Equal(t, "theirs", *awstest.Inputs[cfn.DescribeStackSetOperationInput](stub)[0].OperationId)
+}
+
 func TestFinishedTokenDoesNotDeleteWhatCameLater(t *testing.T) {
 	bothWays(t, serviceManaged(), func(t *testing.T, e *env) {
 		e.seed(dev, east, nil, b1)
 		in := &deleteInput{StackSetName: name, Targets: strs{dev, b2}, AccountFilter: difference, Regions: strs{east}, RetainStacks: destroy, Run: stackset.Run{IdempotencyToken: "1"}}
 		done(t)(e.client.DeleteStackInstances(t.Context(), in))
 		e.seed(dev, east, nil, b1)
-		assert.Empty(t, done(t)(e.client.DeleteStackInstances(t.Context(), in, func(*stackset.Options) {})).Changes)
+		assert.Empty(t, done(t)(e.client.DeleteStackInstances(t.Context(), in)).Changes)
 		assert.Equal(t, at(east, b1), e.places())
 	})
 }

@@ -22,7 +22,8 @@ const (
 type selection struct {
 	OUs, Accounts []string // sorted
 	Filter        types.AccountFilterType
-	Regions       []string
+	Regions       []string `json:"-"` // in the order of deployment
+	RegionSet     []string // sorted, so that a rerun may order them otherwise
 
 	field  string          // what its fields' names start with in the input
 	named  map[string]bool // Accounts
@@ -48,7 +49,7 @@ func parseSelection(field string, targets []string, filter types.AccountFilterTy
 	var filterErr, regionsErr error
 	sel.Filter, filterErr = parseEnum(field+"AccountFilter", filter)
 	sel.Regions, regionsErr = parseRegions(field+"Regions", regions)
-	sel.Filter = cmp.Or(sel.Filter, filterNone)
+	sel.Filter, sel.RegionSet = cmp.Or(sel.Filter, filterNone), slices.Sorted(slices.Values(sel.Regions))
 	switch mixed := len(sel.OUs) > 0 && len(sel.Accounts) > 0; {
 	case filterErr != nil || regionsErr != nil:
 		return sel, cmp.Or(filterErr, regionsErr)

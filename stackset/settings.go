@@ -135,7 +135,8 @@ func (s *settings) autoDeploymentOver(live *types.AutoDeployment) *types.AutoDep
 	if *auto.Enabled {
 		auto.RetainStacksOnAccountRemoval = aws.Bool(aws.ToBool(cmp.Or(given.RetainStacksOnAccountRemoval, old.RetainStacksOnAccountRemoval)))
 	}
-	if auto.DependsOn = given.DependsOn; len(given.DependsOn) == 0 && len(old.DependsOn) > 0 {
+	auto.DependsOn = given.DependsOn
+	if len(given.DependsOn) == 0 && len(old.DependsOn) > 0 {
 		// It stays non-nil when emptied: an empty list is how AWS is told to clear it.
 		auto.DependsOn = slices.DeleteFunc(slices.Clone(old.DependsOn), func(set string) bool { return slices.Contains(s.RemoveDependsOn, set) })
 	}

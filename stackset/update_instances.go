@@ -93,7 +93,8 @@ func planUpdate(w *world, sc scope, edit overrideEdit, done progress) []step {
 	}
 	if whole {
 		st := sc.stepAsGiven(edit.items(w, todo))
-		if st.overrides = edit.listFor(&instance{}); len(todo) > 0 {
+		st.overrides = edit.listFor(&instance{})
+		if len(todo) > 0 {
 			st.overrides = edit.listFor(todo[0])
 		}
 		return []step{st}

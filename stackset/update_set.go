@@ -107,12 +107,15 @@ func (u *setUpdate) read(ctx context.Context, r *runner, w *world) error {
 	if err := t.checkSize("Template"); err != nil {
 		return err
 	}
-	if u.declared = nil; t.given() || len(u.Parameters.Remove) > 0 || len(w.unlisted(u.Parameters.Set)) > 0 {
+	u.declared = nil
+	if t.given() || len(u.Parameters.Remove) > 0 || len(w.unlisted(u.Parameters.Set)) > 0 {
 		summary, err := r.summarize(ctx, t)
 		if err != nil {
 			return err
 		}
-		if summary.Parameters == nil && summary.Version == nil && len(w.parameters) > 0 && (t.Body == "" || strings.Contains(t.Body, "Parameters")) {
+		blank := summary.Parameters == nil && summary.Version == nil
+		mayDeclare := t.Body == "" || strings.Contains(t.Body, "Parameters")
+		if blank && mayDeclare && len(w.parameters) > 0 {
 			// To believe a blank summary would drop every parameter.
 			return fmt.Errorf("GetTemplateSummary: %w", errOddReply)
 		}
@@ -141,7 +144,9 @@ func (u *setUpdate) check(_ context.Context, w *world, result *Result) ([]*insta
 		return w.instances, nil
 	}
 	for _, key := range u.Parameters.Remove {
-		if _, listed := w.parameters[key]; !listed && !u.Template.given() && !u.declared.has(key) || u.declared.has(key) && u.declared[key].DefaultValue == nil {
+		// A key that the new template drops is removed all the same.
+		dropped := u.Template.given() && !u.declared.has(key)
+		if !dropped && u.declared[key].DefaultValue == nil {
 			return nil, refuse(keyField("ResetParameters", key), "the template has no default for it")
 		}
 	}
@@ -219,12 +224,10 @@ func (u *setUpdate) planDefinition(w *world, done progress) []step {
 		in.UsePreviousTemplate, in.TemplateBody, in.TemplateURL = nil, optional(t.Body), optional(t.URL)
 	}
 	edit := u.parameterEdit(w)
-	// A parameter that is left out takes its default, but AWS may read an empty list as no change.
-	if in.Parameters = parameterList(u.Parameters.Set, edit.kept(w.parameters)); len(in.Parameters) == 0 {
-		in.Parameters = nil
-		if len(edit.Set) > 0 && in.UsePreviousTemplate != nil {
-			in.Parameters = parameterList(edit.Set, nil)
-		}
+	if list := parameterList(u.Parameters.Set, edit.kept(w.parameters)); len(list) > 0 {
+		in.Parameters = list // One that is reset is left out, and takes its default.
+	} else if len(edit.Set) > 0 && in.UsePreviousTemplate != nil {
+		in.Parameters = parameterList(edit.Set, nil) // AWS may read an empty list as no change.
 	}
 	changed := func(prefix string) bool {
 		return slices.ContainsFunc(st.changes, func(c awsteady.Change) bool { return strings.HasPrefix(c.Path, prefix) })

@@ -102,7 +102,9 @@ func (c *counter) count(ctx context.Context, op *types.StackSetOperation) (done,
 		return int(aws.ToInt32(d.Stages.StackInstancesDeployment.CompletedStackInstancesCount)), int(*d.TotalStackInstancesCount)
 	}
 	// Older endpoints give no counts. Counting rows costs, on average, a request a poll.
-	if c.rest--; c.call.Options.OnProgress == nil || c.rest > 0 && !ended(op.Status) {
+	c.rest--
+	due := c.rest <= 0 || ended(op.Status)
+	if c.call.Options.OnProgress == nil || !due {
 		return c.done, c.total
 	}
 	if rows, err := c.results(ctx, c.id, request.Once); err == nil {
