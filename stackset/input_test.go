@@ -94,9 +94,9 @@ func TestNothingPanicsOnNilOrZero(t *testing.T) {
 
 func TestParseInstanceID(t *testing.T) {
 	for id, want := range map[string]stackset.InstanceID{
-		"S," + a1 + ",us-east-1":                              {StackSetName: "S", Targets: strs{a1}, Region: east},
-		"S," + prod + "/" + root + ",us-east-1,SELF":          {StackSetName: "S", Targets: strs{prod, root}, Region: east, CallAs: "SELF"},
-		" S , R-1ABC/r-1abc/ , CN-NORTH-1,delegated_admin,\n": {StackSetName: "S", Targets: strs{root}, Region: "cn-north-1", CallAs: "DELEGATED_ADMIN"},
+		"S," + a1 + ",us-east-1":                             {StackSetName: "S", Targets: strs{a1}, Region: east},
+		"S," + prod + "/" + root + ",us-east-1,SELF":         {StackSetName: "S", Targets: strs{prod, root}, Region: east, CallAs: "SELF"},
+		"S , R-1ABC/r-1abc/ , CN-NORTH-1,delegated_admin,\n": {StackSetName: "S", Targets: strs{root}, Region: "cn-north-1", CallAs: "DELEGATED_ADMIN"},
 	} {
 		got, err := stackset.ParseInstanceID(id)
 		require.NoError(t, err)

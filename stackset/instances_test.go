@@ -123,7 +123,7 @@ func TestSyncDeletesNothingAfterAFailedCreate(t *testing.T) {
 		e.seed("", east, nil, a1)
 		e.FailAccount(a2, "no role")
 		_, err := e.client.SyncStackInstances(t.Context(), &syncInput{StackSetName: name, Prune: true, RetainStacks: destroy, Groups: []stackset.Group{{Targets: strs{a2}, Regions: strs{east}}}})
-		requireFailed(t, err)
+		assert.Equal(t, a2, requireFailed(t, err).Failures[0].Account)
 		assert.Equal(t, at(east, a2), e.touched())
 	})
 }
@@ -160,6 +160,7 @@ func TestRegionOrderFollowsTheSplit(t *testing.T) {
 	done(t)(e.client.CreateStackInstances(t.Context(), &createInput{
 		StackSetName: name, Targets: strs{a1, a2}, Regions: strs{east, west}, Run: stackset.Run{Preferences: &types.StackSetOperationPreferences{RegionOrder: strs{west, east}}},
 	}))
+	assert.Equal(t, at(west, a1), e.Operations(name)[0].Instances)
 	assert.Equal(t, strs{west}, e.Operations(name)[0].Preferences.RegionOrder)
 	assert.Equal(t, strs{west, east}, e.Operations(name)[1].Preferences.RegionOrder)
 }
@@ -209,7 +210,8 @@ func TestReadInstances(t *testing.T) {
 		assert.NotErrorIs(t, err, awsteady.ErrNotFound)
 
 		e.ClearCalls()
-		for range e.client.ListStackInstances(t.Context(), &stackset.ListStackInstancesInput{StackSetName: name}) {
+		for _, err := range e.client.ListStackInstances(t.Context(), &stackset.ListStackInstancesInput{StackSetName: name}) {
+			require.NoError(t, err)
 			break
 		}
 		assert.Len(t, e.Calls(), 2, "an empty page and the first full one")

@@ -75,6 +75,7 @@ type submitted struct {
 	phase int
 	last  bool
 	step  *step
+	final bool                     // no step can follow it, so there is no need to read again
 	seen  *types.StackSetOperation // if it has been read already
 }
 
@@ -127,7 +128,9 @@ func (r *runner) finish(ctx context.Context) error {
 			r.result.Done = err == nil
 			return err
 		}
-		if ended, err := r.follow(ctx, sub); err != nil || !ended {
+		ended, err := r.follow(ctx, sub)
+		if err != nil || !ended || sub.final {
+			r.result.Done = ended
 			return err
 		}
 	}
@@ -191,6 +194,8 @@ func (r *runner) startNext(ctx context.Context) (*submitted, error) {
 			if err != nil || len(plan) == 0 {
 				return nil, err
 			}
+			// An operation on OUs can show more work, since only AWS knew what they hold.
+			plan[0].final = len(plan) == 1 && len(plan[0].step.ous) == 0
 			if sub, err := r.submit(ctx, plan[0]); sub != nil || err != nil {
 				return sub, err
 			}

@@ -140,16 +140,7 @@ func forAll(t *testing.T, groups int, call func(*rapid.T, *trial, stackset.Run) 
 			if rapid.Bool().Draw(t, "NoWait") {
 				run = stackset.Run{IdempotencyToken: "token", NoWait: true}
 			}
-			tr.before = tr.snapshot()
-			var warnings []string
-			for calls := 0; tr.err == nil && (tr.result == nil || !tr.result.Done); calls++ {
-				require.Less(t, calls, 40, "it never ends")
-				if tr.result, tr.err = call(t, tr, run); tr.result != nil {
-					warnings = append(warnings, tr.result.Warnings...)
-					tr.result.Warnings = warnings
-				}
-			}
-			tr.after = tr.snapshot()
+			tr.drive(t, func() (*stackset.Result, error) { return call(t, tr, run) })
 			if errors.As(tr.err, new(*awsteady.InvalidInputError)) && !run.NoWait {
 				assert.Empty(t, tr.Calls().Writes())
 			}
@@ -161,6 +152,20 @@ func forAll(t *testing.T, groups int, call func(*rapid.T, *trial, stackset.Run) 
 			}
 		})
 	})
+}
+
+// drive calls until the job is done or fails, and keeps every call's warnings.
+func (tr *trial) drive(t *rapid.T, call func() (*stackset.Result, error)) {
+	tr.before = tr.snapshot()
+	var warnings []string
+	for calls := 0; tr.err == nil && (tr.result == nil || !tr.result.Done); calls++ {
+		require.Less(t, calls, 40, "it never ends")
+		if tr.result, tr.err = call(); tr.result != nil {
+			warnings = append(warnings, tr.result.Warnings...)
+			tr.result.Warnings = warnings
+		}
+	}
+	tr.after = tr.snapshot()
 }
 
 // bubbled hides Deadline, which a test may not call in virtual time.

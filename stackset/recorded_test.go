@@ -40,6 +40,6 @@ func TestPublishedResponses(t *testing.T) {
 
 	_, err := stackset.NewFromConfig(stub.Config()).UpdateStackInstances(t.Context(), &updateInput{StackSetName: "my-stack-set", Targets: strs{"123456789012"}, Regions: strs{"us-west-2"}})
 	assert.Equal(t, strs{"123456789012"}, awstest.Inputs[cfn.UpdateStackInstancesInput](stub)[0].Accounts)
-	requireFailed(t, err)
+	assert.Len(t, requireFailed(t, err).Failures, 1)
 	assert.ErrorContains(t, err, "CANCELLED in 223456789012/ap-south-1")
 }

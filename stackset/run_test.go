@@ -218,7 +218,7 @@ func TestSucceededWithFailedInstances(t *testing.T) {
 
 		e.Inject(awstest.Fault{Operation: "ListStackSetOperationResults", Times: awstest.Always, Code: "AccessDenied"})
 		_, err = e.client.WaitForOperation(t.Context(), &stackset.WaitForOperationInput{StackSetName: name, OperationID: result.Operations[0].ID})
-		requireFailed(t, err)
+		assert.Equal(t, "SUCCEEDED", requireFailed(t, err).Status)
 		assert.Equal(t, "AccessDenied", retry.Code(err))
 	})
 }

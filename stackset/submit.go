@@ -102,7 +102,7 @@ func (s *session) sendUnlessBusy(ctx context.Context, name string, send func(con
 
 // landed returns the write whose reply was lost, if AWS turns out to have it.
 func (r *runner) landed(ctx context.Context) (*submitted, error) {
-	if r.unsure == nil || ctx.Err() != nil {
+	if r.unsure == nil {
 		return nil, nil
 	}
 	seen, err := r.findOperation(ctx, r.unsure.id)

@@ -63,7 +63,6 @@ func (in *instance) inoperable() bool {
 func (in *instance) skipped() bool { return in.suspended() || in.inoperable() }
 
 func accountOf(in *instance) string { return in.account }
-func regionOf(in *instance) string  { return in.region }
 func ouOf(in *instance) string      { return in.ou }
 
 // world is what a plan is made from.
