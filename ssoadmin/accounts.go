@@ -2,15 +2,18 @@ package ssoadmin
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/awsteady/awsteady"
 	"github.com/awsteady/awsteady/internal/ident"
 	"github.com/awsteady/awsteady/internal/paging"
 )
+
+// recheckAfter is how long a long run relies on having seen an account's assignment.
+const recheckAfter = 30 * time.Second
 
 // ProvisionAccountsInput chooses the accounts in which to provision a set.
 type ProvisionAccountsInput struct {
@@ -51,18 +54,43 @@ func (c *Client) ProvisionAccounts(ctx context.Context, in *ProvisionAccountsInp
 		}
 		slices.Sort(accounts)
 	}
+	checked := time.Now()
 	if accounts, err = j.assignedAccounts(ctx, accounts, skip, in.AllAccounts); err != nil {
 		return nil, j.fail(err)
 	}
 	return j.batch("ProvisionAccounts", firstOfEach(accounts), nil, func(i int) (string, Result) {
 		result := Result{PermissionSetARN: set.arn, AccountID: accounts[i]}
-		var err error
-		if !j.dryRun() {
-			result.RequestID, err = j.run(ctx, j.provisioning(accounts[i]), "")
-		}
-		result.Provisioned, result.Err = err == nil, j.fail(inAccount(err, accounts[i], "account "+accounts[i]))
+		result.Err = j.fail(inAccount(j.provisionAccount(ctx, checked, &result), accounts[i], "account "+accounts[i]))
 		return accounts[i], result
 	})
+}
+
+// provisionAccount provisions result's account, which had an assignment at the time checked.
+func (j job) provisionAccount(ctx context.Context, checked time.Time, result *Result) (err error) {
+	if j.dryRun() {
+		result.Provisioned = true
+		return nil
+	}
+	if time.Since(checked) > recheckAfter {
+		assigned, err := j.hasAssignment(ctx, result.AccountID)
+		if err != nil {
+			return err
+		}
+		if !assigned {
+			result.Warnings = []string{"account " + result.AccountID + " lost its last assignment meanwhile, and was left alone"}
+			return nil
+		}
+	}
+	result.RequestID, err = j.run(ctx, j.provisioning(result.AccountID), "")
+	result.Provisioned = err == nil
+	return err
+}
+
+func (j job) hasAssignment(ctx context.Context, account string) (bool, error) {
+	for _, err := range j.assignmentsIn(ctx, account) {
+		return err == nil, err
+	}
+	return false, nil
 }
 
 func (in *ProvisionAccountsInput) check() (set setID, accounts, skip []string, err error) {
@@ -104,11 +132,9 @@ func (j job) assignedAccounts(ctx context.Context, accounts, skip []string, drop
 		if slices.Contains(skip, accounts[i]) {
 			return
 		}
-		err := each(j.assignmentsIn(ctx, accounts[i]), func(Assignment) error { return errStopped })
-		switch {
-		case errors.Is(err, errStopped):
-			assigned[i], err = true, nil
-		case err == nil && !drop:
+		var err error
+		assigned[i], err = j.hasAssignment(ctx, accounts[i])
+		if err == nil && !assigned[i] && !drop {
 			err = ident.Invalid(fmt.Sprintf("AccountIDs[%d]", i), accounts[i], "has no assignment of the set, and provisioning would create its role there")
 		}
 		if err != nil {

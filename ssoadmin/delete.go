@@ -78,6 +78,6 @@ func (j job) checkUnused(ctx context.Context) error {
 		if assigned, known := j.assigned.Get(a.key()); known && !assigned {
 			return nil // The list lags behind this Client's own removal.
 		}
-		return fmt.Errorf("permission set %w: it is still assigned, for one to %s; remove its assignments first", awsteady.ErrInUse, a.grantee())
+		return fmt.Errorf("permission set %w: it is still assigned, for example to %s; remove its assignments first", awsteady.ErrInUse, a.grantee())
 	})
 }

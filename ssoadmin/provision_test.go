@@ -211,6 +211,24 @@ func TestProvisionAccountsNeverCreatesARole(t *testing.T) {
 	})
 }
 
+func TestProvisionAccountsLooksAgainInALongRun(t *testing.T) {
+	inWorld(t, fakeOptions{OperationTime: time.Minute}, func(t *testing.T, w *world) {
+		arn := w.AddPermissionSet(fakeSet{})
+		grants := inManyAccounts(arn, 70)
+		for _, grant := range grants {
+			w.AddAssignment(asFake(grant))
+		}
+		last := grants[69]
+		require.NoError(t, w.plainUnassign(last)) // It ends before the account's turn comes.
+
+		results, err := w.client.ProvisionAccounts(t.Context(), &ssoadmin.ProvisionAccountsInput{PermissionSetARN: arn, AllAccounts: true})
+		require.NoError(t, err)
+		assert.False(t, results[69].Provisioned)
+		assert.Len(t, results[69].Warnings, 1)
+		assert.NotContains(t, w.stored(arn).Accounts, last.AccountID)
+	})
+}
+
 type countingLimiter struct{ atomic.Int32 }
 
 func (l *countingLimiter) Wait(context.Context) error { l.Add(1); return nil }

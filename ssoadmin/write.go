@@ -61,7 +61,7 @@ func (j job) write(ctx context.Context, s step) (ours bool, err error) {
 				err = retry.Mark(err, retry.Busy) // If a read still shows it, that read may lag.
 			}
 			return j.unlessShown(ctx, s, err)
-		case s.attaches() && j.mayBeDuplicate(err, before):
+		case s.attaches() && mayBeDuplicate(err, before):
 			return j.unlessShown(ctx, s, err)
 		}
 		return j.explain(ctx, err)
@@ -70,9 +70,9 @@ func (j job) write(ctx context.Context, s step) (ours bool, err error) {
 }
 
 // mayBeDuplicate reports whether an attach may have failed because the policy is attached.
-func (j job) mayBeDuplicate(err error, before *attempts) bool {
+func mayBeDuplicate(err error, before *attempts) bool {
 	filledByEarlierTry := before.uncertain && retry.Code(err) == codeOverQuota
-	return j.classify(err) == retry.Busy || request.Uncertain(err) || filledByEarlierTry
+	return retry.Classify(err, nil) == retry.Busy || request.Uncertain(err) || filledByEarlierTry
 }
 
 // unlessShown decides a failed write that may have been a repeat. AWS answers a repeated
