@@ -40,7 +40,9 @@ func Example() {
 func Example_errors() {
 	fake, setARN := newFake()
 	fake.FailOperations(ssoadmintest.Failure{Reason: "no room for the role"})
-	_, err := ssoadmin.NewFromConfig(fake.Config()).Provision(context.Background(), &ssoadmin.PermissionSetInput{PermissionSetARN: setARN})
+	_, err := ssoadmin.NewFromConfig(fake.Config()).AttachManagedPolicy(context.Background(), &ssoadmin.ManagedPolicyInput{
+		PermissionSetARN: setARN, PolicyARN: "arn:aws:iam::aws:policy/ReadOnlyAccess",
+	})
 
 	var failed *waiter.FailedError
 	var timeout *waiter.TimeoutError
@@ -48,11 +50,11 @@ func Example_errors() {
 	case errors.Is(err, awsteady.ErrNotFound):
 		fmt.Println("the set is gone")
 	case errors.As(err, &failed):
-		fmt.Println(failed.FailureReason, "in", failed.Failures[0].Account)
+		fmt.Println(failed.FailureReason, "-", len(failed.Failures), "stale")
 	case errors.As(err, &timeout):
 		fmt.Println("still running:", timeout.Operation.ID)
 	}
-	// Output: no room for the role in 111122223333
+	// Output: no room for the role - 1 stale
 }
 
 func ExampleOptions() {
@@ -60,8 +62,8 @@ func ExampleOptions() {
 	ctx, cfg, in := context.Background(), fake.Config(), &ssoadmin.PermissionSetInput{PermissionSetARN: setARN}
 
 	client := ssoadmin.NewFromConfig(cfg, func(o *ssoadmin.Options) {
-		o.Limiter = rate.NewLimiter(10, 10) // Leave half the quota to others.
-		o.Retry.Rules = retry.Rules{"ServiceQuotaExceededException": retry.Busy}
+		o.Limiter = rate.NewLimiter(10, 10)                                   // Leave half the quota to others.
+		o.Retry.Rules = retry.Rules{"AccessDeniedException": retry.Transient} // The caller's role is new.
 	})
 	result, err := client.Provision(ctx, in, func(o *ssoadmin.Options) {
 		o.Wait.Timeout = 5 * time.Minute // for this call only

@@ -11,7 +11,7 @@ import (
 	"github.com/awsteady/awsteady/internal/wire"
 )
 
-// Always, as a number of times, means without end.
+// Always is a number of times that means without end.
 const Always = -1
 
 // Effect is what a [Fault] does to a request.

@@ -44,7 +44,7 @@ type UpdateClientInput struct {
 // A write by another process between its read and its write can be lost.
 func (c *Client) UpdateClient(ctx context.Context, in *UpdateClientInput, optFns ...func(*Options)) (*Result, error) {
 	if in == nil {
-		return nil, refuse(ident.NilInput())
+		return nil, service.Fail(ident.NilInput())
 	}
 	return clientKind.run(ctx, c, in.UserPoolID, in.ClientID, edit[clientInput]{
 		apply: in.Edit, dropUnknown: in.DropUnknownMembers,
@@ -63,7 +63,7 @@ type GetClientInput struct {
 // GetClient describes an app client. The error matches [awsteady.ErrNotFound] if the client or its pool is missing.
 func (c *Client) GetClient(ctx context.Context, in *GetClientInput, optFns ...func(*Options)) (*types.UserPoolClientType, error) {
 	if in == nil {
-		return nil, refuse(ident.NilInput())
+		return nil, service.Fail(ident.NilInput())
 	}
 	return clientKind.get(ctx, c, in.UserPoolID, in.ClientID, optFns)
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/service/cognitoidentityprovider/types"
 
+	"github.com/awsteady/awsteady/internal/ident"
 	"github.com/awsteady/awsteady/internal/oneline"
 )
 
@@ -81,9 +82,9 @@ func clientRules(p *clientPlan) []rule {
 func checkAttributes(p *clientPlan, field string, live, want []string) error {
 	switch {
 	case len(live) > 0 && len(want) == 0 && !p.allow.defaultAttributes:
-		return invalid(field, "an empty list grants every standard attribute, not none; keep an entry, or set AllowDefaultAttributes")
+		return ident.Refuse(field, "an empty list grants every standard attribute, not none; keep an entry, or set AllowDefaultAttributes")
 	case len(live) == 0 && len(want) > 0 && !p.allow.firstAttribute:
-		return invalid(field, "the list is empty, which grants every standard attribute, and a first entry takes the others away; list all that the client needs, and set AllowFirstAttribute")
+		return ident.Refuse(field, "the list is empty, which grants every standard attribute, and a first entry takes the others away; list all that the client needs, and set AllowFirstAttribute")
 	}
 	return nil
 }
@@ -104,9 +105,9 @@ func checkImpliedFlows(p *clientPlan) error {
 	switch flows := strings.Join(unlisted, ", "); {
 	case flows == "":
 	case len(live) == 0 && !p.allow.firstAuthFlow:
-		return invalid(field, "the empty list implies %s, which a first entry turns off; list them too, or set AllowFirstAuthFlow", flows)
+		return ident.Refuse(field, "the empty list implies %s, which a first entry turns off; list them too, or set AllowFirstAuthFlow", flows)
 	case len(want) == 0 && !p.allow.impliedAuthFlows:
-		return invalid(field, "an empty list turns on %s; keep an entry, or set AllowImpliedAuthFlows", flows)
+		return ident.Refuse(field, "an empty list turns on %s; keep an entry, or set AllowImpliedAuthFlows", flows)
 	}
 	return nil
 }
@@ -117,11 +118,11 @@ func checkURLs(p *clientPlan, field string) error {
 		switch {
 		case err != nil: // Go's grammar is not AWS's, so AWS decides.
 		case !parsed.IsAbs():
-			return invalid(field, `%s: needs a scheme, such as "https://"`, oneline.Quote(raw))
+			return ident.Refuse(field, `%s: needs a scheme, such as "https://"`, oneline.Quote(raw))
 		case parsed.Scheme == "http" && !loopback(parsed.Hostname()):
-			return invalid(field, "%s: only a loopback host may use http", oneline.Quote(raw))
+			return ident.Refuse(field, "%s: only a loopback host may use http", oneline.Quote(raw))
 		case field == "CallbackURLs" && parsed.Fragment != "":
-			return invalid(field, "%s: a callback URL cannot have a fragment", oneline.Quote(raw))
+			return ident.Refuse(field, "%s: a callback URL cannot have a fragment", oneline.Quote(raw))
 		}
 	}
 	return nil

@@ -8,6 +8,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/cognitoidentityprovider/types"
 
+	"github.com/awsteady/awsteady"
 	"github.com/awsteady/awsteady/internal/deepcopy"
 	"github.com/awsteady/awsteady/internal/fielddiff"
 	"github.com/awsteady/awsteady/internal/ident"
@@ -105,6 +106,10 @@ func settleClient(p *clientPlan) error {
 	if uri := p.want.DefaultRedirectURI; newValue(p.live.DefaultRedirectURI, uri) && !slices.Contains(p.want.CallbackURLs, *uri) {
 		*uri = ident.TrimSpace(*uri)
 	}
+	if p.live.EnableTokenRevocation == nil && valueOf(p.want.EnableTokenRevocation) {
+		// True is the default only for new clients, so an old one that shows no value may have it off.
+		p.writeOnly = differences{{Change: awsteady.Change{Path: "EnableTokenRevocation", Action: awsteady.Add, After: "true"}}}
+	}
 	return cmp.Or(settleAnalytics(p), settleRotation(p), settleLifetimes(p.live, p.want))
 }
 
@@ -115,7 +120,7 @@ func settleAnalytics(p *clientPlan) error {
 	ownRole := newValue(was.RoleArn, is.RoleArn) && !strings.Contains(*is.RoleArn, ":role/aws-service-role/")
 	byID := ownRole || newValue(was.ApplicationId, is.ApplicationId) || newValue(was.ExternalId, is.ExternalId)
 	if byID && is.ApplicationArn != nil {
-		return invalid("AnalyticsConfiguration", "takes either ApplicationArn, or ApplicationId with RoleArn and ExternalId; set the others to nil")
+		return ident.Refuse("AnalyticsConfiguration", "takes either ApplicationArn, or ApplicationId with RoleArn and ExternalId; set the others to nil")
 	}
 	return nil
 }
@@ -123,7 +128,7 @@ func settleAnalytics(p *clientPlan) error {
 func settleRotation(p *clientPlan) error {
 	was, is := valueOf(p.live.RefreshTokenRotation), valueOf(p.want.RefreshTokenRotation)
 	if is.Feature == "" && newValue(was.RetryGracePeriodSeconds, is.RetryGracePeriodSeconds) {
-		return invalid("RefreshTokenRotation.Feature", "is needed with a grace period")
+		return ident.Refuse("RefreshTokenRotation.Feature", "is needed with a grace period")
 	}
 	return nil
 }

@@ -2,13 +2,13 @@ package cognito
 
 import (
 	"cmp"
-	"errors"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	sdk "github.com/aws/aws-sdk-go-v2/service/cognitoidentityprovider"
 
 	"github.com/awsteady/awsteady"
+	"github.com/awsteady/awsteady/internal/pace"
 	"github.com/awsteady/awsteady/internal/request"
 	"github.com/awsteady/awsteady/internal/turns"
 	"github.com/awsteady/awsteady/retry"
@@ -36,8 +36,6 @@ var service = request.Service[sdk.Options]{
 	Prepare: func(o *sdk.Options) { request.Own(&o.Retryer, &o.RetryMaxAttempts, &o.APIOptions) },
 }
 
-var errNoAPI = errors.New("no SDK client: make the Client with NewFromConfig, or give New one")
-
 // Options configures a [Client], or one call. The zero value works.
 type Options struct {
 	awsteady.Options
@@ -56,7 +54,7 @@ type Client struct {
 	api     *sdk.Client
 	options Options
 	pools   turns.Keyed
-	pacers  pacers
+	pacers  pace.Keyed[[2]string] // by pool and operation, or by category
 	recent  recentWrites
 }
 
@@ -85,7 +83,7 @@ type call struct {
 // begin starts a call on the named resource of a pool, or on the pool itself.
 func (c *Client) begin(poolID, name string, optFns []func(*Options)) (*call, error) {
 	if c == nil || c.api == nil {
-		return nil, errNoAPI
+		return nil, request.ErrNoClient
 	}
 	opts := request.Configure(c.options, sharedOptions, optFns)
 	resource := poolID
@@ -97,12 +95,9 @@ func (c *Client) begin(poolID, name string, optFns []func(*Options)) (*call, err
 		// A read that only looks stale, after another writer's revert, must leave time for the work.
 		maxReadLag = min(maxReadLag, opts.Retry.Timeout/2)
 	}
-	pacer := func(operation string) request.Pacer { return c.pacers.of(poolID, operation) }
+	pacer := func(operation string) request.Pacer { return c.pacer(poolID, operation) }
 	return &call{
 		Call: service.Begin(opts.Options, pacer).For(resource), client: c, poolID: poolID, name: resource,
 		iamTimeout: cmp.Or(max(opts.IAMTimeout, 0), defaultIAMTimeout), maxReadLag: maxReadLag,
 	}, nil
 }
-
-// refuse returns the error of a call that never began.
-func refuse(err error) error { return service.Begin(awsteady.Options{}, nil).Fail(err) }

@@ -13,7 +13,7 @@ func Edits[Input any](edits ...func(*Input) error) func(*Input) error {
 	return func(in *Input) error {
 		for _, edit := range edits {
 			if edit == nil {
-				return invalid("Edit", "one of the edits is nil")
+				return ident.Refuse("Edit", "one of the edits is nil")
 			}
 			if err := edit(in); err != nil {
 				return err
@@ -69,7 +69,7 @@ func removeURLs(field string, list *[]string, urls []string) error {
 // refuseBlank keeps an unset variable from passing for a URL that is already added or gone.
 func refuseBlank(field string, urls []string) error {
 	if hasURL(urls, "") {
-		return invalid(field, "a URL is blank")
+		return ident.Refuse(field, "a URL is blank")
 	}
 	return nil
 }

@@ -33,7 +33,7 @@ func (c *Client) ListClients(ctx context.Context, in *ListClientsInput, optFns .
 	asked := copyOf(in)
 	return func(yield func(types.UserPoolClientDescription, error) bool) {
 		if in == nil {
-			yield(types.UserPoolClientDescription{}, refuse(ident.NilInput()))
+			yield(types.UserPoolClientDescription{}, service.Fail(ident.NilInput()))
 			return
 		}
 		pool, err := poolKind.open(c, asked.UserPoolID, "", optFns)
@@ -62,7 +62,7 @@ type FindClientInput struct {
 // If none does, the error matches [awsteady.ErrNotFound].
 func (c *Client) FindClient(ctx context.Context, in *FindClientInput, optFns ...func(*Options)) (*types.UserPoolClientDescription, error) {
 	if in == nil {
-		return nil, refuse(ident.NilInput())
+		return nil, service.Fail(ident.NilInput())
 	}
 	pool, err := poolKind.open(c, in.UserPoolID, "", optFns)
 	if err != nil {

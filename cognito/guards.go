@@ -1,6 +1,10 @@
 package cognito
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/awsteady/awsteady/internal/ident"
+)
 
 // rule is one of AWS's rules, held against the wanted state.
 type rule struct {
@@ -17,7 +21,7 @@ func (p *plan[S, I]) enforce(rules []rule) error {
 			continue
 		}
 		if fields := strings.Fields(r.fields); p.changed.concern(fields) {
-			return invalid(fields[0], "%s", r.reason)
+			return ident.Refuse(fields[0], "%s", r.reason)
 		}
 	}
 	return nil

@@ -14,6 +14,7 @@ import (
 
 	"github.com/awsteady/awsteady"
 	"github.com/awsteady/awsteady/internal/fielddiff"
+	"github.com/awsteady/awsteady/internal/ident"
 	"github.com/awsteady/awsteady/internal/oneline"
 )
 
@@ -43,7 +44,7 @@ func SetTokenLifetimes(lifetimes TokenLifetimes) func(*sdk.UpdateUserPoolClientI
 				return err
 			}
 			if d%time.Second != 0 {
-				return invalid(current[i].field, "%s is not a whole number of seconds", d)
+				return ident.Refuse(current[i].field, "%s is not a whole number of seconds", d)
 			}
 			current[i].set(in, d)
 		}
@@ -125,7 +126,7 @@ func (l lifetime) set(in *clientInput, d time.Duration) {
 
 func (t *token) checkRange(d time.Duration) error {
 	if d < t.shortest || d > t.longest {
-		return invalid(t.field, "is %s, and must be from %s to %s", spell(d), spell(t.shortest), spell(t.longest))
+		return ident.Refuse(t.field, "is %s, and must be from %s to %s", spell(d), spell(t.shortest), spell(t.longest))
 	}
 	return nil
 }
@@ -165,7 +166,7 @@ func diffLifetimes(before, after *clientInput) differences {
 func settleLifetimes(live, want *clientInput) error {
 	for i, value := range [...]*int32{want.AccessTokenValidity, want.IdTokenValidity} {
 		if value != nil && *value == 0 {
-			return invalid(lifetimesOf(want)[i].field, "is 0; for the default, set it to nil")
+			return ident.Refuse(lifetimesOf(want)[i].field, "is 0; for the default, set it to nil")
 		}
 	}
 	was := lifetimesOf(live)
@@ -175,11 +176,11 @@ func settleLifetimes(live, want *clientInput) error {
 		unclear := is.value == 0 && is.token == refreshToken && cmp.Or(is.unit, is.defaultUnit) != is.defaultUnit
 		switch {
 		case is.unit != was[i].unit && is.unit != "" && unitLengths[is.unit] == 0:
-			return invalid("TokenValidityUnits."+is.unitField, "%s is not seconds, minutes, hours or days", oneline.Quote(string(is.unit)))
+			return ident.Refuse("TokenValidityUnits."+is.unitField, "%s is not seconds, minutes, hours or days", oneline.Quote(string(is.unit)))
 		case emptied || unclear:
 			is.set(want, is.byDefault)
 		case is.unit == "" && is.value == was[i].value && is.duration() != was[i].duration():
-			return invalid("TokenValidityUnits", "without its unit, %s would turn from %s into %s; keep the unit, empty both, or use SetTokenLifetimes", is.field, was[i], is)
+			return ident.Refuse("TokenValidityUnits", "without its unit, %s would turn from %s into %s; keep the unit, empty both, or use SetTokenLifetimes", is.field, was[i], is)
 		}
 	}
 	return nil
@@ -197,7 +198,7 @@ func checkLifetimes(p *clientPlan) error {
 	refresh := all[2]
 	for _, l := range all[:2] {
 		if refresh.duration() != 0 && l.duration() > refresh.duration() && p.changed.touch(l.field, refresh.field) {
-			return invalid(l.field, "is %s, which is longer than the %s of RefreshTokenValidity", l, refresh)
+			return ident.Refuse(l.field, "is %s, which is longer than the %s of RefreshTokenValidity", l, refresh)
 		}
 	}
 	return nil

@@ -27,7 +27,7 @@ type UpdateMFAConfigInput struct {
 // A write by another process between its read and its write can be lost.
 func (c *Client) UpdateMFAConfig(ctx context.Context, in *UpdateMFAConfigInput, optFns ...func(*Options)) (*Result, error) {
 	if in == nil {
-		return nil, refuse(ident.NilInput())
+		return nil, service.Fail(ident.NilInput())
 	}
 	return mfaKind.run(ctx, c, in.UserPoolID, "", edit[mfaInput]{apply: in.Edit, dropUnknown: in.DropUnknownMembers}, optFns)
 }
@@ -40,7 +40,7 @@ type GetMFAConfigInput struct {
 // GetMFAConfig returns a pool's MFA and passkey settings. The error matches [awsteady.ErrNotFound] if the pool is missing.
 func (c *Client) GetMFAConfig(ctx context.Context, in *GetMFAConfigInput, optFns ...func(*Options)) (*sdk.GetUserPoolMfaConfigOutput, error) {
 	if in == nil {
-		return nil, refuse(ident.NilInput())
+		return nil, service.Fail(ident.NilInput())
 	}
 	return mfaKind.get(ctx, c, in.UserPoolID, "", optFns)
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/cognitoidentityprovider/types"
 
 	"github.com/awsteady/awsteady/internal/fielddiff"
+	"github.com/awsteady/awsteady/internal/ident"
 )
 
 var mfaSchema = &fielddiff.Schema[mfaInput]{
@@ -51,11 +52,11 @@ func settleMFA(p *mfaPlan) error {
 	switch live, want := p.live, p.want; {
 	case !mfaOff(want.MfaConfiguration):
 	case configured(live.SmsMfaConfiguration, want.SmsMfaConfiguration):
-		return invalid("SmsMfaConfiguration", off+"; change the pool's SMS settings by UpdateUserPool")
+		return ident.Refuse("SmsMfaConfiguration", off+"; change the pool's SMS settings by UpdateUserPool")
 	case valueOf(want.SoftwareTokenMfaConfiguration).Enabled && !valueOf(live.SoftwareTokenMfaConfiguration).Enabled:
-		return invalid("SoftwareTokenMfaConfiguration", off)
+		return ident.Refuse("SoftwareTokenMfaConfiguration", off)
 	case configured(live.EmailMfaConfiguration, want.EmailMfaConfiguration):
-		return invalid("EmailMfaConfiguration", off)
+		return ident.Refuse("EmailMfaConfiguration", off)
 	}
 	return nil
 }

@@ -3,7 +3,6 @@ package cognito
 import (
 	"context"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/awsteady/awsteady/internal/pace"
@@ -39,32 +38,14 @@ func quotaOf(operation string) quota {
 	return quota{"UserPoolResourceUpdate", 15, true}
 }
 
-// pacers makes a Client's pacers as they are needed. The zero value is ready to use.
-type pacers struct {
-	mu    sync.Mutex
-	byKey map[[2]string]*pace.Pacer
-}
-
-func (p *pacers) of(poolID, operation string) request.Pacer {
+func (c *Client) pacer(poolID, operation string) request.Pacer {
 	q := quotaOf(operation)
-	account := p.get([2]string{"", q.category}, q.perSecond, accountBurst)
+	account := c.pacers.Get([2]string{"", q.category}, q.perSecond, accountBurst)
 	if !q.perPool {
 		return account
 	}
 	// AWS documents no burst, and evenly spaced requests fit however it counts a second.
-	return bothPacers{pool: p.get([2]string{poolID, operation}, poolRate, 1), account: account}
-}
-
-func (p *pacers) get(key [2]string, perSecond float64, burst int) *pace.Pacer {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.byKey == nil {
-		p.byKey = map[[2]string]*pace.Pacer{}
-	}
-	if p.byKey[key] == nil {
-		p.byKey[key] = pace.New(perSecond, burst)
-	}
-	return p.byKey[key]
+	return bothPacers{pool: c.pacers.Get([2]string{poolID, operation}, poolRate, 1), account: account}
 }
 
 type bothPacers struct{ pool, account *pace.Pacer }

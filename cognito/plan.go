@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"reflect"
 
-	"github.com/awsteady/awsteady"
 	"github.com/awsteady/awsteady/internal/carry"
 	"github.com/awsteady/awsteady/internal/deepcopy"
+	"github.com/awsteady/awsteady/internal/ident"
 	"github.com/awsteady/awsteady/internal/oneline"
 )
 
@@ -92,9 +92,9 @@ func (k *kind[S, I]) checkFixed(p *plan[S, I]) error {
 			continue
 		}
 		if name == publishSecrets {
-			return invalid(name, "Edit may not set it: true rotates the client's secret at once, and false deletes it from Secrets Manager for good")
+			return ident.Refuse(name, "Edit may not set it: true rotates the client's secret at once, and false deletes it from Secrets Manager for good")
 		}
-		return invalid(name, "Edit may not change an identifier")
+		return ident.Refuse(name, "Edit may not change an identifier")
 	}
 	return nil
 }
@@ -114,8 +114,4 @@ func (p *plan[S, I]) pinFalse(path string) {
 
 func (p *plan[S, I]) warn(format string, args ...any) {
 	p.warnings = append(p.warnings, oneline.Escape(fmt.Sprintf(format, args...)))
-}
-
-func invalid(field, format string, args ...any) error {
-	return &awsteady.InvalidInputError{Field: field, Reason: fmt.Sprintf(format, args...)}
 }

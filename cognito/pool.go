@@ -27,7 +27,7 @@ type UpdateUserPoolInput struct {
 // A write by another process between its read and its write can be lost.
 func (c *Client) UpdateUserPool(ctx context.Context, in *UpdateUserPoolInput, optFns ...func(*Options)) (*Result, error) {
 	if in == nil {
-		return nil, refuse(ident.NilInput())
+		return nil, service.Fail(ident.NilInput())
 	}
 	return poolKind.run(ctx, c, in.UserPoolID, "", edit[poolInput]{apply: in.Edit, dropUnknown: in.DropUnknownMembers}, optFns)
 }
@@ -40,7 +40,7 @@ type GetUserPoolInput struct {
 // GetUserPool describes a user pool. The error matches [awsteady.ErrNotFound] if it is missing.
 func (c *Client) GetUserPool(ctx context.Context, in *GetUserPoolInput, optFns ...func(*Options)) (*types.UserPoolType, error) {
 	if in == nil {
-		return nil, refuse(ident.NilInput())
+		return nil, service.Fail(ident.NilInput())
 	}
 	return poolKind.get(ctx, c, in.UserPoolID, "", optFns)
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/awsteady/awsteady/internal/deepcopy"
 	"github.com/awsteady/awsteady/internal/fielddiff"
+	"github.com/awsteady/awsteady/internal/ident"
 	"github.com/awsteady/awsteady/internal/oneline"
 )
 
@@ -141,7 +142,7 @@ func settlePool(p *poolPlan) error {
 	for key, value := range p.want.UserPoolTags {
 		was, had := p.live.UserPoolTags[key]
 		if edited := !had || was != value; edited && reservedTag(key) {
-			return invalid("UserPoolTags", `%s: keys that start with "aws:" belong to AWS`, oneline.Quote(key))
+			return ident.Refuse("UserPoolTags", `%s: keys that start with "aws:" belong to AWS`, oneline.Quote(key))
 		}
 	}
 	defaultIfEmptied(p.live, p.want)

@@ -6,6 +6,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/cognitoidentityprovider/types"
 
 	"github.com/awsteady/awsteady/internal/deepcopy"
+	"github.com/awsteady/awsteady/internal/ident"
 )
 
 // twinNames names the pairs of fields that must be equal, in the order of poolTwins.
@@ -42,7 +43,7 @@ func tie(p *poolPlan, pair int) (*string, error) {
 	removed := func(i int) bool { return valueOf(was[i]) != "" && is[i] == nil }
 	switch {
 	case olderSet && newerSet && *is[older] != *is[newer]:
-		return nil, invalid(twinNames[older], "differs from %s, and AWS needs them equal; edit one, and the other follows", twinNames[newer])
+		return nil, ident.Refuse(twinNames[older], "differs from %s, and AWS needs them equal; edit one, and the other follows", twinNames[newer])
 	case olderSet:
 		return is[older], nil
 	case newerSet:
@@ -94,7 +95,7 @@ func tiePreToken(p *poolPlan) error {
 	version := valueOf(config).LambdaVersion
 	switch {
 	case function == nil && version != "" && version != valueOf(was).LambdaVersion:
-		return invalid(twinNames[preTokenTwins+1], "is needed with a LambdaVersion")
+		return ident.Refuse(twinNames[preTokenTwins+1], "is needed with a LambdaVersion")
 	case function == nil:
 		config = nil
 	case config != nil:
@@ -148,7 +149,7 @@ func tieValidityDays(p *poolPlan) error {
 	case current == 0 || current == was || current == legacy:
 		setValidityDays(p.want, legacy)
 	default:
-		return invalid("AdminCreateUserConfig.UnusedAccountValidityDays", "differs from TemporaryPasswordValidityDays, which replaced it; set only that")
+		return ident.Refuse("AdminCreateUserConfig.UnusedAccountValidityDays", "differs from TemporaryPasswordValidityDays, which replaced it; set only that")
 	}
 	return nil
 }

@@ -29,7 +29,7 @@ type UpdateIdentityProviderInput struct {
 // A write by another process between its read and its write can be lost.
 func (c *Client) UpdateIdentityProvider(ctx context.Context, in *UpdateIdentityProviderInput, optFns ...func(*Options)) (*Result, error) {
 	if in == nil {
-		return nil, refuse(ident.NilInput())
+		return nil, service.Fail(ident.NilInput())
 	}
 	return providerKind.run(ctx, c, in.UserPoolID, in.ProviderName, edit[providerInput]{apply: in.Edit, dropUnknown: in.DropUnknownMembers}, optFns)
 }
@@ -42,7 +42,7 @@ type GetIdentityProviderInput struct {
 // GetIdentityProvider describes an identity provider. The error matches [awsteady.ErrNotFound] if it or its pool is missing.
 func (c *Client) GetIdentityProvider(ctx context.Context, in *GetIdentityProviderInput, optFns ...func(*Options)) (*types.IdentityProviderType, error) {
 	if in == nil {
-		return nil, refuse(ident.NilInput())
+		return nil, service.Fail(ident.NilInput())
 	}
 	return providerKind.get(ctx, c, in.UserPoolID, in.ProviderName, optFns)
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/awsteady/awsteady"
 	"github.com/awsteady/awsteady/internal/fielddiff"
+	"github.com/awsteady/awsteady/internal/ident"
 )
 
 var providerSchema = &fielddiff.Schema[providerInput]{
@@ -77,12 +78,12 @@ func settleProvider(p *providerPlan) error {
 	edited := func(key string) bool { return want[key] != "" && want[key] != live[key] }
 	for _, key := range keysByType[p.state.ProviderType].derived {
 		if edited(key) {
-			return invalid(detailPath(key), "is worked out by AWS for a %s provider, and cannot be set", p.state.ProviderType)
+			return ident.Refuse(detailPath(key), "is worked out by AWS for a %s provider, and cannot be set", p.state.ProviderType)
 		}
 	}
 	switch {
 	case edited(metadataURL) && edited(metadataFile):
-		return invalid("ProviderDetails", "takes MetadataURL or MetadataFile, not both")
+		return ident.Refuse("ProviderDetails", "takes MetadataURL or MetadataFile, not both")
 	case edited(metadataFile):
 		delete(want, metadataURL)
 	}
@@ -99,9 +100,9 @@ func checkProvider(p *providerPlan) error {
 			switch {
 			case want[key] != "":
 			case key == privateKey:
-				return invalid(detailPath(key), "is needed whenever Apple's details change, and AWS never returns it; set it in the same edit")
+				return ident.Refuse(detailPath(key), "is needed whenever Apple's details change, and AWS never returns it; set it in the same edit")
 			case live[key] != "" || providerType != types.IdentityProviderTypeTypeOidc:
-				return invalid(detailPath(key), "is required for a %s provider; change entries of the map, and keep the others", providerType)
+				return ident.Refuse(detailPath(key), "is required for a %s provider; change entries of the map, and keep the others", providerType)
 			}
 		}
 	}

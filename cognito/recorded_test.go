@@ -14,17 +14,14 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/awsteady/awsteady/cognito"
+	"github.com/awsteady/awsteady/internal/outside"
 )
 
 // TestRecordedBodies edits one field of each body that AWS published or a user recorded.
 func TestRecordedBodies(t *testing.T) {
-	data := os.Getenv("AWSTEADY_DATA")
-	if data == "" {
-		t.Skip("set AWSTEADY_DATA to the folder of outside data")
-	}
-	responses, err := filepath.Glob(filepath.Join(data, "responses", "cognito.*.json"))
+	responses, err := filepath.Glob(outside.Path(t, "responses", "cognito.*.json"))
 	require.NoError(t, err)
-	models, err := filepath.Glob(filepath.Join(data, "responses", "cloudcontrol-model.*.json"))
+	models, err := filepath.Glob(outside.Path(t, "responses", "cloudcontrol-model.*.json"))
 	require.NoError(t, err)
 	require.NotEmpty(t, responses)
 

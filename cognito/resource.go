@@ -82,11 +82,11 @@ func (k *kind[S, I]) open(c *Client, poolID, id string, optFns []func(*Options))
 		id, err = k.cleanID(k.idField, id)
 	}
 	if err != nil {
-		return nil, refuse(err)
+		return nil, service.Fail(err)
 	}
 	begun, err := c.begin(poolID, id, optFns)
 	if err != nil {
-		return nil, refuse(err)
+		return nil, service.Fail(err)
 	}
 	return &resource[S, I]{call: begun, kind: k, id: id}, nil
 }

@@ -32,7 +32,7 @@ type UpdateResourceServerInput struct {
 // A write by another process between its read and its write can be lost.
 func (c *Client) UpdateResourceServer(ctx context.Context, in *UpdateResourceServerInput, optFns ...func(*Options)) (*Result, error) {
 	if in == nil {
-		return nil, refuse(ident.NilInput())
+		return nil, service.Fail(ident.NilInput())
 	}
 	return serverKind.run(ctx, c, in.UserPoolID, in.Identifier, edit[serverInput]{apply: in.Edit, dropUnknown: in.DropUnknownMembers}, optFns)
 }
@@ -45,7 +45,7 @@ type GetResourceServerInput struct {
 // GetResourceServer describes a resource server. The error matches [awsteady.ErrNotFound] if it or its pool is missing.
 func (c *Client) GetResourceServer(ctx context.Context, in *GetResourceServerInput, optFns ...func(*Options)) (*types.ResourceServerType, error) {
 	if in == nil {
-		return nil, refuse(ident.NilInput())
+		return nil, service.Fail(ident.NilInput())
 	}
 	return serverKind.get(ctx, c, in.UserPoolID, in.Identifier, optFns)
 }

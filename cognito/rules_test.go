@@ -216,3 +216,14 @@ func TestADeletedScopeOnAClient(t *testing.T) {
 		assert.ErrorContains(t, err, "removes it from AllowedOAuthScopes")
 	})
 }
+
+func TestUpdateClient_RevocationIsTurnedOnInAClientThatShowsNoValue(t *testing.T) {
+	inEveryMode(t, func(t *testing.T, w *world) {
+		w.seed(with(clientBody, `"EnableTokenRevocation": null`))
+		turnOn := onClient(func(in *clientInput) { in.EnableTokenRevocation = aws.Bool(true) })
+
+		assert.Len(t, w.must(turnOn).Changes, 1)
+		assert.Equal(t, aws.Bool(true), w.Client(poolID, clientID).EnableTokenRevocation)
+		assert.Empty(t, w.must(turnOn).Changes)
+	})
+}

@@ -43,7 +43,7 @@ func tidyFields(live, want reflect.Value, prefix string) error {
 
 func tidyList(live, list reflect.Value, path string) error {
 	if list.Len() > max(maxListLength, live.Len()) {
-		return invalid(path, "has %d entries; the limit is %d", list.Len(), maxListLength)
+		return ident.Refuse(path, "has %d entries; the limit is %d", list.Len(), maxListLength)
 	}
 	kept := 0
 	for i := range list.Len() {
@@ -61,11 +61,11 @@ func tidyList(live, list reflect.Value, path string) error {
 			list.Index(kept).Set(item)
 			kept++
 		case !reflect.DeepEqual(list.Index(earlier).Interface(), item.Interface()):
-			return invalid(path, "%s is listed twice, with different values; change the entry that is there", oneline.Quote(fielddiff.Key(item)))
+			return ident.Refuse(path, "%s is listed twice, with different values; change the entry that is there", oneline.Quote(fielddiff.Key(item)))
 		}
 	}
 	if kept == 0 && list.Len() > 0 {
-		return invalid(path, "holds only blank entries; to empty it, set it to nil")
+		return ident.Refuse(path, "holds only blank entries; to empty it, set it to nil")
 	}
 	list.SetLen(kept)
 	return nil

@@ -58,7 +58,7 @@ func SetTrigger(trigger Trigger, functionARN string) func(*sdk.UpdateUserPoolInp
 func SetPreTokenTrigger(functionARN string, version types.PreTokenGenerationLambdaVersionType) func(*sdk.UpdateUserPoolInput) error {
 	return Edits(SetTrigger(PreTokenGeneration, functionARN), func(in *poolInput) error {
 		if version == "" {
-			return invalid("LambdaConfig.PreTokenGenerationConfig.LambdaVersion", "is required; SetTrigger keeps the version")
+			return ident.Refuse("LambdaConfig.PreTokenGenerationConfig.LambdaVersion", "is required; SetTrigger keeps the version")
 		}
 		config := copyOf(in.LambdaConfig.PreTokenGenerationConfig)
 		config.LambdaArn, config.LambdaVersion = in.LambdaConfig.PreTokenGeneration, version

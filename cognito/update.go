@@ -9,6 +9,7 @@ import (
 
 	"github.com/awsteady/awsteady"
 	"github.com/awsteady/awsteady/internal/carry"
+	"github.com/awsteady/awsteady/internal/ident"
 	"github.com/awsteady/awsteady/internal/request"
 	"github.com/awsteady/awsteady/retry"
 )
@@ -38,7 +39,7 @@ func (k *kind[S, I]) run(ctx context.Context, c *Client, poolID, id string, e ed
 		return nil, err
 	}
 	if e.apply == nil {
-		return nil, r.Fail(invalid("Edit", "is nil"))
+		return nil, r.Fail(ident.Refuse("Edit", "is nil"))
 	}
 	// AWS's lock is wider than one resource, and two edits of one resource must not share a read.
 	release, err := c.pools.Take(ctx, r.poolID)

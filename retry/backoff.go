@@ -20,14 +20,11 @@ func (o Options) backoff(failures int) time.Duration {
 // After returns the pause that the server asked for in the reply behind
 // err, by the X-Amz-Retry-After or Retry-After header, or 0 if it asked for none.
 func After(err error) time.Duration {
-	reply := response(err)
-	if reply == nil {
-		return 0
-	}
-	if ms, err := strconv.ParseUint(reply.Header.Get("X-Amz-Retry-After"), 10, 32); err == nil {
+	_, header := replyOf(err)
+	if ms, err := strconv.ParseUint(header.Get("X-Amz-Retry-After"), 10, 32); err == nil {
 		return time.Duration(ms) * time.Millisecond
 	}
-	value := reply.Header.Get("Retry-After")
+	value := header.Get("Retry-After")
 	if seconds, err := strconv.ParseUint(value, 10, 32); err == nil {
 		return time.Duration(seconds) * time.Second
 	}

@@ -105,10 +105,7 @@ func classifyTransport(err error) Class {
 		unsent     *smithyhttp.RequestSendError
 		unreadable *smithy.DeserializationError
 	)
-	status := 0
-	if reply := response(err); reply != nil {
-		status = reply.StatusCode
-	}
+	status, _ := replyOf(err)
 	switch {
 	case errors.Is(err, context.Canceled):
 		return Permanent
@@ -126,13 +123,13 @@ func classifyTransport(err error) Class {
 	return Permanent
 }
 
-// response returns the HTTP reply in err's chain, or nil.
-func response(err error) *http.Response {
+// replyOf returns the status and the header of the HTTP reply in err's chain, if there is one.
+func replyOf(err error) (int, http.Header) {
 	var failed *smithyhttp.ResponseError
-	if errors.As(err, &failed) && failed.Response != nil {
-		return failed.Response.Response
+	if errors.As(err, &failed) && failed.Response != nil && failed.Response.Response != nil {
+		return failed.Response.StatusCode, failed.Response.Header
 	}
-	return nil
+	return 0, nil
 }
 
 // Mark returns err with its class fixed, for a caller who knows better than the

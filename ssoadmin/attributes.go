@@ -79,11 +79,3 @@ func respell(iso string) string {
 	}
 	return iso
 }
-
-// optional leaves an empty string out of a request.
-func optional(s string) *string {
-	if s == "" {
-		return nil
-	}
-	return &s
-}

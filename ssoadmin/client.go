@@ -1,7 +1,6 @@
 package ssoadmin
 
 import (
-	"errors"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -99,11 +98,9 @@ type job struct {
 	urgent bool
 }
 
-var errNoClient = errors.New("ssoadmin: the Client has no SDK client; make it with New or NewFromConfig")
-
 func (c *Client) begin(optFns []func(*Options)) (job, error) {
 	if c == nil || c.api == nil {
-		return job{}, errNoClient
+		return job{}, service.Fail(request.ErrNoClient)
 	}
 	opts := request.Configure(c.options, sharedOptions, optFns)
 	return job{Client: c, call: service.Begin(opts.Options, c.pacerFor)}, nil

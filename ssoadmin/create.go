@@ -97,7 +97,7 @@ func (j job) sendCreate(ctx context.Context, w *wish) (arn string, err error) {
 	wanted := w.attributes.merge(attributes{})
 	in := &sdk.CreatePermissionSetInput{
 		InstanceArn: &j.set.instance, Name: &j.set.name, Tags: tagList(w.setTags),
-		Description: optional(wanted.description), RelayState: optional(wanted.relayState), SessionDuration: optional(wanted.duration),
+		Description: request.Optional(wanted.description), RelayState: request.Optional(wanted.relayState), SessionDuration: request.Optional(wanted.duration),
 	}
 	conflicts := 0
 	err = j.persist(ctx, "CreatePermissionSet", func(ctx context.Context, before *attempts) error {

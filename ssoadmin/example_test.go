@@ -11,6 +11,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ssoadmin/types"
 
 	"github.com/awsteady/awsteady"
+	"github.com/awsteady/awsteady/awstest"
 	"github.com/awsteady/awsteady/ssoadmin"
 	"github.com/awsteady/awsteady/ssoadmin/ssoadmintest"
 	"github.com/awsteady/awsteady/waiter"
@@ -180,4 +181,97 @@ func ExampleClient_ListAssignments() {
 		fmt.Println(assignment.AccountID, assignment.PrincipalType)
 	}
 	// Output: 111122223333 GROUP
+}
+
+func ExampleClient_DetachManagedPolicy() {
+	ctx, cfg, setARN := setUp()
+
+	result, err := ssoadmin.NewFromConfig(cfg).DetachManagedPolicy(ctx, &ssoadmin.ManagedPolicyInput{
+		PermissionSetARN: setARN, PolicyARN: "arn:aws:iam::aws:policy/AdministratorAccess",
+	})
+	if err != nil {
+		log.Fatal(err)
+	}
+	// The set lacked it, but an account may not have.
+	fmt.Println(len(result.Changes), result.Provisioned)
+	// Output: 0 true
+}
+
+func ExampleClient_AttachCustomerManagedPolicy() {
+	ctx, cfg, setARN := setUp()
+
+	result, err := ssoadmin.NewFromConfig(cfg).AttachCustomerManagedPolicy(ctx, &ssoadmin.CustomerManagedPolicyInput{
+		PermissionSetARN: setARN,
+		Policy:           types.CustomerManagedPolicyReference{Name: aws.String("ReadLogs"), Path: aws.String("/audit/")},
+	})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(result.Changes[0].After)
+	// Output: /audit/ReadLogs
+}
+
+func ExampleClient_DeleteInlinePolicyAndProvision() {
+	ctx, cfg, setARN := setUp()
+
+	result, err := ssoadmin.NewFromConfig(cfg).DeleteInlinePolicyAndProvision(ctx, &ssoadmin.PermissionSetInput{PermissionSetARN: setARN})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(result.Provisioned)
+	// Output: true
+}
+
+func ExampleClient_WaitForProvisioning() {
+	fake := ssoadmintest.New(func(o *ssoadmintest.Options) { o.Instant = true })
+	in := &ssoadmin.PermissionSetInput{PermissionSetARN: fake.AddPermissionSet(ssoadmintest.PermissionSet{})}
+	client := ssoadmin.NewFromConfig(fake.Config())
+
+	ctx, cancel := context.WithCancel(context.Background())
+	defer cancel()
+	fake.Inject(awstest.Fault{
+		Operation: "DescribePermissionSetProvisioningStatus",
+		When:      func(awstest.Call) bool { cancel(); return true }, // Ctrl-C at the first poll.
+	})
+	_, err := client.Provision(ctx, in)
+
+	var cut *waiter.TimeoutError
+	if errors.As(err, &cut) {
+		result, err := client.WaitForProvisioning(context.Background(), &ssoadmin.WaitForProvisioningInput{
+			PermissionSetARN: cut.Operation.Resource, RequestID: cut.Operation.ID,
+		})
+		fmt.Println(result.Provisioned, err)
+	}
+	// Output: true <nil>
+}
+
+func ExampleClient_UnassignAccounts() {
+	ctx, cfg, setARN := setUp()
+	client := ssoadmin.NewFromConfig(cfg)
+
+	var all ssoadmin.AssignmentsInput
+	for assignment, err := range client.ListAssignments(ctx, &ssoadmin.ListAssignmentsInput{PermissionSetARN: setARN}) {
+		if err != nil {
+			log.Fatal(err)
+		}
+		all.Assignments = append(all.Assignments, assignment)
+	}
+	results, _ := client.UnassignAccounts(ctx, &all)
+	for _, result := range results {
+		fmt.Println(result.AccountID, result.Err)
+	}
+	// Output: 111122223333 <nil>
+}
+
+func ExampleClient_ListPermissionSets() {
+	ctx, cfg, _ := setUp()
+	client := ssoadmin.NewFromConfig(cfg)
+
+	for set, err := range client.ListPermissionSets(ctx, &ssoadmin.ListPermissionSetsInput{InstanceARN: ssoadmintest.InstanceARN}) {
+		if err != nil {
+			log.Fatal(err)
+		}
+		fmt.Println(*set.Name)
+	}
+	// Output: Auditor
 }

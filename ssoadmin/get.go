@@ -8,6 +8,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ssoadmin/types"
 
 	"github.com/awsteady/awsteady/internal/ident"
+	"github.com/awsteady/awsteady/internal/request"
 )
 
 // GetPermissionSetInput names a permission set by its ARN, or by its instance and name.
@@ -70,8 +71,8 @@ func (in *GetPermissionSetInput) check() (setID, Parts, error) {
 func (d *definition) spec(set setID) *PermissionSetSpec {
 	spec := &PermissionSetSpec{
 		PermissionSetARN: set.arn, InstanceARN: set.instance, Name: cmp.Or(d.name, set.name),
-		Description: optional(d.attributes.description), RelayState: optional(d.attributes.relayState),
-		SessionDuration: parseDuration(d.attributes.duration), InlinePolicy: optional(d.inline),
+		Description: request.Optional(d.attributes.description), RelayState: request.Optional(d.attributes.relayState),
+		SessionDuration: parseDuration(d.attributes.duration), InlinePolicy: request.Optional(d.inline),
 	}
 	spec.ManagedPolicies.Attach = convert(d.managed, policy.String)
 	spec.CustomerManagedPolicies.Attach = convert(d.customer, func(p policy) types.CustomerManagedPolicyReference { return *p.reference() })

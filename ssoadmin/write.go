@@ -94,8 +94,8 @@ func (j job) send(ctx context.Context, s step) error {
 	case update:
 		// AWS clears a relay state that is left out, so all three are always sent.
 		return once(ctx, j, j.api.UpdatePermissionSet, &sdk.UpdatePermissionSetInput{
-			InstanceArn: instance, PermissionSetArn: set, Description: optional(s.attributes.description),
-			RelayState: optional(s.attributes.relayState), SessionDuration: optional(s.attributes.duration),
+			InstanceArn: instance, PermissionSetArn: set, Description: request.Optional(s.attributes.description),
+			RelayState: request.Optional(s.attributes.relayState), SessionDuration: request.Optional(s.attributes.duration),
 		})
 	case tag:
 		return once(ctx, j, j.api.TagResource, &sdk.TagResourceInput{InstanceArn: instance, ResourceArn: set, Tags: tagList(s.tags)})

@@ -1,9 +1,6 @@
 package stackset
 
 import (
-	"cmp"
-	"errors"
-	"sync"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -24,15 +21,13 @@ const (
 	requestsPerSecond = 10
 )
 
-var service = &request.Service[cloudformation.Options]{
+var service = request.Service[cloudformation.Options]{
 	Name: "stackset",
 	Wait: waiter.Options{Timeout: operationTimeout},
 	Prepare: func(o *cloudformation.Options) {
 		request.Own(&o.Retryer, &o.RetryMaxAttempts, &o.APIOptions)
 	},
 }
-
-var errNoAPI = errors.New("the Client has no SDK client; make it with New or NewFromConfig")
 
 // Options configure a [Client] or one call. By default a wait for an operation, and a
 // wait for a busy set, each end after 36 hours. Wait.Timeout bounds both, and
@@ -47,9 +42,7 @@ type Client struct {
 	api     *cloudformation.Client
 	options Options
 	turns   turns.Keyed
-
-	mu     sync.Mutex
-	pacers map[string]*pace.Pacer
+	pacers  pace.Keyed[string] // by action
 }
 
 // NewFromConfig returns a Client for the configuration.
@@ -59,20 +52,13 @@ func NewFromConfig(cfg aws.Config, optFns ...func(*Options)) *Client {
 
 // New returns a Client over an SDK client, which keeps all its settings but its retryer.
 func New(api *cloudformation.Client, optFns ...func(*Options)) *Client {
-	return &Client{api: api, options: configure(Options{}, optFns), pacers: map[string]*pace.Pacer{}}
+	return &Client{api: api, options: request.Configure(Options{}, sharedOptions, optFns)}
 }
 
-func configure(base Options, optFns []func(*Options)) Options {
-	return request.Configure(base, func(o *Options) *awsteady.Options { return &o.Options }, optFns)
-}
+func sharedOptions(o *Options) *awsteady.Options { return &o.Options }
 
 func (c *Client) pacer(operation string) request.Pacer {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.pacers[operation] == nil {
-		c.pacers[operation] = pace.New(requestsPerSecond, requestsPerSecond)
-	}
-	return c.pacers[operation]
+	return c.pacers.Get(operation, requestsPerSecond, requestsPerSecond)
 }
 
 // session is one call's access to one stack set.
@@ -91,9 +77,9 @@ type session struct {
 // begin opens a session. It returns one beside an error too, through which to fail.
 func (c *Client) begin(name string, callAs types.CallAs, optFns []func(*Options)) (*session, error) {
 	if c == nil || c.api == nil {
-		return &session{call: service.Begin(awsteady.Options{}, nil)}, errNoAPI
+		return &session{call: service.Begin(awsteady.Options{}, nil)}, request.ErrNoClient
 	}
-	opts := configure(c.options, optFns).Options
+	opts := request.Configure(c.options, sharedOptions, optFns).Options
 	s := &session{api: c.api, turns: &c.turns, call: service.Begin(opts, c.pacer)}
 	set, err := parseSetRef("StackSetName", name)
 	if err != nil {
@@ -107,7 +93,7 @@ func (c *Client) begin(name string, callAs types.CallAs, optFns []func(*Options)
 	}
 	s.name, s.ref, s.call = set.name, &set.ref, s.call.For(set.name)
 	busy := s.call.Options.Retry
-	busy.Timeout = cmp.Or(max(opts.Retry.Timeout, 0), max(opts.Wait.Timeout, 0), operationTimeout)
+	busy.Timeout = service.BusyTimeout(opts)
 	s.patient = s.call.WithRetry(busy)
 	return s, nil
 }

@@ -5,6 +5,8 @@ import (
 	"context"
 
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
+
+	"github.com/awsteady/awsteady/internal/ident"
 )
 
 // CreateStackInstancesInput selects accounts and regions that must have an instance.
@@ -32,7 +34,7 @@ type CreateStackInstancesInput struct {
 // leaves out the accounts known to have their instances and may find nothing to do.
 func (c *Client) CreateStackInstances(ctx context.Context, in *CreateStackInstancesInput, optFns ...func(*Options)) (*Result, error) {
 	if in == nil {
-		return nil, nilInput()
+		return nil, service.Fail(ident.NilInput())
 	}
 	s, setErr := c.begin(in.StackSetName, in.CallAs, optFns)
 	g, groupErr := parseGroup("", Group{Targets: in.Targets, AccountFilter: in.AccountFilter, Regions: in.Regions, SetOverrides: in.SetOverrides})

@@ -41,30 +41,24 @@ type CreateStackSetInput struct {
 	ExecutionRoleTemplate                    ExecutionRoleTemplate
 }
 
-// CreateStackSetResult is what [Client.CreateStackSet] did.
-type CreateStackSetResult struct {
-	StackSetID string // empty after a dry run that would create the set
-	Changes    []awsteady.Change
-	Warnings   []string
-}
-
 // CreateStackSet creates a set with no instances. The same set again is success, and
 // one that differs is [awsteady.ErrAlreadyExists]. AWS shows neither NoEcho values nor what
 // is at a URL, so a difference in those can go unseen; the result then has a warning.
-func (c *Client) CreateStackSet(ctx context.Context, in *CreateStackSetInput, optFns ...func(*Options)) (*CreateStackSetResult, error) {
+func (c *Client) CreateStackSet(ctx context.Context, in *CreateStackSetInput, optFns ...func(*Options)) (*Result, error) {
 	if in == nil {
-		return nil, nilInput()
+		return nil, service.Fail(ident.NilInput())
 	}
 	s, setErr := c.begin(in.StackSetName, in.CallAs, optFns)
 	set, inputErr := parseNewSet(in, s)
 	if err := cmp.Or(setErr, inputErr); err != nil {
 		return nil, s.fail(err)
 	}
-	result := &CreateStackSetResult{}
+	result := &Result{}
 	err := set.ensure(ctx, result)
 	if err != nil && len(result.Changes) == 0 {
-		result = nil
+		return nil, s.fail(err)
 	}
+	result.Done = err == nil && (len(result.Changes) == 0 || !s.call.Options.DryRun)
 	return result, s.fail(err)
 }
 
@@ -78,7 +72,7 @@ type newSet struct {
 
 func parseNewSet(in *CreateStackSetInput, s *session) (*newSet, error) {
 	n := &newSet{session: s, settings: settings{
-		Description: optional(in.Description), ManagedExecution: aws.Bool(in.ManagedExecution), Capabilities: in.Capabilities, AutoDeployment: in.AutoDeployment,
+		Description: request.Optional(in.Description), ManagedExecution: aws.Bool(in.ManagedExecution), Capabilities: in.Capabilities, AutoDeployment: in.AutoDeployment,
 		AdministrationRoleARN: in.AdministrationRoleARN, ExecutionRoleName: in.ExecutionRoleName, RoleTemplate: in.ExecutionRoleTemplate,
 	}}
 	var modelErr, templateErr, parametersErr, tagsErr error
@@ -94,16 +88,16 @@ func parseNewSet(in *CreateStackSetInput, s *session) (*newSet, error) {
 	case aws.ToString(s.ref) != s.name:
 		return nil, ident.Invalid("StackSetName", in.StackSetName, "a new set takes a name, not an ID")
 	case !n.Template.given():
-		return nil, refuse("TemplateBody", "it or TemplateURL is required")
+		return nil, ident.Refuse("TemplateBody", "it or TemplateURL is required")
 	case serviceManaged && (n.AutoDeployment == nil || n.AutoDeployment.Enabled == nil):
-		return nil, refuse("AutoDeployment", "a service-managed set needs one, with Enabled set")
+		return nil, ident.Refuse("AutoDeployment", "a service-managed set needs one, with Enabled set")
 	case !serviceManaged && s.callAs == types.CallAsDelegatedAdmin:
-		return nil, refuse("CallAs", "DELEGATED_ADMIN is only for a service-managed set")
+		return nil, ident.Refuse("CallAs", "DELEGATED_ADMIN is only for a service-managed set")
 	}
 	return n, n.checkModel(serviceManaged, &types.StackSet{})
 }
 
-func (n *newSet) ensure(ctx context.Context, result *CreateStackSetResult) (err error) {
+func (n *newSet) ensure(ctx context.Context, result *Result) (err error) {
 	n.call.Hide(n.Template.signature(), n.roleTemplate().signature())
 	if n.summary, err = n.summarize(ctx, n.Template); err != nil {
 		return err
@@ -150,10 +144,10 @@ func (n *newSet) ensure(ctx context.Context, result *CreateStackSetResult) (err 
 func (n *newSet) request() *cloudformation.CreateStackSetInput {
 	in := &cloudformation.CreateStackSetInput{
 		StackSetName: n.ref, CallAs: n.callAs, ClientRequestToken: aws.String(idBrand + rand.Text()), PermissionModel: n.model,
-		TemplateBody: optional(n.Template.Body), TemplateURL: optional(n.Template.URL), Description: n.Description, Capabilities: n.Capabilities,
-		AdministrationRoleARN: optional(n.AdministrationRoleARN), ExecutionRoleName: optional(n.ExecutionRoleName),
-		ExecutionRoleTemplateBody: optional(n.RoleTemplate.Body), ExecutionRoleTemplateUrl: optional(n.RoleTemplate.URL),
-		StackSetOutputBucket: optional(n.RoleTemplate.OutputBucket),
+		TemplateBody: request.Optional(n.Template.Body), TemplateURL: request.Optional(n.Template.URL), Description: n.Description, Capabilities: n.Capabilities,
+		AdministrationRoleARN: request.Optional(n.AdministrationRoleARN), ExecutionRoleName: request.Optional(n.ExecutionRoleName),
+		ExecutionRoleTemplateBody: request.Optional(n.RoleTemplate.Body), ExecutionRoleTemplateUrl: request.Optional(n.RoleTemplate.URL),
+		StackSetOutputBucket: request.Optional(n.RoleTemplate.OutputBucket),
 	}
 	if len(n.Parameters.Set) > 0 {
 		in.Parameters = parameterList(n.Parameters.Set, nil)
@@ -171,7 +165,7 @@ func (n *newSet) request() *cloudformation.CreateStackSetInput {
 }
 
 // compare returns ErrAlreadyExists unless live is the set that was asked for.
-func (n *newSet) compare(ctx context.Context, live *types.StackSet, result *CreateStackSetResult) error {
+func (n *newSet) compare(ctx context.Context, live *types.StackSet, result *Result) error {
 	differs, unseen := n.differences(newWorld(n.name, live))
 	if n.Template.URL != "" {
 		summary, err := n.summarize(ctx, template{})

@@ -10,6 +10,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
 
 	"github.com/awsteady/awsteady"
+	"github.com/awsteady/awsteady/internal/ident"
 )
 
 // DeleteStackInstancesInput selects instances to delete.
@@ -37,7 +38,7 @@ type DeleteStackInstancesInput struct {
 // run cannot list their instances, and warns when there may be any.
 func (c *Client) DeleteStackInstances(ctx context.Context, in *DeleteStackInstancesInput, optFns ...func(*Options)) (*Result, error) {
 	if in == nil {
-		return nil, nilInput()
+		return nil, service.Fail(ident.NilInput())
 	}
 	s, setErr := c.begin(in.StackSetName, in.CallAs, optFns)
 	sel, selErr := parseWriteSelection("", in.Targets, in.AccountFilter, in.Regions)
@@ -69,7 +70,7 @@ func (c *Client) DeleteStackInstances(ctx context.Context, in *DeleteStackInstan
 
 func checkRetain(retain *bool) error {
 	if retain == nil {
-		return refuse("RetainStacks", "is nil; say false to delete the stacks and their resources, or true to keep them")
+		return ident.Refuse("RetainStacks", "is nil; say false to delete the stacks and their resources, or true to keep them")
 	}
 	return nil
 }

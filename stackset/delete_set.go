@@ -9,6 +9,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
 
 	"github.com/awsteady/awsteady"
+	"github.com/awsteady/awsteady/internal/ident"
 	"github.com/awsteady/awsteady/internal/request"
 	"github.com/awsteady/awsteady/retry"
 	"github.com/awsteady/awsteady/waiter"
@@ -27,7 +28,7 @@ type DeleteStackSetInput struct {
 // [awsteady.ErrInUse]: the call never deletes them. A set that is gone already is success.
 func (c *Client) DeleteStackSet(ctx context.Context, in *DeleteStackSetInput, optFns ...func(*Options)) (*Result, error) {
 	if in == nil {
-		return nil, nilInput()
+		return nil, service.Fail(ident.NilInput())
 	}
 	s, err := c.begin(in.StackSetName, in.CallAs, optFns)
 	if err != nil {

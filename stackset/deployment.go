@@ -10,6 +10,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
 
 	"github.com/awsteady/awsteady"
+	"github.com/awsteady/awsteady/internal/ident"
 )
 
 // Deployment is the instances of some targets and regions, taken as one resource.
@@ -40,7 +41,7 @@ func (d *Deployment) HasOverrides(want map[string]string) bool {
 // no such instance and none of the OUs is an empty target of the set.
 func (c *Client) GetStackInstances(ctx context.Context, in *ListStackInstancesInput, optFns ...func(*Options)) (*Deployment, error) {
 	if in == nil {
-		return nil, nilInput()
+		return nil, service.Fail(ident.NilInput())
 	}
 	s, setErr := c.begin(in.StackSetName, in.CallAs, optFns)
 	sel, selErr := parseSelection("", in.Targets, in.AccountFilter, in.Regions)

@@ -8,7 +8,6 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
 
 	"github.com/awsteady/awsteady"
-	"github.com/awsteady/awsteady/internal/ident"
 	"github.com/awsteady/awsteady/internal/request"
 	"github.com/awsteady/awsteady/retry"
 )
@@ -27,12 +26,6 @@ const (
 const callAsHint = "a delegated administrator must set CallAs to DELEGATED_ADMIN"
 
 var errOddReply = errors.New("AWS's reply lacks a member that it must have")
-
-func nilInput() error { return fmt.Errorf("stackset: %w", ident.NilInput()) }
-
-func refuse(field, format string, args ...any) error {
-	return &awsteady.InvalidInputError{Field: field, Reason: fmt.Sprintf(format, args...)}
-}
 
 // also returns err with its text unchanged, matching sentinel as well.
 func also(err, sentinel error) error { return request.Reword(errors.Join(err, sentinel), err.Error()) }

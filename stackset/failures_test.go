@@ -16,6 +16,7 @@ import (
 	"github.com/awsteady/awsteady"
 	"github.com/awsteady/awsteady/awstest"
 	"github.com/awsteady/awsteady/internal/cases"
+	"github.com/awsteady/awsteady/internal/stackfacts"
 	"github.com/awsteady/awsteady/retry"
 	"github.com/awsteady/awsteady/stackset"
 	"github.com/awsteady/awsteady/stackset/stacksettest"
@@ -385,8 +386,8 @@ func TestFailure20_ZeroToleranceSentTwice(t *testing.T) {
 }
 
 func TestFailure21_SuspendedAccount(t *testing.T) {
-	for _, row := range []types.StackSetOperationResultStatus{"", "SUCCEEDED", "FAILED", "CANCELLED"} {
-		e := newEnv(serviceManaged(), func(o *stacksettest.Options) { o.Instant, o.SuspendedResult = true, row })
+	for _, row := range []string{"", "SUCCEEDED", "FAILED", "CANCELLED"} {
+		e := newEnv(serviceManaged(), func(o *stacksettest.Options) { o.Instant, stackfacts.In(o).SuspendedResult = true, row })
 		e.SuspendAccount(b2)
 		result := done(t)(e.client.CreateStackInstances(t.Context(), &createInput{StackSetName: name, Targets: strs{dev}, Regions: strs{east}}))
 		require.False(t, e.Instances(name)[1].Current(), "a wait for all to be CURRENT would never end")

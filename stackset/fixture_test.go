@@ -53,11 +53,7 @@ type (
 )
 
 // otherWay settles every unknown fact against the best guess.
-func otherWay(o *stacksettest.Options) {
-	o.AcceptReplays, o.KeepOmitted, o.MaskOverrides, o.IgnoreAbsentOverrides = true, true, true, true
-	o.AcceptNestedTargets, o.RefuseAccountsWithNone, o.RelabelInstances, o.NoProgress = true, true, true, true
-	o.SuspendedResult = types.StackSetOperationResultStatusCancelled
-}
+func otherWay(o *stacksettest.Options) { o.Contrary = true }
 
 func dryRun(o *stackset.Options) { o.DryRun = true }
 

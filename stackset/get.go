@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
+
+	"github.com/awsteady/awsteady/internal/ident"
 )
 
 // GetStackSetInput names a set.
@@ -19,7 +21,7 @@ type GetStackSetInput struct {
 // NoEcho values read as [Masked]. A missing or deleted set is [awsteady.ErrNotFound].
 func (c *Client) GetStackSet(ctx context.Context, in *GetStackSetInput, optFns ...func(*Options)) (*types.StackSet, error) {
 	if in == nil {
-		return nil, nilInput()
+		return nil, service.Fail(ident.NilInput())
 	}
 	s, err := c.begin(in.StackSetName, in.CallAs, optFns)
 	if err != nil {
@@ -51,7 +53,7 @@ type ListStackInstancesInput struct {
 func (c *Client) ListStackInstances(ctx context.Context, in *ListStackInstancesInput, optFns ...func(*Options)) iter.Seq2[types.StackInstance, error] {
 	return func(yield func(types.StackInstance, error) bool) {
 		if in == nil {
-			yield(types.StackInstance{}, nilInput())
+			yield(types.StackInstance{}, service.Fail(ident.NilInput()))
 			return
 		}
 		s, setErr := c.begin(in.StackSetName, in.CallAs, optFns)

@@ -8,6 +8,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
 
 	"github.com/awsteady/awsteady"
+	"github.com/awsteady/awsteady/internal/ident"
 )
 
 // group is a selection that must be deployed. Its exported fields go into operation IDs.
@@ -20,7 +21,7 @@ func parseGroup(field string, g Group) (group, error) {
 	sel, selErr := parseWriteSelection(field, g.Targets, g.AccountFilter, g.Regions)
 	values, valuesErr := parseParameters(field+"SetOverrides", g.SetOverrides, "", nil)
 	if selErr == nil && sel.Filter == filterUnion {
-		selErr = refuse(field+"AccountFilter", "AWS cannot create with UNION; give the OUs and the accounts separately")
+		selErr = ident.Refuse(field+"AccountFilter", "AWS cannot create with UNION; give the OUs and the accounts separately")
 	}
 	return group{selection: sel, Overrides: values.Set}, cmp.Or(selErr, valuesErr)
 }
@@ -33,7 +34,7 @@ func (g group) check(w *world, sc scope, result *Result) error {
 	}
 	homeless := where(g.Accounts, func(account string) bool { return sc.through[account] == "" })
 	if w.serviceManaged() && len(g.OUs) == 0 && len(homeless) > 0 {
-		return refuse(g.field+"Targets", "%s: stack set %s is service-managed, and has no instance there to tell the OU; add the OU, with AccountFilter INTERSECTION", some(homeless), w.name)
+		return ident.Refuse(g.field+"Targets", "%s: stack set %s is service-managed, and has no instance there to tell the OU; add the OU, with AccountFilter INTERSECTION", some(homeless), w.name)
 	}
 	if len(g.Overrides) > 0 {
 		result.addWarnings(sc.leftOut())
@@ -214,7 +215,7 @@ func checkAgreement(w *world, groups []group) error {
 				p := place{target, region}
 				for _, other := range claims[p] {
 					if key := disagreement(g.Overrides, other.Overrides); key != "" {
-						return refuse(keyField(g.field+"SetOverrides", key), "%s has another value in %sSetOverrides", p, other.field)
+						return ident.Refuse(keyField(g.field+"SetOverrides", key), "%s has another value in %sSetOverrides", p, other.field)
 					}
 				}
 				claims[p] = append(claims[p], g)

@@ -48,7 +48,7 @@ func parseInstanceID(id string) (InstanceID, error) {
 		return InstanceID{}, err
 	}
 	parsed.Targets = unique(parsed.Targets)
-	if parsed.Region, err = parseRegion(field+" (region)", parts[2]); err != nil {
+	if parsed.Region, err = ident.Region(field+" (region)", parts[2]); err != nil {
 		return InstanceID{}, err
 	}
 	if len(parts) == most {

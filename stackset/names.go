@@ -17,8 +17,6 @@ const maxTargetsEntry = 1 << 18
 
 var (
 	setPattern       = regexp.MustCompile(`^([a-zA-Z][-a-zA-Z0-9]{0,127})(:[-a-zA-Z0-9]{1,64})?$`)
-	ouPattern        = regexp.MustCompile(`^(ou-[a-z0-9]{4,32}-[a-z0-9]{8,32}|r-[a-z0-9]{4,32})$`)
-	regionPattern    = regexp.MustCompile(`^[a-z]+(-[a-z]+)+-[0-9]+$`)
 	operationPattern = regexp.MustCompile(`^[a-zA-Z0-9][-a-zA-Z0-9]{0,127}$`)
 )
 
@@ -64,20 +62,12 @@ func parseEnum[E interface {
 	return clean, nil
 }
 
-func parseRegion(field, value string) (string, error) {
-	region, err := ident.Required(field, value)
-	if region = strings.ToLower(region); err == nil && !regionPattern.MatchString(region) {
-		err = ident.Invalid(field, value, "want one region, such as us-east-1")
-	}
-	return region, err
-}
-
 // parseRegions keeps their order, which is the order of deployment.
 func parseRegions(field string, values []string) ([]string, error) {
 	regions := make([]string, len(values))
 	for i, value := range values {
 		var err error
-		if regions[i], err = parseRegion(fmt.Sprintf("%s[%d]", field, i), value); err != nil {
+		if regions[i], err = ident.Region(fmt.Sprintf("%s[%d]", field, i), value); err != nil {
 			return nil, err
 		}
 	}
@@ -109,7 +99,7 @@ func parseTargets(field, entry string) ([]string, error) {
 func parseTarget(field, value string) (string, error) {
 	id := strings.ToLower(ident.Trim(value))
 	switch {
-	case ouPattern.MatchString(id):
+	case ident.IsOU(id):
 		return id, nil
 	case strings.ContainsAny(id, ",; \t\n"):
 		return "", ident.Invalid(field, value, `holds more than one ID; give each its own entry, or join them with "/"`)
@@ -124,11 +114,3 @@ func parseTarget(field, value string) (string, error) {
 func isOU(id string) bool { return strings.HasPrefix(id, "ou-") || isRoot(id) }
 
 func isRoot(id string) bool { return strings.HasPrefix(id, "r-") }
-
-// optional is nil for "", which AWS would take as a value.
-func optional(value string) *string {
-	if value == "" {
-		return nil
-	}
-	return &value
-}

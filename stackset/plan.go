@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
+
+	"github.com/awsteady/awsteady/internal/ident"
 )
 
 // maxSteps ends a phase whose plan, against a server that reports nothing, never shrinks.
@@ -28,7 +30,7 @@ func (r *runner) observeAndPlan(ctx context.Context) ([]*submitted, error) {
 	case len(plan) == 0:
 		return nil, r.checkIdle(ctx, func(action types.StackSetOperationAction) bool { return slices.Contains(r.rivals, action) })
 	case len(plan) > 1 && r.run.NoWait && !r.ids.token:
-		return nil, refuse("Run.NoWait", "the change takes %d operations; give an IdempotencyToken, and call again until Result.Done", len(plan))
+		return nil, ident.Refuse("Run.NoWait", "the change takes %d operations; give an IdempotencyToken, and call again until Result.Done", len(plan))
 	}
 	return plan, nil
 }

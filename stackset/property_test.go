@@ -16,6 +16,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/awsteady/awsteady"
+	"github.com/awsteady/awsteady/internal/stackfacts"
 	"github.com/awsteady/awsteady/stackset"
 	"github.com/awsteady/awsteady/stackset/stacksettest"
 )
@@ -46,8 +47,10 @@ func drawOrganisation(t *rapid.T) *organisation {
 	}
 	fake := stacksettest.New(func(opts *stacksettest.Options) {
 		flip := func(label string) bool { return rapid.Bool().Draw(t, label) }
-		opts.Instant, opts.MaskOverrides, opts.AcceptNestedTargets = true, flip("mask"), flip("nested")
-		opts.RefuseAccountsWithNone, opts.RelabelInstances = flip("refuse"), flip("relabel")
+		opts.Instant = true
+		*stackfacts.In(opts) = stackfacts.Facts{
+			MaskOverrides: flip("mask"), AcceptNestedTargets: flip("nested"), RefuseAccountsWithNone: flip("refuse"), RelabelInstances: flip("relabel"),
+		}
 	})
 	o.env = &env{Fake: fake, client: stackset.NewFromConfig(fake.Config())}
 	o.AddStackSet(set)

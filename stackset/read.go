@@ -45,7 +45,7 @@ func (s *session) summaries(ctx context.Context, only listing) iter.Seq2[types.S
 	return paging.All(func(token *string) ([]types.StackInstanceSummary, *string, error) {
 		in := &cloudformation.ListStackInstancesInput{
 			StackSetName: s.ref, CallAs: s.callAs, MaxResults: aws.Int32(pageSize), NextToken: token,
-			StackInstanceAccount: optional(only.account), StackInstanceRegion: optional(only.region),
+			StackInstanceAccount: request.Optional(only.account), StackInstanceRegion: request.Optional(only.region),
 		}
 		if only.detail != "" {
 			in.Filters = []types.StackInstanceFilter{{Name: types.StackInstanceFilterNameDetailedStatus, Values: aws.String(string(only.detail))}}

@@ -2,8 +2,6 @@ package stackset_test
 
 import (
 	"encoding/json"
-	"os"
-	"path/filepath"
 	"regexp"
 	"testing"
 
@@ -12,18 +10,14 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/awsteady/awsteady/awstest"
+	"github.com/awsteady/awsteady/internal/outside"
 	"github.com/awsteady/awsteady/stackset"
 )
 
 // replay answers every request for an action with the response that AWS published for it.
 func replay[Out any](t *testing.T, stub *awstest.Stub, action string) {
 	t.Helper()
-	folder := os.Getenv("AWSTEADY_DATA")
-	if folder == "" {
-		t.Skip("set AWSTEADY_DATA to test against AWS's published responses")
-	}
-	raw, err := os.ReadFile(filepath.Join(folder, "responses", "cloudformation."+action+".json"))
-	require.NoError(t, err)
+	raw := outside.Read(t, "responses", "cloudformation."+action+".json")
 	out := new(Out)
 	require.NoError(t, json.Unmarshal(regexp.MustCompile(`Timestamp": [0-9.]+`).ReplaceAll(raw, []byte(`Timestamp": null`)), out))
 	awstest.Reply(stub, out).Times(awstest.Always)

@@ -31,6 +31,8 @@ type Run struct {
 
 // Result is what a call did. It comes beside an error too, once a write may have landed.
 type Result struct {
+	// StackSetID is set by [Client.CreateStackSet], unless the set is yet to be created.
+	StackSetID string
 	// Changes are those that this call made or set going or, with DryRun, would make.
 	// An operation that it joined adds none.
 	Changes    []awsteady.Change
@@ -82,13 +84,13 @@ func (r Run) clean() (Run, error) {
 		if value == nil || least <= *value && *value <= most {
 			return nil
 		}
-		return refuse(field+name, "%d is outside %d to %d", *value, least, most)
+		return ident.Refuse(field+name, "%d is outside %d to %d", *value, least, most)
 	}
 	oneOf := func(name string, count, percentage *int32) error {
 		if count == nil || percentage == nil {
 			return nil
 		}
-		return refuse(field+name+"Count", "is set beside %sPercentage; leave one nil (a pointer to 0 counts as set)", name)
+		return ident.Refuse(field+name+"Count", "is set beside %sPercentage; leave one nil (a pointer to 0 counts as set)", name)
 	}
 	return r, cmp.Or(modeErr, typeErr, orderErr,
 		oneOf("FailureTolerance", p.FailureToleranceCount, p.FailureTolerancePercentage),

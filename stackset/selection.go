@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
+
+	"github.com/awsteady/awsteady/internal/ident"
 )
 
 // maxOUs is how many OUs AWS takes in one operation.
@@ -55,9 +57,9 @@ func parseSelection(field string, targets []string, filter types.AccountFilterTy
 		return sel, cmp.Or(filterErr, regionsErr)
 	case mixed && sel.Filter == filterNone:
 		// Left to itself AWS takes the union, and so the whole of each OU.
-		return sel, refuse(field+"AccountFilter", "Targets mixes OUs and accounts; say INTERSECTION (only those accounts), DIFFERENCE (all but those) or UNION (both)")
+		return sel, ident.Refuse(field+"AccountFilter", "Targets mixes OUs and accounts; say INTERSECTION (only those accounts), DIFFERENCE (all but those) or UNION (both)")
 	case !mixed && sel.Filter != filterNone:
-		return sel, refuse(field+"AccountFilter", "%s needs both OUs and accounts in Targets", sel.Filter)
+		return sel, ident.Refuse(field+"AccountFilter", "%s needs both OUs and accounts in Targets", sel.Filter)
 	}
 	return sel, nil
 }
@@ -66,9 +68,9 @@ func parseSelection(field string, targets []string, filter types.AccountFilterTy
 func parseWriteSelection(field string, targets []string, filter types.AccountFilterType, regions []string) (selection, error) {
 	switch {
 	case len(targets) == 0:
-		return selection{}, refuse(field+"Targets", "is empty; there is no default")
+		return selection{}, ident.Refuse(field+"Targets", "is empty; there is no default")
 	case len(regions) == 0:
-		return selection{}, refuse(field+"Regions", "is empty; there is no default")
+		return selection{}, ident.Refuse(field+"Regions", "is empty; there is no default")
 	}
 	return parseSelection(field, targets, filter, regions)
 }
@@ -123,7 +125,7 @@ func (sel selection) listing() listing {
 
 func (sel selection) checkModel(w *world) error {
 	if len(sel.OUs) > 0 && !w.serviceManaged() {
-		return refuse(sel.field+"Targets", "%s: stack set %s is self-managed, and takes only accounts", some(sel.OUs), w.name)
+		return ident.Refuse(sel.field+"Targets", "%s: stack set %s is self-managed, and takes only accounts", some(sel.OUs), w.name)
 	}
 	return nil
 }

@@ -145,7 +145,9 @@ func TestCreateStackSetAgain(t *testing.T) {
 		require.NoError(t, err)
 		again, err := e.client.CreateStackSet(t.Context(), &in)
 		require.NoError(t, err)
+		assert.Contains(t, first.StackSetID, name+":")
 		assert.Equal(t, first.StackSetID, again.StackSetID)
+		assert.True(t, first.Done && again.Done)
 		assert.Empty(t, again.Changes)
 		assert.Contains(t, again.Warnings[0], "Parameters.Password, the template at the URL cannot be compared")
 

@@ -56,7 +56,7 @@ func (s *settings) clean() error {
 		field := fmt.Sprintf("Capabilities[%d]", i)
 		capability, err := parseEnum(field, given)
 		if capability == "" {
-			return cmp.Or(err, refuse(field, "is empty"))
+			return cmp.Or(err, ident.Refuse(field, "is empty"))
 		}
 		capabilities = append(capabilities, capability)
 	}
@@ -115,15 +115,15 @@ func (s *settings) checkModel(serviceManaged bool, live *types.StackSet) error {
 	auto := s.autoDeploymentOver(live.AutoDeployment)
 	switch {
 	case !serviceManaged && s.AutoDeployment != nil:
-		return refuse("AutoDeployment", "is only for a service-managed set")
+		return ident.Refuse("AutoDeployment", "is only for a service-managed set")
 	case !serviceManaged && s.RoleTemplate != ExecutionRoleTemplate{}:
-		return refuse("ExecutionRoleTemplate", "is only for a service-managed set")
+		return ident.Refuse("ExecutionRoleTemplate", "is only for a service-managed set")
 	case serviceManaged && newAdmin:
-		return refuse("AdministrationRoleARN", "a service-managed set uses AWS's own role")
+		return ident.Refuse("AdministrationRoleARN", "a service-managed set uses AWS's own role")
 	case serviceManaged && newExec && !strings.HasPrefix(s.ExecutionRoleName, customRolePrefix):
 		return ident.Invalid("ExecutionRoleName", s.ExecutionRoleName, "in a service-managed set it must start with "+customRolePrefix)
 	case s.AutoDeployment != nil && aws.ToBool(s.AutoDeployment.RetainStacksOnAccountRemoval) && !*auto.Enabled:
-		return refuse("AutoDeployment.RetainStacksOnAccountRemoval", "needs Enabled")
+		return ident.Refuse("AutoDeployment.RetainStacksOnAccountRemoval", "needs Enabled")
 	}
 	return nil
 }

@@ -8,6 +8,8 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
+
+	"github.com/awsteady/awsteady/internal/ident"
 )
 
 // SyncStackInstancesInput says where a set must have instances.
@@ -42,7 +44,7 @@ type Group struct {
 // OU holds its account. A dry run cannot know that, so it lists the removal and warns.
 func (c *Client) SyncStackInstances(ctx context.Context, in *SyncStackInstancesInput, optFns ...func(*Options)) (*Result, error) {
 	if in == nil {
-		return nil, nilInput()
+		return nil, service.Fail(ident.NilInput())
 	}
 	s, setErr := c.begin(in.StackSetName, in.CallAs, optFns)
 	groups, groupsErr := parseGroups(in.Groups)
@@ -65,7 +67,7 @@ func (c *Client) SyncStackInstances(ctx context.Context, in *SyncStackInstancesI
 
 func parseGroups(given []Group) ([]group, error) {
 	if len(given) == 0 {
-		return nil, refuse("Groups", "is empty; to delete every instance, name them to DeleteStackInstances")
+		return nil, ident.Refuse("Groups", "is empty; to delete every instance, name them to DeleteStackInstances")
 	}
 	groups := make([]group, len(given))
 	for i, g := range given {

@@ -33,7 +33,7 @@ type template struct {
 func parseTemplate(field, body, address string) (template, error) {
 	switch {
 	case body != "" && address != "":
-		return template{}, refuse(field+"Body", "is set beside %sURL; give one", field)
+		return template{}, ident.Refuse(field+"Body", "is set beside %sURL; give one", field)
 	case len(body) > maxSavedBytes:
 		return template{}, template{Body: body}.checkSize(field)
 	case body != "":
@@ -42,7 +42,7 @@ func parseTemplate(field, body, address string) (template, error) {
 			return template{}, &awsteady.InvalidInputError{Field: field + "Body", Err: err}
 		}
 		if strings.TrimSpace(text) == "" {
-			return template{}, refuse(field+"Body", "is blank")
+			return template{}, ident.Refuse(field+"Body", "is blank")
 		}
 		return template{Body: text}, nil
 	case address == "":
@@ -59,7 +59,7 @@ func (t template) given() bool { return t != template{} }
 
 func (t template) checkSize(field string) error {
 	if len(t.Body) > maxBodyBytes {
-		return refuse(field+"Body", "is %d bytes long, and AWS takes %d; put it in S3 and give %sURL", len(t.Body), maxBodyBytes, field)
+		return ident.Refuse(field+"Body", "is %d bytes long, and AWS takes %d; put it in S3 and give %sURL", len(t.Body), maxBodyBytes, field)
 	}
 	return nil
 }
@@ -105,7 +105,7 @@ func (d declared) secret(key string) bool { return !d.has(key) || aws.ToBool(d[k
 func (d declared) checkKeys(field string, keys []string) error {
 	for _, key := range keys {
 		if !d.has(key) {
-			return refuse(keyField(field, key), "the template has no such parameter; it has [%s]", some(sortedKeys(d)))
+			return ident.Refuse(keyField(field, key), "the template has no such parameter; it has [%s]", some(sortedKeys(d)))
 		}
 	}
 	return nil
@@ -114,14 +114,14 @@ func (d declared) checkKeys(field string, keys []string) error {
 // checkComplete refuses a parameter that would be left with no value. An empty default is a value.
 func (d declared) checkComplete(field string, hasValue func(key string) bool) error {
 	if missing := where(sortedKeys(d), func(key string) bool { return d[key].DefaultValue == nil && !hasValue(key) }); len(missing) > 0 {
-		return refuse(field, "%s: no value and no default; the set needs its own, even if every instance overrides it", some(missing))
+		return ident.Refuse(field, "%s: no value and no default; the set needs its own, even if every instance overrides it", some(missing))
 	}
 	return nil
 }
 
 // summarize describes t or, if that is not given, the set's template.
 func (s *session) summarize(ctx context.Context, t template) (*cloudformation.GetTemplateSummaryOutput, error) {
-	in := &cloudformation.GetTemplateSummaryInput{CallAs: s.callAs, TemplateBody: optional(t.Body), TemplateURL: optional(t.URL)}
+	in := &cloudformation.GetTemplateSummaryInput{CallAs: s.callAs, TemplateBody: request.Optional(t.Body), TemplateURL: request.Optional(t.URL)}
 	if !t.given() {
 		in.StackSetName = s.ref
 	}

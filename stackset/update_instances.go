@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
+
+	"github.com/awsteady/awsteady/internal/ident"
 )
 
 // UpdateStackInstancesInput selects existing instances, and says how their overrides change.
@@ -36,14 +38,14 @@ type UpdateStackInstancesInput struct {
 // not one of the set's targets: an update cannot add them.
 func (c *Client) UpdateStackInstances(ctx context.Context, in *UpdateStackInstancesInput, optFns ...func(*Options)) (*Result, error) {
 	if in == nil {
-		return nil, nilInput()
+		return nil, service.Fail(ident.NilInput())
 	}
 	s, setErr := c.begin(in.StackSetName, in.CallAs, optFns)
 	sel, selErr := parseWriteSelection("", in.Targets, in.AccountFilter, in.Regions)
 	values, editErr := parseParameters("SetOverrides", in.SetOverrides, "RemoveOverrides", in.RemoveOverrides)
 	run, runErr := in.Run.clean()
 	if editErr == nil && in.ReplaceOverrides && len(values.Remove) > 0 {
-		editErr = refuse("RemoveOverrides", "has no meaning beside ReplaceOverrides, which removes all that SetOverrides lacks")
+		editErr = ident.Refuse("RemoveOverrides", "has no meaning beside ReplaceOverrides, which removes all that SetOverrides lacks")
 	}
 	if err := cmp.Or(setErr, selErr, editErr, runErr); err != nil {
 		return nil, s.fail(err)
@@ -125,13 +127,13 @@ func checkUpdate(w *world, sc scope, edit overrideEdit, result *Result) error {
 	regions := strings.Join(sc.Regions, ", ")
 	switch {
 	case len(newOUs) > 0 && w.set.OrganizationalUnitIds != nil:
-		return refuse("Targets", "%s: not a target of stack set %s; an update cannot add one (use CreateStackInstances), and to reach part of a target, name its accounts", some(newOUs), w.name)
+		return ident.Refuse("Targets", "%s: not a target of stack set %s; an update cannot add one (use CreateStackInstances), and to reach part of a target, name its accounts", some(newOUs), w.name)
 	case len(newAccounts) > 0:
-		return refuse("Targets", "%s: no instance of stack set %s in %s; an update cannot add one (use CreateStackInstances)", some(newAccounts), w.name, regions)
+		return ident.Refuse("Targets", "%s: no instance of stack set %s in %s; an update cannot add one (use CreateStackInstances)", some(newAccounts), w.name, regions)
 	case len(sc.inside) == 0 && !slices.ContainsFunc(sc.Regions, w.mayTarget):
-		return refuse("Regions", "%s: stack set %s is not deployed there", regions, w.name)
+		return ident.Refuse("Regions", "%s: stack set %s is not deployed there", regions, w.name)
 	case edit.merges() && sc.underRoot():
-		return refuse("Targets", "%s: cannot tell which of the instances deployed through %s are in it, so their overrides cannot be kept; name the accounts, or set ReplaceOverrides", some(sc.OUs), sc.otherOUs())
+		return ident.Refuse("Targets", "%s: cannot tell which of the instances deployed through %s are in it, so their overrides cannot be kept; name the accounts, or set ReplaceOverrides", some(sc.OUs), sc.otherOUs())
 	case edit.merges() || w.narrow:
 		result.addWarnings(sc.leftOut())
 	}
@@ -161,5 +163,5 @@ func checkOperable(sc scope) error {
 	if len(sc.inside) == 0 || len(where(sc.inside, (*instance).inoperable)) < len(sc.inside) {
 		return nil
 	}
-	return refuse(sc.field+"Targets", "%s: INOPERABLE, so AWS skips it; delete it with RetainStacks, and create it again", some(distinct(sc.inside, (*instance).String)))
+	return ident.Refuse(sc.field+"Targets", "%s: INOPERABLE, so AWS skips it; delete it with RetainStacks, and create it again", some(distinct(sc.inside, (*instance).String)))
 }

@@ -12,6 +12,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
 
 	"github.com/awsteady/awsteady"
+	"github.com/awsteady/awsteady/internal/ident"
+	"github.com/awsteady/awsteady/internal/request"
 )
 
 // UpdateStackSetInput says what changes in a set's definition. A field left unset is kept.
@@ -47,7 +49,7 @@ type UpdateStackSetInput struct {
 // some instances are OUTDATED, the call deploys again; when all are current, it writes nothing.
 func (c *Client) UpdateStackSet(ctx context.Context, in *UpdateStackSetInput, optFns ...func(*Options)) (*Result, error) {
 	if in == nil {
-		return nil, nilInput()
+		return nil, service.Fail(ident.NilInput())
 	}
 	s, setErr := c.begin(in.StackSetName, in.CallAs, optFns)
 	u := &setUpdate{settings: settings{
@@ -135,7 +137,7 @@ func (u *setUpdate) check(_ context.Context, w *world, result *Result) ([]*insta
 		return nil, err
 	}
 	if tags := len(u.tagsOver(w.set.Tags)); tags > maxTags && tags > len(w.set.Tags) {
-		return nil, refuse("SetTags", "would make %d tags; the limit is %d", tags, maxTags)
+		return nil, ident.Refuse("SetTags", "would make %d tags; the limit is %d", tags, maxTags)
 	}
 	if w.serviceManaged() && strings.HasPrefix(aws.ToString(w.set.ExecutionRoleName), customRolePrefix) && !u.roleTemplate().given() {
 		result.warn("the set has a custom execution role, whose template AWS does not return and may drop; give ExecutionRoleTemplate to be sure of it")
@@ -147,7 +149,7 @@ func (u *setUpdate) check(_ context.Context, w *world, result *Result) ([]*insta
 		// A key that the new template drops is removed all the same.
 		dropped := u.Template.given() && !u.declared.has(key)
 		if !dropped && u.declared[key].DefaultValue == nil {
-			return nil, refuse(keyField("ResetParameters", key), "the template has no default for it")
+			return nil, ident.Refuse(keyField("ResetParameters", key), "the template has no default for it")
 		}
 	}
 	return w.instances, cmp.Or(
@@ -193,17 +195,17 @@ func (u *setUpdate) changes(w *world) []awsteady.Change {
 func (u *setUpdate) carryOver(w *world) *cloudformation.UpdateStackSetInput {
 	in := &cloudformation.UpdateStackSetInput{
 		UsePreviousTemplate: aws.Bool(true), Capabilities: u.Capabilities,
-		Description:               cmp.Or(u.Description, optional(aws.ToString(w.set.Description))),
-		ExecutionRoleTemplateBody: optional(u.RoleTemplate.Body), ExecutionRoleTemplateUrl: optional(u.RoleTemplate.URL),
-		StackSetOutputBucket: optional(u.RoleTemplate.OutputBucket),
+		Description:               cmp.Or(u.Description, request.Optional(aws.ToString(w.set.Description))),
+		ExecutionRoleTemplateBody: request.Optional(u.RoleTemplate.Body), ExecutionRoleTemplateUrl: request.Optional(u.RoleTemplate.URL),
+		StackSetOutputBucket: request.Optional(u.RoleTemplate.OutputBucket),
 	}
 	if len(in.Capabilities) == 0 && len(w.set.Capabilities) > 0 {
 		in.Capabilities = w.set.Capabilities
 	}
 	switch {
 	case !w.serviceManaged():
-		in.AdministrationRoleARN = optional(cmp.Or(u.AdministrationRoleARN, aws.ToString(w.set.AdministrationRoleARN)))
-		in.ExecutionRoleName = optional(cmp.Or(u.ExecutionRoleName, aws.ToString(w.set.ExecutionRoleName)))
+		in.AdministrationRoleARN = request.Optional(cmp.Or(u.AdministrationRoleARN, aws.ToString(w.set.AdministrationRoleARN)))
+		in.ExecutionRoleName = request.Optional(cmp.Or(u.ExecutionRoleName, aws.ToString(w.set.ExecutionRoleName)))
 	case strings.HasPrefix(u.ExecutionRoleName, customRolePrefix):
 		// AWS refuses the roles that it describes for a service-managed set.
 		in.ExecutionRoleName = &u.ExecutionRoleName
@@ -221,7 +223,7 @@ func (u *setUpdate) planDefinition(w *world, done progress) []step {
 	}
 	in := st.definition
 	if t := u.newTemplate(w); t.given() {
-		in.UsePreviousTemplate, in.TemplateBody, in.TemplateURL = nil, optional(t.Body), optional(t.URL)
+		in.UsePreviousTemplate, in.TemplateBody, in.TemplateURL = nil, request.Optional(t.Body), request.Optional(t.URL)
 	}
 	edit := u.parameterEdit(w)
 	if list := parameterList(u.Parameters.Set, edit.kept(w.parameters)); len(list) > 0 {

@@ -36,13 +36,13 @@ func parseEdit(setField string, set map[string]string, removeField string, remov
 	for _, raw := range sortedKeys(set) {
 		key := ident.TrimSpace(raw)
 		if other, repeat := edit.Set[key]; repeat && other != set[raw] {
-			return edit, refuse(keyField(setField, raw), "is given twice, with different values")
+			return edit, ident.Refuse(keyField(setField, raw), "is given twice, with different values")
 		}
 		if key == "" || len(key) > maxKey*utf8.UTFMax {
-			return edit, refuse(keyField(setField, raw), "the key is empty or too long")
+			return edit, ident.Refuse(keyField(setField, raw), "the key is empty or too long")
 		}
 		if fault := check(key, set[raw]); fault != "" {
-			return edit, refuse(keyField(setField, raw), "%s", fault)
+			return edit, ident.Refuse(keyField(setField, raw), "%s", fault)
 		}
 		edit.Set[key] = set[raw]
 	}
@@ -63,7 +63,7 @@ func parseEdit(setField string, set map[string]string, removeField string, remov
 
 func parseParameters(setField string, set map[string]string, removeField string, remove []string) (mapEdit, error) {
 	if len(set) > maxParameters {
-		return mapEdit{}, refuse(setField, "has %d entries; the limit is %d", len(set), maxParameters)
+		return mapEdit{}, ident.Refuse(setField, "has %d entries; the limit is %d", len(set), maxParameters)
 	}
 	return parseEdit(setField, set, removeField, remove, func(_, value string) string {
 		switch {
@@ -80,7 +80,7 @@ func parseParameters(setField string, set map[string]string, removeField string,
 
 func parseTags(setField string, set map[string]string, removeField string, remove []string) (mapEdit, error) {
 	if len(set) > maxTags {
-		return mapEdit{}, refuse(setField, "has %d entries; the limit is %d", len(set), maxTags)
+		return mapEdit{}, ident.Refuse(setField, "has %d entries; the limit is %d", len(set), maxTags)
 	}
 	return parseEdit(setField, set, removeField, remove, func(key, value string) string {
 		if value == "" || utf8.RuneCountInString(value) > maxTagValue || utf8.RuneCountInString(key) > maxTagKey {

@@ -30,7 +30,7 @@ type WaitForOperationInput struct {
 // its job, run that call again.
 func (c *Client) WaitForOperation(ctx context.Context, in *WaitForOperationInput, optFns ...func(*Options)) (*Result, error) {
 	if in == nil {
-		return nil, nilInput()
+		return nil, service.Fail(ident.NilInput())
 	}
 	s, err := c.begin(in.StackSetName, in.CallAs, optFns)
 	if err != nil {

@@ -22,7 +22,7 @@ func (*inlinePolicy) attributes() map[string]schema.Attribute {
 
 func (m *inlinePolicy) id() string { return m.PermissionSetARN }
 
-func (m *inlinePolicy) parseID(id string) error {
+func (m *inlinePolicy) parseID(id string) error { //nolint:unparam // The model interface has it.
 	m.PermissionSetARN = id
 	return nil
 }

@@ -25,11 +25,11 @@ const (
 func checkStorms(t *testing.T, ref *reference) {
 	ran, failed := 0, 0
 	for seed := range uint64(stormSeeds) {
-		world := World{PageSize: int(seed % 3), EmptyPages: seed%4 == 1, OtherWay: seed%5 >= 3} //nolint:gosec // A small number.
+		world := World{PageSize: int(seed % 3), EmptyPages: seed%4 == 1, OtherWay: seed%5 >= 3}
 		if seed >= stormSeeds/2 {
 			world.ReadLag = stormLag
 		}
-		clients := 1 + int(seed%2) //nolint:gosec // A small number.
+		clients := 1 + int(seed%2)
 		ref.try(t, fmt.Sprintf("Seed%d", seed), world, func(tr *trial) {
 			ran++
 			if !tr.weather(ref, seed, clients) {

@@ -39,6 +39,11 @@ func Invalid(field, value, reason string) error {
 	return &awsteady.InvalidInputError{Field: field, Reason: oneline.Quote(value) + ": " + reason}
 }
 
+// Refuse returns the error for a field, with a reason that says all there is to say.
+func Refuse(field, format string, args ...any) error {
+	return &awsteady.InvalidInputError{Field: field, Reason: fmt.Sprintf(format, args...)}
+}
+
 // NilInput returns the error for a call given a nil input.
 func NilInput() error {
 	return &awsteady.InvalidInputError{Field: "input", Reason: "is nil"}

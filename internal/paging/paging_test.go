@@ -50,7 +50,8 @@ func TestAListThatCannotBeReadWholeIsAnError(t *testing.T) {
 
 func TestStoppingEarlyFetchesNoMore(t *testing.T) {
 	fetches := 0
-	for range paging.All(func(*string) ([]int, *string, error) { fetches++; return []int{1}, aws.String("a"), nil }) {
+	for _, err := range paging.All(func(*string) ([]int, *string, error) { fetches++; return []int{1}, aws.String("a"), nil }) {
+		assert.NoError(t, err)
 		break
 	}
 	assert.Equal(t, 1, fetches)

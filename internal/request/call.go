@@ -3,6 +3,7 @@
 package request
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -47,6 +48,9 @@ type Call[O any] struct {
 	wrote    *atomic.Bool
 }
 
+// ErrNoClient is the error of a Client that is nil, or was made from a nil SDK client.
+var ErrNoClient = errors.New("no SDK client: make the Client with NewFromConfig, or give New one")
+
 var userAgent = awsmiddleware.AddUserAgentKey("awsteady")
 
 // Own switches the SDK's retryer off and names the library in the user agent.
@@ -78,6 +82,15 @@ func (s *Service[O]) Begin(opts awsteady.Options, pacer func(operation string) P
 	opts.Retry = retryDefaults(opts.Retry, s.Retry)
 	opts.Wait.MinDelay, opts.Wait.MaxDelay = delayDefaults(opts.Wait.MinDelay, opts.Wait.MaxDelay, s.Wait.MinDelay, s.Wait.MaxDelay)
 	return &Call[O]{Options: opts, service: s, pacer: pacer, reporter: newReporter(s.Name, opts), wrote: new(atomic.Bool)}
+}
+
+// Fail is [Call.Fail] for a call that never began.
+func (s *Service[O]) Fail(err error) error { return s.Begin(awsteady.Options{}, nil).Fail(err) }
+
+// BusyTimeout returns how long a call with the caller's opts waits for another's
+// operation to end: as long as for one of its own, unless Retry.Timeout is set.
+func (s *Service[O]) BusyTimeout(opts awsteady.Options) time.Duration {
+	return cmp.Or(max(opts.Retry.Timeout, 0), max(opts.Wait.Timeout, 0), s.Wait.Timeout)
 }
 
 // For returns the part of c that acts on one resource. It shares c's events and

@@ -76,6 +76,14 @@ func Once[In, Out, O any](ctx context.Context, c *Call[O], method Method[In, Out
 	return out, err
 }
 
+// Optional leaves an empty string out of a request, where AWS would take it as a value.
+func Optional(value string) *string {
+	if value == "" {
+		return nil
+	}
+	return &value
+}
+
 // Uncertain reports whether a write that failed with err, from [Once], may have landed all the same.
 func Uncertain(err error) bool {
 	var (

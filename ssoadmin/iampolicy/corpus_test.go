@@ -4,24 +4,17 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"os"
-	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/awsteady/awsteady/internal/outside"
 	"github.com/awsteady/awsteady/ssoadmin/iampolicy"
 )
 
 func TestAWSManagedPoliciesPass(t *testing.T) {
-	dir := os.Getenv("AWSTEADY_DATA")
-	if dir == "" {
-		t.Skip("set AWSTEADY_DATA to a folder with managed-policies.jsonl")
-	}
-	lines, err := os.ReadFile(filepath.Join(dir, "managed-policies.jsonl"))
-	require.NoError(t, err)
-	require.NotEmpty(t, lines)
+	lines := outside.Read(t, "managed-policies.jsonl")
 	count, warned := 0, 0
 	for line := range bytes.Lines(lines) {
 		var managed struct {

@@ -1,7 +1,6 @@
 package cloudcontrol
 
 import (
-	"errors"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -30,8 +29,6 @@ var service = request.Service[sdk.Options]{
 	Prepare: func(o *sdk.Options) { request.Own(&o.Retryer, &o.RetryMaxAttempts, &o.APIOptions) },
 }
 
-var errNoClient = errors.New("the Client has no SDK client; make it with New or NewFromConfig")
-
 // Options configure a [Client], or one call. The zero value works.
 //
 // Unless Retry.Timeout is set, a set that is busy with another request is waited for
@@ -53,12 +50,10 @@ func NewFromConfig(cfg aws.Config, optFns ...func(*Options)) *Client {
 // New returns a Client that sends its requests through api, with api's own credentials,
 // endpoint, middleware and HTTP client. Only the retryer is set aside.
 func New(api *sdk.Client, optFns ...func(*Options)) *Client {
-	return &Client{api: api, options: configure(Options{}, optFns), pacer: pace.New(requestsPerSecond, requestsPerSecond)}
+	return &Client{api: api, options: request.Configure(Options{}, sharedOptions, optFns), pacer: pace.New(requestsPerSecond, requestsPerSecond)}
 }
 
-func configure(base Options, optFns []func(*Options)) Options {
-	return request.Configure(base, func(o *Options) *awsteady.Options { return &o.Options }, optFns)
-}
+func sharedOptions(o *Options) *awsteady.Options { return &o.Options }
 
 // call is one call of the library, on one stack set.
 type call struct {
@@ -68,19 +63,13 @@ type call struct {
 	busyTimeout time.Duration
 }
 
-// begin starts a call. The call can report the error beside it.
 func (c *Client) begin(optFns []func(*Options)) (*call, error) {
 	if c == nil || c.api == nil {
-		return &call{Call: service.Begin(awsteady.Options{}, nil)}, errNoClient
+		return nil, service.Fail(request.ErrNoClient)
 	}
-	opts := configure(c.options, optFns).Options
-	started := &call{Call: service.Begin(opts, func(string) request.Pacer { return c.pacer }), api: c.api, busyTimeout: longestRequest}
-	if opts.Retry.Timeout > 0 {
-		started.busyTimeout = opts.Retry.Timeout
-	} else if opts.Wait.Timeout > 0 {
-		started.busyTimeout = opts.Wait.Timeout
-	}
-	return started, nil
+	opts := request.Configure(c.options, sharedOptions, optFns).Options
+	pacer := func(string) request.Pacer { return c.pacer }
+	return &call{Call: service.Begin(opts, pacer), api: c.api, busyTimeout: service.BusyTimeout(opts)}, nil
 }
 
 // Result is what a call did or, with DryRun, would do.

@@ -10,6 +10,7 @@ import (
 	"github.com/awsteady/awsteady"
 	"github.com/awsteady/awsteady/internal/cases"
 	"github.com/awsteady/awsteady/internal/conformance"
+	"github.com/awsteady/awsteady/internal/stackfacts"
 	"github.com/awsteady/awsteady/stackset/cloudcontrol"
 	"github.com/awsteady/awsteady/stackset/stacksettest"
 )
@@ -17,10 +18,9 @@ import (
 const unreadable = "a write-only property or a NoEcho value cannot be read back"
 
 func scenario(c conformance.World, in *input, edits ...func(*stacksettest.StackSet)) conformance.Scenario {
-	w := newWorld(stacksettest.Options{
-		PageSize: c.PageSize, EmptyPages: c.EmptyPages, ReadLag: c.ReadLag, DelegatedAdmin: in.CallAs != "",
-		KeepOmitted: c.OtherWay, CloudControl: stacksettest.CloudControlOptions{RefuseAbsentRemoval: c.OtherWay, CompareCapabilities: true},
-	}, edits...)
+	opts := stacksettest.Options{PageSize: c.PageSize, EmptyPages: c.EmptyPages, ReadLag: c.ReadLag, DelegatedAdmin: in.CallAs != "", Contrary: c.OtherWay}
+	stackfacts.In(&opts).CompareCapabilities = true // Otherwise a patch of them is rightly an error.
+	w := newWorld(opts, edits...)
 	return conformance.Scenario{
 		Server: w.Server, Input: in, ThrottleCode: "ThrottlingException", BusyCode: "ConcurrentOperationException",
 		Call: func(ctx context.Context, opts awsteady.Options) (conformance.Result, error) {

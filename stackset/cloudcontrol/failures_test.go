@@ -184,7 +184,7 @@ func TestFailure20_ToleranceGivenBothWays(t *testing.T) {
 
 func TestFailure23_SetMadeFromAURL(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		w := newWorld(stacksettest.Options{CloudControl: stacksettest.CloudControlOptions{RefuseAbsentRemoval: true}})
+		w := newWorld(stacksettest.Options{Contrary: true})
 		_, err := w.send(t.Context(), patch(op("replace", "/TemplateURL", `"`+newURL+`"`), removeBody))
 		require.ErrorContains(t, err, "can only be updated using 'add'")
 

@@ -17,6 +17,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/awsteady/awsteady/internal/live"
+	"github.com/awsteady/awsteady/internal/stackfacts"
 	"github.com/awsteady/awsteady/retry"
 	"github.com/awsteady/awsteady/stackset/cloudcontrol"
 	"github.com/awsteady/awsteady/stackset/stacksettest"
@@ -28,8 +29,12 @@ const liveTemplate = `{"Parameters": {"Password": {"Type": "String", "NoEcho": t
 	"Resources": {"Nothing": {"Type": "AWS::CloudFormation::WaitConditionHandle"}}}`
 
 func liveFake(otherWay bool) (aws.Config, map[string]string) {
-	facts := stacksettest.CloudControlOptions{RefuseAbsentRemoval: otherWay, CompareCapabilities: otherWay, DeleteOmittedInstances: otherWay}
-	fake := stacksettest.New(func(o *stacksettest.Options) { o.KeepOmitted, o.CloudControl = otherWay, facts })
+	fake := stacksettest.New(func(o *stacksettest.Options) {
+		if facts := stackfacts.In(o); otherWay {
+			*facts = stackfacts.Contrary()
+			facts.DeleteOmittedInstances = true
+		}
+	})
 	return fake.Config(), map[string]string{"AWSTEADY_LIVE_ACCOUNT": account}
 }
 

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/awsteady/awsteady"
+	"github.com/awsteady/awsteady/internal/ident"
 	"github.com/awsteady/awsteady/internal/jsondoc"
 	"github.com/awsteady/awsteady/internal/oneline"
 )
@@ -60,7 +61,7 @@ func (p pointer) quoted() string { return oneline.Quote(p.String()) }
 
 // invalidPatch is the error for a patch that is ambiguous or sure to fail.
 func invalidPatch(format string, args ...any) error {
-	return &awsteady.InvalidInputError{Field: "Patch", Reason: fmt.Sprintf(format, args...)}
+	return ident.Refuse("Patch", format, args...)
 }
 
 // readJSON reads a document as people save it.

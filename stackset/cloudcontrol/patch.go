@@ -34,7 +34,7 @@ import (
 func (c *Client) PatchStackSet(ctx context.Context, in *PatchStackSetInput, optFns ...func(*Options)) (*Result, error) {
 	call, err := c.begin(optFns)
 	if err != nil {
-		return nil, call.Fail(err)
+		return nil, err
 	}
 	req, err := in.check(func() string { return c.api.Options().Region })
 	if err != nil {

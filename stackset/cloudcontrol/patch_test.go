@@ -17,6 +17,7 @@ import (
 
 	"github.com/awsteady/awsteady"
 	"github.com/awsteady/awsteady/awstest"
+	"github.com/awsteady/awsteady/internal/stackfacts"
 	"github.com/awsteady/awsteady/stackset/cloudcontrol"
 	"github.com/awsteady/awsteady/stackset/stacksettest"
 )
@@ -107,7 +108,7 @@ func TestChangesNameEachPartAndNoSecret(t *testing.T) {
 
 func TestSwapFromURLToBody(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		w := newWorld(stacksettest.Options{CloudControl: stacksettest.CloudControlOptions{RefuseAbsentRemoval: true}})
+		w := newWorld(stacksettest.Options{Contrary: true})
 		result, err := w.patch(t, patch(remove("/TemplateURL"), add("/TemplateBody", `"Parameters: {Size: {}}"`)))
 		require.NoError(t, err)
 		assert.Equal(t, "Parameters: {Size: {}}", w.set().TemplateBody)
@@ -153,7 +154,9 @@ func TestAChangeThatAWSPassesOverIsAnError(t *testing.T) {
 	} {
 		for _, ignored := range []bool{true, false} {
 			synctest.Test(t, func(t *testing.T) {
-				w := newWorld(stacksettest.Options{KeepOmitted: ignored, ReadLag: 5 * time.Second, CloudControl: stacksettest.CloudControlOptions{CompareCapabilities: !ignored}})
+				opts := stacksettest.Options{ReadLag: 5 * time.Second}
+				*stackfacts.In(&opts) = stackfacts.Facts{KeepOmitted: ignored, CompareCapabilities: !ignored}
+				w := newWorld(opts)
 				result, err := w.patch(t, document)
 				if ignored {
 					assert.ErrorContains(t, err, "reported success, but left "+property+" as it was; use stackset.UpdateStackSet")

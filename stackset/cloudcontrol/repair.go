@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/awsteady/awsteady/internal/ident"
 	"github.com/awsteady/awsteady/internal/jsondoc"
 )
 
@@ -110,7 +111,7 @@ func (p *plan) dropRepeats() error {
 
 func (p *plan) cleanTargets() error {
 	if p.sets(preferences) {
-		clean, err := cleanIDs(p.wanted.Get(preferences), "RegionOrder", preferences, readID(regionPattern, "is not a region"))
+		clean, err := cleanIDs(p.wanted.Get(preferences), "RegionOrder", preferences, ident.Region)
 		if err != nil {
 			return err
 		}

@@ -2,8 +2,6 @@ package cloudcontrol_test
 
 import (
 	"encoding/json"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -16,19 +14,9 @@ import (
 
 	"github.com/awsteady/awsteady"
 	"github.com/awsteady/awsteady/internal/cases"
+	"github.com/awsteady/awsteady/internal/outside"
 	"github.com/awsteady/awsteady/stackset/cloudcontrol"
 )
-
-func outsideData(t *testing.T, name string) string {
-	t.Helper()
-	dir := os.Getenv("AWSTEADY_DATA")
-	if dir == "" {
-		t.Skipf("set AWSTEADY_DATA to a folder with %s", name)
-	}
-	content, err := os.ReadFile(filepath.Join(dir, name))
-	require.NoError(t, err)
-	return string(content)
-}
 
 // lookahead stands in for Go's regexp, which cannot compile the schema's pattern for tag keys.
 type lookahead struct{ *regexp2.Regexp }
@@ -41,7 +29,7 @@ func (r lookahead) MatchString(s string) bool {
 // schemaCheck returns a function that validates a model against AWS's resource schema.
 func schemaCheck(t *testing.T) func(model string) error {
 	t.Helper()
-	document, err := jsonschema.UnmarshalJSON(strings.NewReader(outsideData(t, "stackset-schema.json")))
+	document, err := jsonschema.UnmarshalJSON(strings.NewReader(string(outside.Read(t, "stackset-schema.json"))))
 	require.NoError(t, err)
 	compiler := jsonschema.NewCompiler()
 	compiler.DefaultDraft(jsonschema.Draft7)

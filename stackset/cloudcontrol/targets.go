@@ -2,17 +2,11 @@ package cloudcontrol
 
 import (
 	"errors"
-	"regexp"
 	"strings"
 
 	"github.com/awsteady/awsteady"
 	"github.com/awsteady/awsteady/internal/ident"
 	"github.com/awsteady/awsteady/internal/jsondoc"
-)
-
-var (
-	unitPattern   = regexp.MustCompile(`^(ou-[a-z0-9]{4,32}-[a-z0-9]{8,32}|r-[a-z0-9]{4,32})$`)
-	regionPattern = regexp.MustCompile(`^[a-z0-9-]{1,128}$`)
 )
 
 // cleanGroups returns a StackInstancesGroup of the right shape with its IDs tidied and
@@ -40,10 +34,10 @@ func cleanGroup(group jsondoc.Value, permissions, path string) (jsondoc.Value, e
 	targets, targetsPath := group.Get("DeploymentTargets"), path+".DeploymentTargets"
 	targets, err := cleanIDs(targets, "Accounts", targetsPath, readAccount)
 	if err == nil {
-		targets, err = cleanIDs(targets, "OrganizationalUnitIds", targetsPath, readID(unitPattern, "is not the ID of an OU or a root"))
+		targets, err = cleanIDs(targets, "OrganizationalUnitIds", targetsPath, readOU)
 	}
 	if err == nil {
-		group, err = cleanIDs(group, "Regions", path, readID(regionPattern, "is not a region"))
+		group, err = cleanIDs(group, "Regions", path, ident.Region)
 	}
 	if err != nil {
 		return group, err
@@ -85,17 +79,15 @@ func targetsProblem(targets jsondoc.Value, permissions string) string {
 // idReader returns the clean form of an ID, or an [*awsteady.InvalidInputError] for field.
 type idReader func(field, id string) (string, error)
 
-func readID(pattern *regexp.Regexp, problem string) idReader {
-	return func(field, id string) (string, error) {
-		if clean := strings.ToLower(ident.Trim(id)); pattern.MatchString(clean) {
-			return clean, nil
-		}
-		return "", ident.Invalid(field, id, problem)
+func readOU(field, id string) (string, error) {
+	if clean := strings.ToLower(ident.Trim(id)); ident.IsOU(clean) {
+		return clean, nil
 	}
+	return "", ident.Invalid(field, id, "is not the ID of an OU or a root")
 }
 
 func readAccount(field, id string) (string, error) {
-	if unitPattern.MatchString(id) {
+	if ident.IsOU(id) {
 		return "", ident.Invalid(field, id, "is not an account; put it in OrganizationalUnitIds")
 	}
 	return ident.Account(field, id)

@@ -35,7 +35,7 @@ type WaitForRequestInput struct {
 func (c *Client) WaitForRequest(ctx context.Context, in *WaitForRequestInput, optFns ...func(*Options)) (*Result, error) {
 	call, err := c.begin(optFns)
 	if err != nil {
-		return nil, call.Fail(err)
+		return nil, err
 	}
 	if in == nil {
 		return nil, call.Fail(ident.NilInput())

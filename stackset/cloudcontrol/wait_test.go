@@ -14,6 +14,7 @@ import (
 
 	"github.com/awsteady/awsteady"
 	"github.com/awsteady/awsteady/awstest"
+	"github.com/awsteady/awsteady/internal/outside"
 	"github.com/awsteady/awsteady/stackset/cloudcontrol"
 	"github.com/awsteady/awsteady/stackset/stacksettest"
 	"github.com/awsteady/awsteady/waiter"
@@ -129,7 +130,7 @@ func TestACancelledRequestIsAFailure(t *testing.T) {
 
 func TestRetryAfterIsHonoured(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		w := newWorld(stacksettest.Options{OperationTime: 100 * time.Second, CloudControl: stacksettest.CloudControlOptions{RetryAfter: 40 * time.Second}})
+		w := newWorld(stacksettest.Options{OperationTime: 100 * time.Second, RetryAfter: 40 * time.Second})
 		start := time.Now()
 		_, err := w.patch(t, newDescription)
 		require.NoError(t, err)
@@ -166,8 +167,8 @@ func TestAFailedHookGivesItsReason(t *testing.T) {
 }
 
 func TestRepliesThatAWSHasGiven(t *testing.T) {
-	accepted := outsideData(t, "responses/cloudcontrol.UpdateResource.in-progress.json")
-	failed := outsideData(t, "responses/cloudcontrol.GetResourceRequestStatus.failed.json")
+	accepted := string(outside.Read(t, "responses/cloudcontrol.UpdateResource.in-progress.json"))
+	failed := string(outside.Read(t, "responses/cloudcontrol.GetResourceRequestStatus.failed.json"))
 	synctest.Test(t, func(t *testing.T) {
 		w := newWorld(stacksettest.Options{})
 		answer := func(operation, body string) awstest.Fault {

@@ -13,18 +13,6 @@ import (
 
 const stackSetType = "AWS::CloudFormation::StackSet"
 
-// CloudControlOptions shape the Cloud Control side of a [Fake]. The zero value is the best guess at AWS.
-type CloudControlOptions struct {
-	// RetryAfter makes a running request ask not to be polled for this long.
-	RetryAfter time.Duration
-
-	// The rest select the other answer to something that is not known about AWS.
-
-	RefuseAbsentRemoval    bool // a patch that removes what is not there is refused, not ignored
-	CompareCapabilities    bool // a change to Capabilities alone updates the set
-	DeleteOmittedInstances bool // a patch with no StackInstancesGroup deletes every instance
-}
-
 type cloudControlState struct {
 	requests []*resourceRequest // oldest first
 }
@@ -131,8 +119,8 @@ func (f *Fake) event(r *resourceRequest, at time.Time) progressEvent {
 		event.OperationStatus, event.ErrorCode, event.StatusMessage, event.EventTime = r.status, r.errorCode, r.message, wire.Epoch(r.ended)
 	case r.cancelled:
 		event.OperationStatus = "CANCEL_IN_PROGRESS"
-	case f.opts.CloudControl.RetryAfter > 0:
-		event.RetryAfter = wire.Epoch(time.Now().Add(f.opts.CloudControl.RetryAfter))
+	case f.opts.RetryAfter > 0:
+		event.RetryAfter = wire.Epoch(time.Now().Add(f.opts.RetryAfter))
 	}
 	return event
 }

@@ -60,7 +60,7 @@ func (f *Fake) handlerSteps(set *stackSet, previous, desired resourceModel) []ha
 			capabilities: previous.Capabilities, adminRole: previous.AdministrationRoleARN, execRole: previous.ExecutionRoleName,
 		})
 	}
-	if f.opts.CloudControl.DeleteOmittedInstances && desired.StackInstancesGroup == nil && len(set.instances) > 0 {
+	if f.facts.DeleteOmittedInstances && desired.StackInstancesGroup == nil && len(set.instances) > 0 {
 		change(deleteAll(set))
 	}
 	if u := desired.update(); f.redefines(previous.update(), u) {
@@ -127,7 +127,7 @@ func nativeParameters(list []modelParameter) []parameter {
 }
 
 func (f *Fake) redefines(previous, desired setUpdate) bool {
-	if !f.opts.CloudControl.CompareCapabilities {
+	if !f.facts.CompareCapabilities {
 		desired.capabilities = previous.capabilities
 	}
 	return !reflect.DeepEqual(previous, desired)

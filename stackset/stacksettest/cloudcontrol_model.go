@@ -126,7 +126,7 @@ func (f *Fake) applyPatchOperation(model []byte, op jsonpatch.Operation) ([]byte
 	if op.Kind() == "replace" && slices.Contains([]string{"/TemplateURL", "/OperationPreferences", "/StackInstancesGroup", "/CallAs"}, path) {
 		return nil, invalidPatch("Invalid patch update: writeOnlyProperties [%s] can only be updated using 'add' operation", path)
 	}
-	model, err := jsonpatch.Patch{op}.ApplyWithOptions(model, &jsonpatch.ApplyOptions{AllowMissingPathOnRemove: !f.opts.CloudControl.RefuseAbsentRemoval})
+	model, err := jsonpatch.Patch{op}.ApplyWithOptions(model, &jsonpatch.ApplyOptions{AllowMissingPathOnRemove: !f.facts.RefuseAbsentRemoval})
 	switch {
 	case err != nil && op.Kind() == "test":
 		return nil, invalidPatch("[TEST Operation] value mismatch")

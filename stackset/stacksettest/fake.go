@@ -3,7 +3,7 @@
 // client talks to it, in memory or on loopback.
 //
 // It was written from AWS's documentation and from users' reports. Where those leave
-// a behaviour open, an option selects the other one. It runs no template, and makes
+// a behaviour open, [Options.Contrary] selects the other one. It runs no template, and makes
 // no auto-deployments.
 package stacksettest
 
@@ -13,9 +13,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
-
 	"github.com/awsteady/awsteady/awstest"
+	"github.com/awsteady/awsteady/internal/stackfacts"
 	"github.com/awsteady/awsteady/internal/wire"
 )
 
@@ -42,31 +41,36 @@ type Options struct {
 	// DelegatedAdmin makes the caller a delegated administrator, who sees the
 	// service-managed sets only with CallAs. Otherwise it is the management account.
 	DelegatedAdmin bool
-	// NoProgress leaves the counts of finished instances out of an operation's status.
-	NoProgress bool
-	// CloudControl shapes the Cloud Control side.
-	CloudControl CloudControlOptions
+	// RetryAfter makes a running Cloud Control request ask not to be polled for this long.
+	RetryAfter time.Duration
 
-	// The rest select the other answer to something that is not known about AWS.
+	// Contrary takes the other side wherever AWS's behaviour is not known. Code
+	// that is right passes its tests both ways. With it:
+	//
+	//   - an identical request under a used operation ID is answered 200, and not 409;
+	//   - an update keeps the description, execution role and DependsOn that it omits;
+	//   - overrides of NoEcho parameters read as ****;
+	//   - UsePreviousValue for an override that an instance lacks is ignored;
+	//   - an update or delete may name any OU, and is refused if an account there has no instance;
+	//   - creating an instance again through another OU changes its OrganizationalUnitId;
+	//   - a suspended account has a CANCELLED row in an operation's results;
+	//   - an operation's status has no counts of finished instances;
+	//   - a patch that removes what is not there is refused;
+	//   - a patch of Capabilities alone updates the set.
+	Contrary bool
 
-	AcceptReplays          bool // an identical request under a used operation ID is answered 200, not 409
-	KeepOmitted            bool // an update keeps the description, execution role and DependsOn that it omits
-	MaskOverrides          bool // overrides of NoEcho parameters read as ****
-	IgnoreAbsentOverrides  bool // UsePreviousValue for an override that an instance lacks is ignored, not a failure
-	AcceptNestedTargets    bool // an update or delete may name any OU, not only the set's own targets
-	RefuseAccountsWithNone bool // an update or delete is refused if an account of its OUs has no instance
-	RelabelInstances       bool // creating an instance again through another OU changes its OrganizationalUnitId
-	// SuspendedResult is the status of a suspended account's row in an operation's
-	// results. By default it has no row.
-	SuspendedResult types.StackSetOperationResultStatus
+	mixedFacts //nolint:unused // stackfacts.In reaches it.
 }
+
+type mixedFacts = stackfacts.Holder //nolint:unused // See Options.
 
 // Fake is an organisation's stack sets in us-east-1. Its management account is 100000000009,
 // which, as on AWS, a service-managed set never deploys to. It is safe for concurrent use.
 type Fake struct {
 	*awstest.Server
 
-	opts Options
+	opts  Options
+	facts stackfacts.Facts
 
 	mu        sync.Mutex
 	org       organization
@@ -98,6 +102,10 @@ func New(optFns ...func(*Options)) *Fake {
 		if fn != nil {
 			fn(&f.opts)
 		}
+	}
+	f.facts = *stackfacts.In(&f.opts)
+	if f.opts.Contrary {
+		f.facts = stackfacts.Contrary()
 	}
 	f.Server = awstest.NewServer(http.HandlerFunc(f.serve))
 	return f

@@ -115,7 +115,7 @@ func (f *Fake) checkAgainst(set *stackSet, r instanceRequest) error {
 			return err
 		}
 	}
-	if r.action == types.StackSetOperationActionCreate || f.opts.AcceptNestedTargets {
+	if r.action == types.StackSetOperationActionCreate || f.facts.AcceptNestedTargets {
 		return nil
 	}
 	known := set.targetOUs()
@@ -166,7 +166,7 @@ func (f *Fake) selectInstances(set *stackSet, r instanceRequest) ([]result, erro
 			}
 		}
 		ragged := r.action == types.StackSetOperationActionUpdate && (found > 0 || named[account])
-		if found < len(r.regions) && (ragged || f.opts.RefuseAccountsWithNone) {
+		if found < len(r.regions) && (ragged || f.facts.RefuseAccountsWithNone) {
 			return nil, notFound("StackInstanceNotFoundException", "StackInstance not found")
 		}
 	}
@@ -186,7 +186,7 @@ func (f *Fake) overridden(old map[string]string, list []parameter) (overrides ma
 			overrides[p.key] = p.value
 		case had:
 			overrides[p.key] = value
-		case !f.opts.IgnoreAbsentOverrides:
+		case !f.facts.IgnoreAbsentOverrides:
 			return old, "No previous value for the override of " + p.key
 		}
 	}

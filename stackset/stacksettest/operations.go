@@ -102,7 +102,7 @@ func (f *Fake) admit(set *stackSet, s submission) (*operation, error) {
 		return nil, invalid("Exactly one of MaxConcurrentPercentage and MaxConcurrentCount must be specified")
 	}
 	if op, err := set.operation(s.id); err == nil {
-		if f.opts.AcceptReplays && op.request == s.request {
+		if f.facts.AcceptReplays && op.request == s.request {
 			return op, nil
 		}
 		return nil, conflict("OperationIdAlreadyExistsException", "Operation with Id "+s.id+" already exists")
@@ -142,7 +142,7 @@ func (f *Fake) begin(set *stackSet, op *operation, at time.Time) {
 	})
 	for _, r := range op.results {
 		in, exists := set.instances[r.place]
-		if !exists || create && f.opts.RelabelInstances {
+		if !exists || create && f.facts.RelabelInstances {
 			in.Account, in.Region, in.OU = r.account, r.region, r.ou
 		}
 		in.Status, in.Reason, in.LastOperationID = types.StackInstanceDetailedStatusPending, "", op.id

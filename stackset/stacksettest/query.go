@@ -92,7 +92,7 @@ func (f *Fake) createStackSet(q form) (markup, error) {
 		return "", invalid("You must be the management account or delegated admin account of an organization before operating a SERVICE_MANAGED stack set")
 	case def.ServiceManaged && u.autoDeployment == nil:
 		return "", invalid("AutoDeployment is required")
-	case f.opts.AcceptReplays && old != nil && token != "" && old.createToken == token:
+	case f.facts.AcceptReplays && old != nil && token != "" && old.createToken == token:
 		return text("StackSetId", old.id), nil
 	}
 	if auto := u.autoDeployment; auto != nil {

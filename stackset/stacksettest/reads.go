@@ -100,7 +100,7 @@ func (f *Fake) describeStackInstance(set *stackSet, q form) (markup, error) {
 	if !ok {
 		return "", notFound("StackInstanceNotFoundException", "StackInstance not found")
 	}
-	if f.opts.MaskOverrides {
+	if f.facts.MaskOverrides {
 		in.Overrides = set.template.shown(in.Overrides)
 	}
 	return element("StackInstance", set.showInstance(p), parameterList("ParameterOverrides", in.Overrides)), nil
@@ -122,7 +122,7 @@ func (f *Fake) listStackInstances(set *stackSet, q form) (markup, error) {
 
 func (f *Fake) showOperation(op *operation) markup {
 	details := number("FailedStackInstancesCount", op.count(types.StackInstanceDetailedStatusFailed))
-	if !f.opts.NoProgress {
+	if !f.facts.NoProgress {
 		completed := len(op.results) - op.count(types.StackInstanceDetailedStatusPending)
 		details += number("TotalStackInstancesCount", len(op.results)) +
 			element("Stages", element("StackInstancesDeployment", number("CompletedStackInstancesCount", completed)))
@@ -154,7 +154,7 @@ func (f *Fake) listResults(set *stackSet, q form) (markup, error) {
 	wanted := q.pairs("Filters", ".Name", ".Values")["OPERATION_RESULT_STATUS"]
 	status := func(r result) string {
 		if r.status == types.StackInstanceDetailedStatusSkippedSuspendedAccount {
-			return string(f.opts.SuspendedResult)
+			return f.facts.SuspendedResult
 		}
 		return string(r.status)
 	}

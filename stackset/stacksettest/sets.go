@@ -222,10 +222,10 @@ func (f *Fake) updated(set *stackSet, u setUpdate) (def StackSet, err error) {
 	}
 	def.Description, def.Capabilities = u.description, u.capabilities
 	def.AdministrationRoleARN, def.ExecutionRoleName = u.adminRole, u.execRole
-	if f.opts.KeepOmitted {
+	if f.facts.KeepOmitted {
 		def.Description = cmp.Or(u.description, set.Description)
 	}
-	if f.opts.KeepOmitted && !set.ServiceManaged || set.ServiceManaged && set.ExecutionRoleName != serviceExecRole {
+	if f.facts.KeepOmitted && !set.ServiceManaged || set.ServiceManaged && set.ExecutionRoleName != serviceExecRole {
 		def.ExecutionRoleName = cmp.Or(u.execRole, set.ExecutionRoleName)
 	}
 	if u.tags != nil {
@@ -236,7 +236,7 @@ func (f *Fake) updated(set *stackSet, u setUpdate) (def StackSet, err error) {
 	}
 	if auto := u.autoDeployment; auto != nil {
 		def.AutoDeployment, def.RetainStacksOnAccountRemoval = auto.enabled, auto.retain
-		if auto.dependsOn != nil || !f.opts.KeepOmitted {
+		if auto.dependsOn != nil || !f.facts.KeepOmitted {
 			def.DependsOn = auto.dependsOn
 		}
 	}
