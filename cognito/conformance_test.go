@@ -3,8 +3,6 @@ package cognito_test
 import (
 	"context"
 	"errors"
-	"slices"
-	"strings"
 	"testing"
 
 	"github.com/aws/aws-sdk-go-v2/service/cognitoidentityprovider/types"
@@ -28,13 +26,7 @@ func row(name string, act action, input any, changesAgain string, mentioned ...s
 			Call: func(ctx context.Context, options awsteady.Options) (conformance.Result, error) {
 				return conformance.Outcome(act(ctx, cognito.NewFromConfig(fake.Config(), func(o *cognito.Options) { o.Options = options })))
 			},
-			State: func() string { return strings.Join(fake.Settings(), "\n") },
-			Kept: func() string {
-				return strings.Join(slices.DeleteFunc(fake.Settings(), func(line string) bool {
-					return slices.ContainsFunc(mentioned, func(path string) bool { return strings.Contains(line, path) })
-				}), "\n")
-			},
-			ChangesAgain: changesAgain,
+			State: fake.Settings, Mentions: mentioned, ChangesAgain: changesAgain,
 			ThrottleCode: "TooManyRequestsException", BusyCode: "ConcurrentModificationException",
 			Secrets: map[string][]string{
 				"UpdateClient":                  {clientSecret},

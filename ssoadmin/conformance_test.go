@@ -2,8 +2,6 @@ package ssoadmin_test
 
 import (
 	"context"
-	"fmt"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -35,15 +33,15 @@ func callOf[In, Out any](fake *ssoadmintest.Fake, do method[In, Out], in In) con
 	}
 }
 
-// row runs a call against two seeded sets. No call mentions the subject's description, its Billing policy or its owner.
-func row[In, Out any](name string, do method[In, Out], in In, adjust ...func(*conformance.Scenario, *ssoadmintest.Fake)) conformance.Row {
+// row runs a call against two seeded sets. mentions lists parts of the lines of state that it may change.
+func row[In, Out any](name string, do method[In, Out], in In, mentions string, adjust ...func(*conformance.Scenario, *ssoadmintest.Fake)) conformance.Row {
 	return conformance.Row{Name: name, Setup: func(w conformance.World) conformance.Scenario {
 		fake := ssoadmintest.New(func(o *fakeOptions) {
 			// Short operations keep the polls, and so the cost of the suite, down.
 			*o = fakeOptions{PageSize: w.PageSize, EmptyPages: w.EmptyPages, ReadLag: w.ReadLag, Contrary: w.OtherWay, OperationTime: 200 * time.Millisecond}
 		})
 		fake.AddPermissionSet(fakeSet{
-			ARN: subject, Name: "Subject", Description: "kept", RelayState: "https://example.com/", InlinePolicy: readLogs, Boundary: power,
+			ARN: subject, Name: "Subject", Description: "kept", SessionDuration: "PT2H", RelayState: "https://example.com/", InlinePolicy: readLogs, Boundary: power,
 			ManagedPolicies: []string{billing, power}, CustomerManagedPolicies: []string{"/Old"},
 			Tags: map[string]string{"owner": "platform", "old": "1"}, Accounts: []string{prod},
 		})
@@ -52,11 +50,7 @@ func row[In, Out any](name string, do method[In, Out], in In, adjust ...func(*co
 		scenario := conformance.Scenario{
 			Server: fake.Server, Call: callOf(fake, do, in), Input: in, ThrottleCode: throttle, BusyCode: conflict,
 			RepeatsAfterLostReply: noToken, RepeatsAfterRerun: noToken,
-			State: func() string { return describeFake(fake) },
-			Kept: func() string {
-				set, _ := fake.PermissionSet(subject)
-				return fmt.Sprint(set.Description, set.Tags["owner"], slices.Contains(set.ManagedPolicies, billing), slices.Contains(set.Accounts, prod))
-			},
+			State: func() []string { return stateOf(fake) }, Mentions: strings.Split(mentions, ", "),
 			Pending: func() (stale string) {
 				for _, set := range fake.PermissionSets() {
 					for _, account := range fake.StaleAccounts(set.ARN) {
@@ -78,17 +72,17 @@ func row[In, Out any](name string, do method[In, Out], in In, adjust ...func(*co
 	}}
 }
 
-func describeFake(fake *ssoadmintest.Fake) string {
-	sets := fake.PermissionSets()
-	for i := range sets {
-		if iampolicy.Equal(sets[i].InlinePolicy, cases.AssumeRolePolicy) {
-			sets[i].InlinePolicy = "assume role"
+func stateOf(fake *ssoadmintest.Fake) []string {
+	state := conformance.Lines("Assignments", fake.Assignments())
+	for _, set := range fake.PermissionSets() {
+		if iampolicy.Equal(set.InlinePolicy, cases.AssumeRolePolicy) {
+			set.InlinePolicy = "assume role"
 		}
-		duration, _ := time.ParseDuration(strings.ToLower(sets[i].SessionDuration[len("PT"):]))
-		sets[i].SessionDuration = duration.String()
-		slices.Sort(sets[i].ManagedPolicies)
+		duration, _ := time.ParseDuration(strings.ToLower(set.SessionDuration[len("PT"):]))
+		set.SessionDuration = duration.String()
+		state = append(state, conformance.Lines(set.Name, set)...)
 	}
-	return fmt.Sprintf("%+v %+v", sets, fake.Assignments())
+	return state
 }
 
 func TestConformance(t *testing.T) {
@@ -104,28 +98,35 @@ func TestConformance(t *testing.T) {
 			return &ssoadmin.AssignmentsInput{Assignments: items}
 		}
 	)
+	const nothing = "(nothing)"
 	conformance.Run(t, []conformance.Row{
-		row("AttachManagedPolicy", (*client).AttachManagedPolicy, &ssoadmin.ManagedPolicyInput{PermissionSetARN: subject, PolicyARN: readOnly}),
-		row("DetachManagedPolicy", (*client).DetachManagedPolicy, &ssoadmin.ManagedPolicyInput{PermissionSetARN: subject, PolicyARN: power}),
+		row("AttachManagedPolicy", (*client).AttachManagedPolicy, &ssoadmin.ManagedPolicyInput{PermissionSetARN: subject, PolicyARN: readOnly},
+			"Subject.ManagedPolicies = "+readOnly),
+		row("DetachManagedPolicy", (*client).DetachManagedPolicy, &ssoadmin.ManagedPolicyInput{PermissionSetARN: subject, PolicyARN: power},
+			"Subject.ManagedPolicies = "+power),
 		row("AttachCustomerManagedPolicy", (*client).AttachCustomerManagedPolicy,
-			&ssoadmin.CustomerManagedPolicyInput{PermissionSetARN: subject, Policy: reference{Name: aws.String("New")}}),
+			&ssoadmin.CustomerManagedPolicyInput{PermissionSetARN: subject, Policy: reference{Name: aws.String(" New")}}, "= /New"),
 		row("DetachCustomerManagedPolicy", (*client).DetachCustomerManagedPolicy,
-			&ssoadmin.CustomerManagedPolicyInput{PermissionSetARN: subject, Policy: reference{Name: aws.String("Old")}}),
-		row("PutInlinePolicyAndProvision", (*client).PutInlinePolicyAndProvision, &ssoadmin.PutInlinePolicyInput{PermissionSetARN: subject, Policy: cases.AssumeRolePolicy}),
-		row("DeleteInlinePolicyAndProvision", (*client).DeleteInlinePolicyAndProvision, set),
-		row("Provision", (*client).Provision, set, noChange),
-		row("ProvisionAccounts", (*client).ProvisionAccounts, &ssoadmin.ProvisionAccountsInput{PermissionSetARN: subject, AccountIDs: []string{prod}}, noChange),
+			&ssoadmin.CustomerManagedPolicyInput{PermissionSetARN: subject, Policy: reference{Name: aws.String("Old")}}, "= /Old"),
+		row("PutInlinePolicyAndProvision", (*client).PutInlinePolicyAndProvision,
+			&ssoadmin.PutInlinePolicyInput{PermissionSetARN: subject, Policy: cases.AssumeRolePolicy}, "Subject.InlinePolicy"),
+		row("DeleteInlinePolicyAndProvision", (*client).DeleteInlinePolicyAndProvision, set, "Subject.InlinePolicy"),
+		row("Provision", (*client).Provision, set, nothing, noChange),
+		row("ProvisionAccounts", (*client).ProvisionAccounts,
+			&ssoadmin.ProvisionAccountsInput{PermissionSetARN: subject, AccountIDs: []string{prod + " "}}, nothing, noChange),
 		row("ApplyPermissionSet/Update", (*client).ApplyPermissionSet, &spec{
-			PermissionSetARN: subject, SessionDuration: 4 * time.Hour, SetTags: map[string]string{"new": "2"}, RemoveTags: []string{"old"},
+			PermissionSetARN: subject, SessionDuration: 4 * time.Hour, SetTags: map[string]string{"new": "2"}, RemoveTags: []string{"old", "absent", "old"},
 			Boundary: &types.PermissionsBoundary{ManagedPolicyArn: aws.String(readOnly)},
-		}),
-		row("ApplyPermissionSet/Remove", (*client).ApplyPermissionSet, &spec{PermissionSetARN: subject, RemoveBoundary: true, RemoveRelayState: true}),
-		row("ApplyPermissionSets", (*client).ApplyPermissionSets, []spec{fresh, {PermissionSetARN: subject, CustomerManagedPolicies: customer{Prune: true}}}),
-		row("CreatePermissionSet", (*client).CreatePermissionSet, &fresh, func(s *conformance.Scenario, fake *ssoadmintest.Fake) {
+		}, "Subject.SessionDuration, Tags.new, Tags.old, Subject.Boundary"),
+		row("ApplyPermissionSet/Remove", (*client).ApplyPermissionSet, &spec{PermissionSetARN: subject, RemoveBoundary: true, RemoveRelayState: true},
+			"Subject.Boundary, Subject.RelayState"),
+		row("ApplyPermissionSets", (*client).ApplyPermissionSets, []spec{fresh, {PermissionSetARN: subject, CustomerManagedPolicies: customer{Prune: true}}},
+			"Fresh., = /Old"),
+		row("CreatePermissionSet", (*client).CreatePermissionSet, &fresh, "Fresh.", func(s *conformance.Scenario, fake *ssoadmintest.Fake) {
 			s.Again = callOf(fake, (*client).ApplyPermissionSet, &fresh)
 		}),
-		row("DeletePermissionSet", (*client).DeletePermissionSet, &ssoadmin.PermissionSetInput{PermissionSetARN: unused}),
-		row("AssignAccounts", (*client).AssignAccounts, assignments(user(subject, sandbox, alice)), exactly),
-		row("UnassignAccounts", (*client).UnassignAccounts, assignments(user(subject, dev, bob)), exactly),
+		row("DeletePermissionSet", (*client).DeletePermissionSet, &ssoadmin.PermissionSetInput{PermissionSetARN: unused}, "Unused."),
+		row("AssignAccounts", (*client).AssignAccounts, assignments(user(subject, sandbox, strings.ToUpper(alice))), sandbox, exactly),
+		row("UnassignAccounts", (*client).UnassignAccounts, assignments(user(subject, dev, bob)), dev, exactly),
 	})
 }

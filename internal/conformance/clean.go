@@ -26,10 +26,10 @@ func runClean(t *testing.T, row Row) *reference {
 	ref := &reference{row: row}
 	inBubble(t, row, World{}, func(tr *trial) {
 		t := tr.t
-		require.NotEmpty(t, tr.Kept(), "the row must have state that the call does not mention")
+		require.NotEmpty(t, tr.unmentioned(), "the row must have state that the call does not mention")
 		result, err := tr.run(t.Context(), tr.Call, awsteady.Options{})
 		require.NoError(t, err)
-		ref.state, ref.changes, ref.calls, ref.started = tr.State(), result.changes, tr.Server.Calls(), tr.started()
+		ref.state, ref.changes, ref.calls, ref.started = tr.state(), result.changes, tr.Server.Calls(), tr.started()
 		tr.checkDone(ref, "on return")
 		require.NotEmpty(t, ref.calls.Writes().Applied(), "the row must have work to do")
 		if tr.NoChanges == "" {
@@ -84,11 +84,11 @@ func (ref *reference) try(t *testing.T, name string, world World, body func(*tri
 
 func checkDryRun(t *testing.T, ref *reference) {
 	inBubble(t, ref.row, World{}, func(tr *trial) {
-		before := tr.State()
+		before := tr.state()
 		result, err := tr.run(tr.t.Context(), tr.Call, awsteady.Options{DryRun: true})
 		require.NoError(tr.t, err)
 		assert.Empty(tr.t, tr.Server.Calls().Writes().Operations())
-		assert.Equal(tr.t, before, tr.State())
+		assert.Equal(tr.t, before, tr.state())
 		assert.Equal(tr.t, ref.changes, result.changes, "the real run's changes")
 	})
 }

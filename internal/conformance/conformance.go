@@ -39,10 +39,10 @@ type Scenario struct {
 	// Input is the value that Call passes each time. It must never change.
 	Input any
 
-	// State describes all the fake's state, with no random ID, time or order in it.
-	State func() string
-	// Kept describes the part of the state that the call does not mention.
-	Kept func() string
+	// State describes all the fake's state, a setting a line, with no random ID or time in it. See [Lines].
+	State func() []string
+	// Mentions holds a part of each line that the call may add, change or remove. All others must stay.
+	Mentions []string
 	// Pending names what is accepted but not live, such as a stale account, or returns "".
 	// It is nil for a service with no asynchronous work.
 	Pending func() string

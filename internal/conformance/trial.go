@@ -35,10 +35,10 @@ func inBubble(t *testing.T, row Row, world World, body func(*trial)) {
 		}
 		time.Sleep(world.ReadLag) // The seeded state is old news.
 		tr.Server.ClearCalls()
-		input, kept := dump(reflect.ValueOf(tr.Input)), tr.Kept()
+		input, kept := dump(reflect.ValueOf(tr.Input)), tr.unmentioned()
 		body(tr)
 		assert.Equal(t, input, dump(reflect.ValueOf(tr.Input)), "the call changed its input")
-		assert.Equal(t, kept, tr.Kept(), "the call changed what it did not mention")
+		assert.Equal(t, kept, tr.unmentioned(), "the call changed what it did not mention")
 	})
 }
 
@@ -96,7 +96,7 @@ func (tr *trial) checkNoSecret(text string) {
 // checkDone checks that the job is done and live, now.
 func (tr *trial) checkDone(ref *reference, when string) {
 	tr.t.Helper()
-	assert.Equal(tr.t, ref.state, tr.State(), "state %s; requests: %v", when, tr.Server.Calls().Operations())
+	assert.Equal(tr.t, ref.state, tr.state(), "state %s; requests: %v", when, tr.Server.Calls().Operations())
 	if tr.Pending != nil {
 		assert.Empty(tr.t, tr.Pending(), "not live %s; requests: %v", when, tr.Server.Calls().Operations())
 	}

@@ -17,7 +17,7 @@ import (
 
 const unreadable = "a write-only property or a NoEcho value cannot be read back"
 
-func scenario(c conformance.World, in *input, edits ...func(*stacksettest.StackSet)) conformance.Scenario {
+func scenario(c conformance.World, in *input, mentions []string, edits ...func(*stacksettest.StackSet)) conformance.Scenario {
 	opts := stacksettest.Options{PageSize: c.PageSize, EmptyPages: c.EmptyPages, ReadLag: c.ReadLag, DelegatedAdmin: in.CallAs != "", Contrary: c.OtherWay}
 	stackfacts.In(&opts).CompareCapabilities = true // Otherwise a patch of them is rightly an error.
 	w := newWorld(opts, edits...)
@@ -27,16 +27,15 @@ func scenario(c conformance.World, in *input, edits ...func(*stacksettest.StackS
 			client := cloudcontrol.NewFromConfig(w.Config(), func(o *cloudcontrol.Options) { o.Options = opts })
 			return conformance.Outcome(client.PatchStackSet(ctx, in))
 		},
-		State: func() string {
-			state := fmt.Sprintf("%+v", w.set())
+		Mentions: mentions,
+		State: func() []string {
+			set := w.set()
+			set.TemplateURL = "" // AWS keeps only the body.
+			state := conformance.Lines("set", set)
 			for _, instance := range w.Instances(setName) {
-				state += fmt.Sprint(" ", instance.Account, instance.Region, instance.Current())
+				state = append(state, fmt.Sprint(instance.Account, "/", instance.Region, " ", instance.Current(), instance.Overrides))
 			}
 			return state
-		},
-		Kept: func() string {
-			set := w.set()
-			return fmt.Sprint(set.Parameters["Size"], set.Tags["team"], set.AutoDeployment, set.ManagedExecution)
 		},
 		Pending: func() string {
 			for _, operation := range w.Operations(setName) {
@@ -55,19 +54,19 @@ func TestConformance(t *testing.T) {
 		{Name: "AppendAndRemove", Setup: func(c conformance.World) conformance.Scenario {
 			return scenario(c, &input{Identifier: setName, CallAs: cfntypes.CallAsDelegatedAdmin, Patch: patch(
 				op("test", "/Description", `"old"`), add("/Description", `"new"`), add("/Tags/-", `{"Key": "env", "Value": "b"}`), remove("/Capabilities"),
-			)}, func(s *stacksettest.StackSet) {
+			)}, []string{"Description", "Tags.env", "Capabilities"}, func(s *stacksettest.StackSet) {
 				s.Capabilities = []cfntypes.Capability{cfntypes.CapabilityCapabilityIam}
 			})
 		}},
 		{Name: "TemplateURLWithToken", Setup: func(c conformance.World) conformance.Scenario {
-			s := scenario(c, &input{Identifier: setName, Patch: cases.TemplateURLPatch, IdempotencyToken: "build 7"})
+			s := scenario(c, &input{Identifier: setName, Patch: cases.TemplateURLPatch, IdempotencyToken: "build 7"}, []string{"Template", "eu-west-1"})
 			s.ChangesAgain = unreadable
 			return s
 		}},
 		{Name: "PresignedURLAndSecret", Setup: func(c conformance.World) conformance.Scenario {
 			const url = "https://example.test/t.yaml?X-Amz-Signature=0f1e2d3c4b5a"
 			s := scenario(c, &input{Identifier: setName, Patch: patch(add("/TemplateURL", `"`+url+`"`), add("/Parameters/0/ParameterValue", `"swordfish"`))},
-				withSecret, func(s *stacksettest.StackSet) { s.TemplateURL = url })
+				[]string{"Template", "Parameters.Password"}, withSecret, func(s *stacksettest.StackSet) { s.TemplateURL = url })
 			s.ChangesAgain, s.RepeatsAfterRerun, s.Secrets = unreadable, unreadable, []string{"swordfish", "0f1e2d3c4b5a"}
 			return s
 		}},
