@@ -66,11 +66,11 @@ func cleanClientID(field, value string) (string, error) {
 	return id, nil
 }
 
-// cleanName reads a provider's name or a resource server's identifier.
+// cleanName reads a provider's name or a resource server's identifier, which may end in a comma.
 func cleanName(field, value string) (string, error) {
-	name, err := ident.Required(field, value)
-	if err == nil && (len(name) > maxName || strings.ContainsFunc(name, unicode.IsControl)) {
-		return "", ident.Invalid(field, value, "must be one line of at most 256 bytes")
+	name := ident.TrimSpace(value)
+	if name == "" || len(name) > maxName || strings.ContainsFunc(name, unicode.IsControl) {
+		return "", ident.Invalid(field, value, "must be one line of 1 to 256 bytes")
 	}
-	return name, err
+	return name, nil
 }

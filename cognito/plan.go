@@ -1,9 +1,11 @@
 package cognito
 
 import (
+	"errors"
 	"fmt"
 	"reflect"
 
+	"github.com/awsteady/awsteady"
 	"github.com/awsteady/awsteady/internal/carry"
 	"github.com/awsteady/awsteady/internal/deepcopy"
 	"github.com/awsteady/awsteady/internal/ident"
@@ -75,7 +77,7 @@ func (k *kind[S, I]) runEdit(p *plan[S, I], apply func(*I) error) error {
 		handed = k.twins(edited)
 	}
 	if err := apply(edited); err != nil {
-		return fmt.Errorf("Edit: %w", err) //nolint:staticcheck // Edit is the field's name.
+		return &editError{err}
 	}
 	if k.twins != nil {
 		for i, field := range k.twins(edited) {
@@ -84,6 +86,16 @@ func (k *kind[S, I]) runEdit(p *plan[S, I], apply func(*I) error) error {
 	}
 	p.want = deepcopy.Of(edited) // It may now refer to the caller's memory.
 	return nil
+}
+
+// editError wraps Edit's error, and matches all that it does but [awsteady.ErrNotFound]:
+// what Edit missed is not the call's own resource, which has just been read.
+type editError struct{ err error }
+
+func (e *editError) Error() string      { return "Edit: " + e.err.Error() }
+func (e *editError) As(target any) bool { return errors.As(e.err, target) }
+func (e *editError) Is(target error) bool {
+	return target != awsteady.ErrNotFound && errors.Is(e.err, target)
 }
 
 func (k *kind[S, I]) checkFixed(p *plan[S, I]) error {

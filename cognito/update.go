@@ -60,7 +60,9 @@ func (u *update[S, I]) finish(ctx context.Context) (*Result, error) {
 	done, err := request.Retry(ctx, u.Call, "update "+u.kind.noun, u.attempt)
 	switch {
 	case err != nil && len(u.unanswered) > 0:
-		return u.result(u.unanswered[len(u.unanswered)-1], nil), fmt.Errorf("%w; a write may have landed", err)
+		last := u.unanswered[len(u.unanswered)-1]
+		u.remember(last)
+		return u.result(last, nil), fmt.Errorf("%w; a write may have landed", err)
 	case err != nil:
 		return nil, err
 	case len(done.plan.changed) == 0 || u.Options.DryRun:

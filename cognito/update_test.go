@@ -345,3 +345,39 @@ func TestNew_KeepsTheCallersClientAndSignsWhatItSends(t *testing.T) {
 	assert.Contains(t, write.Header.Get("Authorization"), "Credential=dummy/")
 	assert.Equal(t, strconv.Itoa(len(write.Body)), write.Header.Get("Content-Length"))
 }
+
+func TestUpdate_AStaleReadDoesNotUndoAWriteThatWasCutOff(t *testing.T) {
+	inWorld(t, cognitotest.Options{ReadLag: 4 * time.Second}, func(t *testing.T, w *world) {
+		w.Inject(awstest.Fault{Operation: "UpdateUserPoolClient", Effect: awstest.LoseReply})
+		_, err := w.try(addURL, func(o *cognito.Options) { o.Retry.MaxAttempts = 1 })
+		require.ErrorContains(t, err, "a write may have landed")
+
+		w.must(onClient(func(in *clientInput) { *in.ClientName = "renamed" }))
+		assert.Len(t, w.Client(poolID, clientID).CallbackURLs, 3)
+	})
+}
+
+func TestUpdate_WhatEditMissedIsNotTheMissingResource(t *testing.T) {
+	inBestGuess(t, func(t *testing.T, w *world) {
+		var missed error
+		_, err := w.try(editClient(func(*clientInput) error {
+			_, missed = w.client.GetIdentityProvider(t.Context(), &cognito.GetIdentityProviderInput{UserPoolID: poolID, ProviderName: "Corp,"})
+			return missed
+		}))
+		require.ErrorIs(t, missed, awsteady.ErrNotFound, "a comma is part of a name")
+		assert.ErrorIs(t, err, missed)
+		assert.ErrorAs(t, err, new(*types.ResourceNotFoundException))
+		assert.NotErrorIs(t, err, awsteady.ErrNotFound)
+	})
+}
+
+func TestUpdate_AReplyThatLeavesSettingsOutIsNoMismatch(t *testing.T) {
+	inBestGuess(t, func(t *testing.T, w *world) {
+		w.Inject(awstest.Fault{Operation: "UpdateUserPoolClient", Effect: awstest.Rewrite, Rewrite: func(string) string {
+			return `{"UserPoolClient": {"ClientName": "web"}}`
+		}})
+		result := w.must(addURL)
+		assert.Len(t, result.Changes, 1)
+		assert.Len(t, result.Client.CallbackURLs, 3)
+	})
+}

@@ -22,6 +22,10 @@ func (u *update[S, I]) verify(ctx context.Context, done outcome[S, I]) (*Result,
 		}
 	}
 	notTaken, moved := u.mismatch(p, after)
+	if fromReply := done.after != nil && !done.late; fromReply && len(notTaken)+len(moved) > 0 {
+		after = u.secondOpinion(ctx, p, after)
+		notTaken, moved = u.mismatch(p, after)
+	}
 	if u.visible(p, notTaken) {
 		u.remember(p)
 	}
@@ -42,6 +46,16 @@ func (u *update[S, I]) verify(ctx context.Context, done outcome[S, I]) (*Result,
 	}
 	result.Changes = u.changes(slices.Concat(u.kind.diff(after.state, p.live, after.live), p.writeOnly, lost))
 	return result, &MismatchError{NotTaken: u.changes(notTaken), Moved: u.changes(moved)}
+}
+
+// secondOpinion returns a read in place of a reply that is not as meant, since a reply may leave settings out.
+func (u *update[S, I]) secondOpinion(ctx context.Context, p *plan[S, I], reply *snapshot[S, I]) *snapshot[S, I] {
+	if seen, err := u.read(ctx); err == nil {
+		if notTaken, _ := u.mismatch(p, seen); len(notTaken) == 0 {
+			return seen
+		}
+	}
+	return reply
 }
 
 // readBack reads until the write shows, or until no lag can explain its absence.

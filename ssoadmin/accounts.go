@@ -43,7 +43,7 @@ func (c *Client) ProvisionAccounts(ctx context.Context, in *ProvisionAccountsInp
 		return nil, j.call.Fail(err)
 	}
 	j = j.on(set)
-	release, err := j.turns.Take(ctx, set.arn)
+	release, err := j.takeTurn(ctx)
 	if err != nil {
 		return nil, j.fail(err)
 	}

@@ -116,7 +116,10 @@ func (j job) plan(ctx context.Context, w *wish) (*plan, error) {
 		parts |= PartAttributes
 	}
 	live, err := j.observe(ctx, parts)
-	if err != nil {
+	switch {
+	case err != nil && w.inlineFault != nil && ctx.Err() == nil && !errors.Is(err, awsteady.ErrNotFound):
+		return nil, w.inlineFault // Only a read could have excused it.
+	case err != nil:
 		return nil, err
 	}
 	return makePlan(live, w)
@@ -125,7 +128,7 @@ func (j job) plan(ctx context.Context, w *wish) (*plan, error) {
 // writeInTurn plans and writes as the Client's only writer of the set, and joins
 // the round that will provision it, if there is to be one.
 func (j job) writeInTurn(ctx context.Context, w *wish, p *plan, result *Result) (*round, error) {
-	release, err := j.turns.Take(ctx, j.set.arn)
+	release, err := j.takeTurn(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -137,13 +140,10 @@ func (j job) writeInTurn(ctx context.Context, w *wish, p *plan, result *Result) 
 	}
 	made, err := j.writeAll(ctx, p.steps)
 	result.Changes, result.Warnings = append(result.Changes, changesOf(made)...), p.warnings
-	if w.skipProvision {
-		return nil, err
-	}
 	if j.call.Wrote() {
 		j.owed.Put(j.set.arn, "")
 	}
-	if err != nil {
+	if err != nil || w.skipProvision {
 		return nil, err
 	}
 	return j.rounds.join(j.set.arn, len(p.steps) > 0 || result.Created || w.alwaysProvisions()), nil

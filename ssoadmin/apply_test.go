@@ -303,3 +303,43 @@ func TestOtherPartitions(t *testing.T) {
 		})
 	}
 }
+
+func TestABatchRefusesTooManyPoliciesBeforeAnyWrite(t *testing.T) {
+	inWorld(t, fakeOptions{}, func(t *testing.T, w *world) {
+		var many managed
+		for i := range 26 {
+			many.Attach = append(many.Attach, fmt.Sprint(readOnly, i))
+		}
+		good := spec{PermissionSetARN: w.seed(fakeSet{}), ManagedPolicies: managed{Attach: []string{readOnly}}}
+		for _, bad := range []spec{{PermissionSetARN: w.seed(fakeSet{}), ManagedPolicies: many}, {InstanceARN: *instance, Name: "New", ManagedPolicies: many}} {
+			_, err := w.client.ApplyPermissionSets(t.Context(), []spec{good, bad})
+			assert.Equal(t, "specs[1].ManagedPolicies", requireInvalid(t, err).Field)
+		}
+		assert.Empty(t, w.writes())
+	})
+}
+
+func TestAFailedReadDoesNotHideABadPolicy(t *testing.T) {
+	inWorld(t, fakeOptions{}, func(t *testing.T, w *world) {
+		w.Inject(always("GetInlinePolicyForPermissionSet", denied))
+		_, err := w.apply(spec{PermissionSetARN: w.seed(fakeSet{}), InlinePolicy: aws.String(`{"Statement": []}`)})
+		assert.Equal(t, "InlinePolicy", requireInvalid(t, err).Field)
+	})
+}
+
+func TestAStoredPolicyThatNoCheckWouldPassCanBeAppliedAsItIs(t *testing.T) {
+	inWorld(t, fakeOptions{}, func(t *testing.T, w *world) {
+		stored := "{\r\n\"Version\": \"2012-10-17\", \"Version\": \"2012-10-17\"}"
+		assert.Empty(t, w.mustApply(spec{PermissionSetARN: w.seed(fakeSet{InlinePolicy: stored}), InlinePolicy: &stored}).Changes)
+	})
+}
+
+func TestAMissingInlinePolicyIsNotAMissingSet(t *testing.T) {
+	inWorld(t, fakeOptions{}, func(t *testing.T, w *world) {
+		arn := w.seed(fakeSet{})
+		w.Inject(awstest.Fault{Operation: "GetInlinePolicyForPermissionSet", Code: notFound})
+		_, err := w.put(arn, readLogs)
+		require.NoError(t, err)
+		assert.JSONEq(t, readLogs, w.live(arn).InlinePolicy)
+	})
+}

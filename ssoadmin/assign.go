@@ -80,8 +80,7 @@ func (a Assignment) check() (clean Assignment, set setID, err error) {
 	if clean.AccountID, err = ident.Account("AccountID", a.AccountID); err != nil {
 		return clean, set, err
 	}
-	const reason = "want the ID of a user or group in the identity store, such as f81d4fae-7dec-11d0-a765-00a0c91e6bf6"
-	if clean.PrincipalID, err = parseUUID("PrincipalID", a.PrincipalID, principalID, reason); err != nil {
+	if clean.PrincipalID, err = parsePrincipalID(a.PrincipalID); err != nil {
 		return clean, set, err
 	}
 	clean.PrincipalType = types.PrincipalType(strings.ToUpper(ident.Trim(string(a.PrincipalType))))

@@ -24,6 +24,14 @@ type assigner struct {
 	result Result
 	// overtaken says that the list showed the item as done while the opposite was in progress.
 	overtaken bool
+	// precaution says that a removal is sent only because operations in progress could not be read.
+	precaution bool
+}
+
+// looseEnd is an operation on an assignment that this Client did not see succeed.
+type looseEnd struct {
+	way    direction
+	failed bool
 }
 
 func (a *assigner) converge(ctx context.Context) error {
@@ -41,7 +49,7 @@ func (a *assigner) converge(ctx context.Context) error {
 		a.result.Warnings = append(a.result.Warnings, "the permission set "+a.set.arn+" does not exist")
 		return nil
 	}
-	if err == nil && !done {
+	if err == nil && !done && !a.precaution {
 		change := awsteady.Change{Resource: a.set.arn, Path: "Assignments[" + a.item.AccountID + "]", Action: awsteady.Add, After: a.item.principal()}
 		if a.way == revoke {
 			change.Action, change.Before, change.After = awsteady.Remove, change.After, ""
@@ -60,12 +68,20 @@ func (a *assigner) inspect(ctx context.Context) (done bool, resume string, err e
 	if done, err = a.shownDone(ctx, listed.assignments); err != nil || !done {
 		return false, "", err
 	}
+	if last, ok := a.looseEnds.Get(a.item.key()); ok && (last.failed || last.way != a.way) {
+		a.overtaken = true // It may have ended too lately for the list, or half done.
+		return false, "", nil
+	}
 	// A list cannot tell an assignment that is in force from one that is on its way in or out.
 	running, err := a.survey.running(ctx, a.job)
-	if err != nil {
-		if ctx.Err() != nil {
-			return false, "", err
-		}
+	switch {
+	case err == nil:
+	case ctx.Err() != nil:
+		return false, "", err
+	case a.way == revoke:
+		a.precaution = true // A grant may be on its way, and AWS answers a removal that meets one with a conflict.
+		return false, "", nil
+	default:
 		a.result.Warnings = append(a.result.Warnings, "not checked for an operation still in progress: "+err.Error())
 		return true, "", nil
 	}
@@ -127,6 +143,9 @@ func (a *assigner) change(ctx context.Context, resume string) (err error) {
 	switch {
 	case err == nil:
 		a.assigned.Put(a.item.key(), a.way == grant)
+		a.looseEnds.Delete(a.item.key())
+	case a.call.Wrote() || resume != "":
+		a.looseEnds.Put(a.item.key(), looseEnd{way: a.way, failed: failureOf(err) != nil})
 	case isDenied(err) && a.result.RequestID == "":
 		return withSentence(err, deniedAssignmentHint)
 	}

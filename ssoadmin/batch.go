@@ -89,7 +89,7 @@ func (j job) checkResolved(ctx context.Context, items []specItem) ([]int, error)
 		earlier, repeated := first[key]
 		if !repeated {
 			original[i], first[key] = i, i
-			return j.checkInlineIsStored(ctx, item)
+			return j.checkAgainstLive(ctx, item)
 		}
 		original[i] = earlier
 		if reflect.DeepEqual(item.wish, items[earlier].wish) {
@@ -103,15 +103,21 @@ func (j job) checkResolved(ctx context.Context, items []specItem) ([]int, error)
 	})
 }
 
-// checkInlineIsStored refuses a faulty inline policy, unless the set has it already.
-func (j job) checkInlineIsStored(ctx context.Context, item specItem) error {
-	if item.inlineFault != nil && item.arn != "" {
-		live, err := j.on(setID{arn: item.arn, instance: item.set.instance}).within(asideTimeout).observe(ctx, PartInlinePolicy)
-		if err == nil && sameInline(live.inline, item.inline) {
-			return nil
-		}
+// checkAgainstLive refuses a faulty inline policy, or too many policies, unless the set has them already.
+func (j job) checkAgainstLive(ctx context.Context, item specItem) error {
+	if item.inlineFault == nil && len(item.managed.Attach)+len(item.customer.Attach) <= maxPolicies {
+		return nil
 	}
-	return item.inlineFault
+	var err error
+	if item.arn == "" {
+		_, err = makePlan(&definition{}, item.wish)
+	} else {
+		_, err = j.on(setID{arn: item.arn, instance: item.set.instance}).within(asideTimeout).plan(ctx, item.wish)
+	}
+	if err == nil || errors.As(err, new(*awsteady.InvalidInputError)) {
+		return err
+	}
+	return item.inlineFault // The read failed, as it will again in the item's turn.
 }
 
 // checkItems runs check on every item, and joins the errors with the item's place before each field.

@@ -1,6 +1,7 @@
 package ssoadmin
 
 import (
+	"context"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -25,6 +26,8 @@ const (
 	maxProvisionings   = 64 // outstanding, until AWS pushes back
 	maxAssignments     = 15 // outstanding, by AWS's quota
 
+	operationTimeout = 30 * time.Minute
+
 	// readLag is how long a read may be doubted for not showing this Client's own write.
 	readLag = 10 * time.Second
 	// staleLag is how long the stale filter is not trusted to show an unprovisioned write.
@@ -34,7 +37,7 @@ const (
 var service = request.Service[sdk.Options]{
 	Name:  "ssoadmin",
 	Retry: retry.Options{Timeout: 15 * time.Minute},
-	Wait:  waiter.Options{Timeout: 30 * time.Minute, MinDelay: usualPollDelay, MaxDelay: 15 * time.Second},
+	Wait:  waiter.Options{Timeout: operationTimeout, MinDelay: usualPollDelay, MaxDelay: 15 * time.Second},
 	Prepare: func(o *sdk.Options) {
 		request.Own(&o.Retryer, &o.RetryMaxAttempts, &o.APIOptions)
 	},
@@ -57,9 +60,10 @@ type Client struct {
 	names  directories
 
 	// What this Client did a moment ago, which AWS's reads may not show yet.
-	written  *recent.Map[setPart, step]
-	exists   *recent.Map[string, bool] // by set ARN: created, or deleted
-	assigned *recent.Map[Assignment, bool]
+	written   *recent.Map[setPart, step]
+	exists    *recent.Map[string, bool] // by set ARN: created, or deleted
+	assigned  *recent.Map[Assignment, bool]
+	looseEnds *recent.Map[Assignment, looseEnd]
 	// owed holds the sets with a write that is not known to be provisioned, and
 	// the ID of the provisioning that may yet do it.
 	owed *recent.Map[string, string]
@@ -83,6 +87,7 @@ func New(api *sdk.Client, optFns ...func(*Options)) *Client {
 		written:       recent.New[setPart, step](readLag),
 		exists:        recent.New[string, bool](readLag),
 		assigned:      recent.New[Assignment, bool](readLag),
+		looseEnds:     recent.New[Assignment, looseEnd](operationTimeout),
 		owed:          recent.New[string, string](staleLag),
 	}
 }
@@ -123,6 +128,16 @@ func (j job) within(limit time.Duration) job {
 	opts.Timeout = min(opts.Timeout, limit)
 	j.call = j.call.WithRetry(opts)
 	return j
+}
+
+// takeTurn waits to be the Client's only writer of the set, for as long as this
+// call would let a submit and an operation of its own take.
+func (j job) takeTurn(ctx context.Context) (release func(), err error) {
+	var limit time.Duration
+	if wait := j.call.WaitTimeout(ctx); wait > 0 {
+		limit = max(wait, wait+j.call.Options.Retry.Timeout) // The sum may overflow.
+	}
+	return j.turns.TakeWithin(ctx, j.set.arn, limit)
 }
 
 func (j job) dryRun() bool { return j.call.Options.DryRun }

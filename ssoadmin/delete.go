@@ -25,7 +25,7 @@ func (c *Client) DeletePermissionSet(ctx context.Context, in *PermissionSetInput
 }
 
 func (j job) delete(ctx context.Context, _ *wish, result *Result) error {
-	release, err := j.turns.Take(ctx, j.set.arn)
+	release, err := j.takeTurn(ctx)
 	if err != nil {
 		return err
 	}

@@ -17,7 +17,8 @@ var (
 	hexID       = regexp.MustCompile(`^[[:xdigit:]]+$`)
 	namePattern = regexp.MustCompile(`^[\w+=,.@-]+$`)
 	principalID = regexp.MustCompile(`^([0-9a-f]{10}-)?` + uuid + `$`)
-	requestID   = regexp.MustCompile(`^` + uuid + `$`)
+	wholeUUID   = regexp.MustCompile(`^` + uuid + `$`)
+	requestID   = regexp.MustCompile(`^[\w-]{1,128}$`) // AWS makes UUIDs, and a stub anything
 )
 
 // setID names a permission set. One that is sought by name has no ARN until it is found.
@@ -132,14 +133,22 @@ func parseName(field, value string, limit int) (string, error) {
 	return name, nil
 }
 
-func parseUUID(field, value string, pattern *regexp.Regexp, reason string) (string, error) {
+func parsePrincipalID(value string) (string, error) {
+	const field = "PrincipalID"
 	id, err := ident.Required(field, value)
-	if err != nil {
-		return "", err
+	if id = strings.ToLower(id); err == nil && !principalID.MatchString(id) {
+		return "", ident.Invalid(field, value, "want the ID of a user or group in the identity store, such as f81d4fae-7dec-11d0-a765-00a0c91e6bf6")
 	}
-	id = strings.ToLower(id)
-	if !pattern.MatchString(id) {
-		return "", ident.Invalid(field, value, reason)
+	return id, err
+}
+
+func parseRequestID(value string) (string, error) {
+	id := ident.Trim(value)
+	if !requestID.MatchString(id) {
+		return "", ident.Invalid("RequestID", value, "want the ID that AWS gave the request")
+	}
+	if lower := strings.ToLower(id); wholeUUID.MatchString(lower) {
+		return lower, nil
 	}
 	return id, nil
 }

@@ -83,7 +83,14 @@ func checkInlineSize(policy string) error {
 	return nil
 }
 
-func sameInline(a, b string) bool { return a == b || a != "" && b != "" && iampolicy.Equal(a, b) }
+// sameInline compares a stored policy with a clean one. The same text is the same, even if it is no policy.
+func sameInline(live, clean string) bool {
+	if live == clean || live == "" || clean == "" {
+		return live == clean
+	}
+	text, _ := iampolicy.Normalize(live)
+	return text == clean || iampolicy.Equal(live, clean)
+}
 
 // compact returns a policy on one line, or as it is if it is not JSON.
 func compact(policy string) string {

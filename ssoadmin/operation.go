@@ -35,9 +35,10 @@ type workQueue struct {
 	conflictIsPushback bool
 }
 
-// isPushback reports whether a refused submit may mean too much outstanding work.
-func (q *workQueue) isPushback(class retry.Class) bool {
-	return class == retry.Throttled || (class == retry.Busy && q.conflictIsPushback)
+// isPushback reports whether a refused submit may mean too much outstanding work. A
+// conflict that repeats is more likely about its own set, and must not slow the others.
+func (q *workQueue) isPushback(class, before retry.Class) bool {
+	return class == retry.Throttled || (class == retry.Busy && before != retry.Busy && q.conflictIsPushback)
 }
 
 // progress is how far an operation has come.
@@ -116,7 +117,7 @@ func (j job) runOnce(ctx context.Context, op operation) (string, error) {
 			return err
 		}
 		if first, err = op.submit(ctx, before); err != nil {
-			slot.Refused(op.queue.isPushback(j.classify(err)))
+			slot.Refused(op.queue.isPushback(j.classify(err), j.classify(before.last)))
 		}
 		return err
 	})

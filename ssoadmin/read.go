@@ -122,8 +122,11 @@ func (j job) describe(ctx context.Context) (*types.PermissionSet, error) {
 }
 
 func (j job) readInline(ctx context.Context, live *definition) error {
-	out, err := getFromSet(ctx, j, j.api.GetInlinePolicyForPermissionSet,
+	out, err := get(ctx, j, j.api.GetInlinePolicyForPermissionSet,
 		&sdk.GetInlinePolicyForPermissionSetInput{InstanceArn: &j.set.instance, PermissionSetArn: &j.set.arn})
+	if isNotFound(err) {
+		out, err = &sdk.GetInlinePolicyForPermissionSetOutput{}, j.confirmSet(ctx, live)
+	}
 	if err != nil {
 		return err
 	}
@@ -134,17 +137,21 @@ func (j job) readInline(ctx context.Context, live *definition) error {
 	return nil
 }
 
+// confirmSet decides a read's not-found, since a missing part and a missing set have the same code.
+func (j job) confirmSet(ctx context.Context, live *definition) (err error) {
+	if live.name == "" {
+		_, err = j.describe(ctx)
+	}
+	return err
+}
+
 func (j job) readBoundary(ctx context.Context, live *definition) error {
 	out, err := get(ctx, j, j.api.GetPermissionsBoundaryForPermissionSet,
 		&sdk.GetPermissionsBoundaryForPermissionSetInput{InstanceArn: &j.set.instance, PermissionSetArn: &j.set.arn})
 	live.boundary = policy{}
 	switch {
-	case isNotFound(err) && live.name != "":
-		return nil
 	case isNotFound(err):
-		// AWS answers a missing boundary and a missing set with the same code.
-		_, err = j.describe(ctx)
-		return err
+		return j.confirmSet(ctx, live)
 	case err != nil:
 		return err
 	}

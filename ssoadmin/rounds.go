@@ -109,7 +109,7 @@ func (j job) share(ctx context.Context, r *round, result *Result) (err error) {
 		case <-r.done:
 			return j.follow(r)
 		case <-submitted:
-			if timeout := j.call.Options.Wait.Timeout; timeout > 0 {
+			if timeout := j.call.WaitTimeout(ctx); timeout > 0 {
 				limited, cancel := context.WithTimeout(ctx, timeout)
 				defer cancel()
 				ctx = limited
@@ -145,7 +145,7 @@ func (j job) lead(ctx context.Context, r *round) error {
 	// The turn is kept to the end, since AWS may refuse a write during a provisioning.
 	resume := j.rounds.requestID(r)
 	if resume == "" {
-		release, err := j.turns.Take(ctx, j.set.arn)
+		release, err := j.takeTurn(ctx)
 		if err != nil {
 			return err
 		}

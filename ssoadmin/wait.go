@@ -72,7 +72,7 @@ func (c *Client) waitFor(in *WaitForProvisioningInput, optFns []func(*Options), 
 	if err != nil {
 		return nil, j.call.Fail(err)
 	}
-	id, err := parseUUID("RequestID", in.RequestID, requestID, "want the UUID that AWS gave the request")
+	id, err := parseRequestID(in.RequestID)
 	if err != nil {
 		return nil, j.call.Fail(err)
 	}

@@ -24,10 +24,12 @@ func (j job) writeAll(ctx context.Context, steps []step) (made []step, err error
 			steps = slices.Concat(steps[i:i+1], steps[:i], steps[i+1:])
 			continue
 		}
+		if err == nil || ours { // One that was cut off may have landed.
+			j.written.Put(setPart{j.set.arn, next.part}, next)
+		}
 		if err != nil {
 			return made, err
 		}
-		j.written.Put(setPart{j.set.arn, next.part}, next)
 		steps = steps[1:]
 		if ours {
 			made = append(made, next)

@@ -106,7 +106,7 @@ func (r *runner) finish(ctx context.Context) error {
 	if r.call.Options.DryRun {
 		return r.rehearse(ctx)
 	}
-	release, err := r.turns.Take(ctx, r.name)
+	release, err := r.turns.TakeWithin(ctx, r.name, r.patient.Options.Retry.Timeout)
 	if err != nil {
 		return err
 	}

@@ -81,7 +81,8 @@ func Wait[T any](ctx context.Context, op Operation, opts Options, poll func(cont
 	}
 	cause := ctx.Err()
 	if lastErr != nil {
-		cause = fmt.Errorf("%w; last error: %w", cause, lastErr)
+		// Lest an enclosing retry take the last poll's class, and submit again what may still be running.
+		cause = retry.Mark(fmt.Errorf("%w; last error: %w", cause, lastErr), retry.Permanent)
 	}
 	return value, &TimeoutError{Operation: op, LastStatus: lastStatus, Elapsed: time.Since(start), Err: cause}
 }

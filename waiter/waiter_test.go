@@ -154,3 +154,15 @@ func TestRetryAfterOutranksMaxDelay(t *testing.T) {
 		assert.Equal(t, []time.Duration{0, time.Minute}, polls)
 	})
 }
+
+func TestAnEnclosingRetryDoesNotSubmitAgainAfterATimeout(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		submits := 0
+		_, err := retry.Do(t.Context(), retry.Options{}, func(ctx context.Context) ([]time.Duration, error) {
+			submits++
+			return wait(ctx, waiter.Options{Timeout: time.Minute}, until(time.Hour, running, coded("ThrottlingException")))
+		})
+		assert.ErrorAs(t, err, new(*waiter.TimeoutError))
+		assert.Equal(t, 1, submits)
+	})
+}

@@ -2,6 +2,7 @@ package request
 
 import (
 	"context"
+	"time"
 
 	"github.com/awsteady/awsteady"
 	"github.com/awsteady/awsteady/retry"
@@ -19,9 +20,7 @@ type Poll[T any] struct {
 // poll. poll sends its request with [Once], since the waiter rides out faults.
 func Wait[T, O any](ctx context.Context, c *Call[O], op waiter.Operation, poll func(context.Context) (Poll[T], error)) (T, error) {
 	opts := c.Options.Wait
-	if _, bounded := ctx.Deadline(); opts.Timeout <= 0 && !bounded {
-		opts.Timeout = c.service.Wait.Timeout
-	}
+	opts.Timeout = c.WaitTimeout(ctx)
 	var last error
 	return waiter.Wait(ctx, op, opts, func(ctx context.Context) (T, waiter.Status, error) {
 		if last != nil {
@@ -38,4 +37,12 @@ func Wait[T, O any](ctx context.Context, c *Call[O], op waiter.Operation, poll f
 		})
 		return seen.Value, c.reporter.secrets.redactStatus(seen.Status), nil
 	})
+}
+
+// WaitTimeout returns how long the call waits for an operation, or 0 if that is left to ctx's deadline.
+func (c *Call[O]) WaitTimeout(ctx context.Context) time.Duration {
+	if _, bounded := ctx.Deadline(); c.Options.Wait.Timeout <= 0 && !bounded {
+		return c.service.Wait.Timeout
+	}
+	return max(c.Options.Wait.Timeout, 0)
 }

@@ -3,7 +3,11 @@ package turns
 
 import (
 	"context"
+	"errors"
 	"sync"
+	"time"
+
+	"github.com/awsteady/awsteady/retry"
 )
 
 // Keyed is a set of locks by key, whose waits obey a context. It keeps nothing
@@ -35,6 +39,21 @@ func (k *Keyed) Take(ctx context.Context, key string) (release func(), err error
 		k.leave(key, q)
 		return nil, ctx.Err()
 	}
+}
+
+var errHeld = errors.New("another call of this Client is still at work on it")
+
+// TakeWithin is [Keyed.Take] that gives a [*retry.ExhaustedError] after limit, unless that is 0.
+func (k *Keyed) TakeWithin(ctx context.Context, key string, limit time.Duration) (release func(), err error) {
+	if limit == 0 {
+		return k.Take(ctx, key)
+	}
+	limited, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	if release, err = k.Take(limited, key); err != nil && ctx.Err() == nil {
+		err = &retry.ExhaustedError{Attempts: 1, Elapsed: limit, Err: errHeld}
+	}
+	return release, err
 }
 
 func (k *Keyed) join(key string) *queue {
