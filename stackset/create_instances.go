@@ -63,9 +63,10 @@ func (s *session) deployJob(groups []group, only listing, leaving leavers) job {
 	}
 	j.check = func(ctx context.Context, w *world, result *Result) ([]*instance, error) {
 		var targeted []*instance
+		gone := leaving.in(w)
 		for _, g := range groups {
 			sc := g.in(w)
-			if err := g.check(w, sc, result); err != nil {
+			if err := g.check(w, sc, gone, result); err != nil {
 				return nil, err
 			}
 			if err := declared.checkOverrides(ctx, w, g.field+"SetOverrides", g.Overrides); err != nil {
@@ -77,10 +78,13 @@ func (s *session) deployJob(groups []group, only listing, leaving leavers) job {
 	}
 	j.overridesOf = func(w *world) []*instance {
 		var needed []*instance
+		gone := leaving.in(w)
 		for _, g := range groups {
-			needed = append(needed, where(g.in(w).inside, func(in *instance) bool {
-				return !in.skipped() && (len(g.Overrides) > 0 || stillborn(in))
-			})...)
+			sc := g.in(w)
+			needed = append(needed, where(sc.inside, func(in *instance) bool { return !in.skipped() && (len(g.Overrides) > 0 || stillborn(in)) })...)
+			if len(g.Overrides) > 0 {
+				needed = append(needed, sc.candidates(gone)...)
+			}
 		}
 		return needed
 	}

@@ -59,6 +59,12 @@ func (c *Client) DeleteStackInstances(ctx context.Context, in *DeleteStackInstan
 		},
 	}
 	for _, part := range sel.parts() {
+		if len(part.OUs) > 1 {
+			// First, since a delete of the other OUs makes strangers of them too.
+			ph := part.phase(actionDelete, 0, func(w *world, done progress) []step { return planStrangers(w, part, done) })
+			ph.oneStep = true
+			j.phases = append(j.phases, ph)
+		}
 		j.phases = append(j.phases, part.phase(actionDelete, 0, func(w *world, done progress) []step { return planDelete(w, part, retain, done) }))
 	}
 	result, err := s.execute(ctx, j)
@@ -98,14 +104,36 @@ func removals(w *world, instances []*instance, retain bool) []item {
 	return items
 }
 
+// planStrangers gives a step of their own to the OUs that are not among the set's
+// targets, but may be nested in one. AWS may refuse a whole request for one of them.
+func planStrangers(w *world, sel selection, done progress) []step {
+	sc := sel.in(w)
+	targets, strangers := w.sortOUs(sel.OUs)
+	if sel.Filter == filterIntersection {
+		sc.unplaced = where(sc.inside, func(in *instance) bool { return !slices.Contains(sel.allOUs, in.ou) })
+	}
+	if len(targets) == 0 || len(strangers) == 0 || w.narrow || len(done.remaining(sc.unplaced)) == 0 {
+		return nil
+	}
+	st := step{ous: strangers, filter: filterNone, regions: sel.Regions, speculative: true, mayBeRefused: !sc.underRoot(), strangers: true}
+	if sel.Filter != filterUnion {
+		st.accounts, st.filter = sel.Accounts, sel.Filter
+	}
+	st.warnings = []string{sc.nestedWarning(strangers)}
+	return []step{st}
+}
+
+func (sc scope) nestedWarning(ous []string) string {
+	return fmt.Sprintf("instances deployed through %s are deleted too, if their accounts are in %s", sc.otherOUs(), some(ous))
+}
+
 func planDelete(w *world, sel selection, retain bool, done progress) []step {
-	sc, known := sel.in(w), w.targetOUs()
+	sc := sel.in(w)
 	items := removals(w, done.remaining(sc.inside), retain)
-	// AWS may refuse the whole request for one OU that is not among the set's targets.
-	targets, strangers := where(sel.OUs, func(ou string) bool { return known[ou] }), where(sel.OUs, func(ou string) bool { return !known[ou] })
+	targets, strangers := w.sortOUs(sel.OUs)
 	var warnings []string
 	if len(targets) > 0 && len(strangers) > 0 {
-		sc.OUs, warnings = targets, []string{some(strangers) + ": not a target of " + w.name + ", so left out"}
+		sc.OUs, warnings = targets, []string{some(strangers) + ": no instance of " + w.name + " was deployed through it"}
 	}
 
 	// With UNION, the accounts may be all that is left to delete.
@@ -128,7 +156,7 @@ func planDelete(w *world, sel selection, retain bool, done progress) []step {
 		}
 		st.speculative, st.mayBeRefused = len(items) == 0, len(items) == 0 && !sc.underRoot()
 		if len(sc.unplaced) > 0 {
-			warnings = append(warnings, fmt.Sprintf("instances deployed through %s are deleted too, if their accounts are in %s", sc.otherOUs(), some(sc.OUs)))
+			warnings = append(warnings, sc.nestedWarning(sc.OUs))
 		}
 		steps = []step{st}
 	}

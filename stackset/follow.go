@@ -11,6 +11,9 @@ import (
 	"github.com/awsteady/awsteady"
 )
 
+// maxSteps ends a phase that an odd server would keep going for ever.
+const maxSteps = 10_000
+
 // follow sees an operation to its end, and enters its outcome. With NoWait it may find it unfinished.
 func (r *runner) follow(ctx context.Context, sub *submitted) (finished bool, err error) {
 	if sub.step == nil && r.unsure != nil && r.unsure.id == sub.id {
@@ -42,6 +45,9 @@ func (r *runner) follow(ctx context.Context, sub *submitted) (finished bool, err
 		err = r.accountFor(ctx, sub, out)
 	}
 	r.enter(sub, out, err == nil)
+	if r.steps[sub.phase] > maxSteps {
+		return false, fmt.Errorf("the work is not done after %d operations", maxSteps)
+	}
 	if err = out.verdict(&r.result, r.run.AllowPartialFailure, err); err != nil && ph.wholeSet {
 		err = fmt.Errorf("%w; the set keeps its new definition", err)
 	}
@@ -99,14 +105,18 @@ func (r *runner) unforeseen(sub *submitted, out *outcome) []awsteady.Change {
 		if planned[p] || in.Status != succeeded {
 			continue
 		}
+		if r.world.at[p] != nil && ph.action == actionCreate {
+			changes = append(changes, sub.step.ifReached[p]...)
+			continue
+		}
 		change := awsteady.Change{Resource: r.world.resource(p), Action: changeActions[ph.action]}
 		if ph.action == actionCreate {
 			ous := sub.step.ous
 			if ou := aws.ToString(out.rows[p].OrganizationalUnitId); slices.Contains(ous, ou) {
 				ous = []string{ou}
 			}
-			if r.world.at[p] != nil || slices.ContainsFunc(ous, func(ou string) bool { return listed[r.world.resource(place{ou, p.region})] }) {
-				continue // It was there before, or its OU's change stands for it.
+			if slices.ContainsFunc(ous, func(ou string) bool { return listed[r.world.resource(place{ou, p.region})] }) {
+				continue // Its OU's change stands for it.
 			}
 		}
 		changes = append(changes, change)

@@ -2,7 +2,6 @@ package stackset
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
@@ -28,7 +27,7 @@ func parseGroup(field string, g Group) (group, error) {
 
 func (g group) edit() overrideEdit { return overrideEdit{mapEdit: mapEdit{Set: g.Overrides}} }
 
-func (g group) check(w *world, sc scope, result *Result) error {
+func (g group) check(w *world, sc scope, gone map[*instance]bool, result *Result) error {
 	if err := g.checkModel(w); err != nil {
 		return err
 	}
@@ -37,13 +36,9 @@ func (g group) check(w *world, sc scope, result *Result) error {
 		return ident.Refuse(g.field+"Targets", "%s: stack set %s is service-managed, and has no instance there to tell the OU; add the OU, with AccountFilter INTERSECTION", some(homeless), w.name)
 	}
 	if len(g.Overrides) > 0 {
-		result.addWarnings(sc.leftOut())
-	}
-	known := w.targetOUs()
-	strangers := where(g.OUs, func(ou string) bool { return !known[ou] })
-	others := where(sc.inside, func(in *instance) bool { return !slices.Contains(g.OUs, in.ou) })
-	if g.Filter == filterIntersection && len(strangers) > 0 && len(others) > 0 {
-		result.warn("%s: deployed through other OUs, and not updated through %s while that is not a target of the set", some(distinct(others, (*instance).String)), some(strangers))
+		rest, offered := sc, setOf(sc.candidates(gone))
+		rest.unplaced = where(sc.unplaced, func(in *instance) bool { return !offered[in] })
+		result.addWarnings(rest.leftOut())
 	}
 	if w.autoDeploys() && len(g.Accounts) > 0 {
 		result.warn("auto-deployment ignores account filters: an account that joins one of the set's OUs later gets an instance")
@@ -65,9 +60,9 @@ func (g group) phases(index int, leaving leavers) []phase {
 			ph.oneStep = true
 			phases = append(phases, ph)
 		}
-		if sel.open() && (leaving != nil || len(g.Overrides) > 0 && len(g.Regions) > 1) {
+		if sel.open() && (leaving != nil || len(g.Overrides) > 0) {
 			for _, region := range g.Regions {
-				phases = append(phases, phase{action: actionCreate, group: index, regions: []string{region}, oneStep: true,
+				phases = append(phases, phase{action: actionCreate, group: index, regions: []string{region},
 					plan: func(w *world, done progress) []step { return part.planLeftOut(w, region, done, leaving) }})
 			}
 		}
@@ -98,77 +93,6 @@ func (g group) additions(w *world, p place) []awsteady.Change {
 	return append([]awsteady.Change{{Resource: resource, Action: awsteady.Add}}, g.edit().changes(resource, "Overrides", nil, w.secret)...)
 }
 
-// shielded returns the accounts of other OUs that have an instance whose overrides a create would replace.
-func (g group) shielded(sc scope, gone map[*instance]bool) []string {
-	return distinct(where(sc.unplaced, func(in *instance) bool { return len(g.Overrides) > 0 && !gone[in] }), accountOf)
-}
-
-// leavers gives the instances that will be pruned unless a create reaches them. It is nil if none will.
-type leavers func(*world) []*instance
-
-func (l leavers) in(w *world) map[*instance]bool {
-	if l == nil {
-		return nil
-	}
-	return setOf(l(w))
-}
-
-// planOpen has AWS create in the OUs' accounts, but for those known to need less than that.
-func (g group) planOpen(w *world, done progress, leaving leavers) []step {
-	sc := g.in(w)
-	served := distinct(where(sc.inside, func(in *instance) bool { return !g.lacks(w, in.place) || done.covered(in.place) }), accountOf)
-	shielded := g.shielded(sc, leaving.in(w))
-	st := step{ous: g.OUs, filter: filterNone, regions: g.Regions, overrides: g.overrideList()}
-	st.accounts = sortedKeys(setOf(slices.Concat(g.Accounts, served, shielded)))
-	if len(st.accounts) > 0 {
-		st.filter = filterDifference
-	}
-	leftOut := setOf(st.accounts)
-	for _, account := range where(sortedKeys(sc.through), func(account string) bool { return !leftOut[account] }) {
-		for _, region := range g.Regions {
-			p := place{account, region}
-			st.items = append(st.items, item{place: p, changes: g.additions(w, p)})
-		}
-	}
-
-	used, usedIn, known := map[string]bool{}, map[place]bool{}, w.targetOUs()
-	for _, in := range w.instances {
-		used[in.ou], usedIn[place{in.ou, in.region}] = true, true
-	}
-	var deployed []string
-	for _, ou := range g.OUs {
-		for _, region := range g.Regions {
-			p := place{ou, region}
-			emptyTarget := known[ou] && !used[ou] && w.mayTarget(region)
-			if usedIn[p] || emptyTarget {
-				deployed = append(deployed, ou)
-			} else {
-				st.changes = append(st.changes, g.additions(w, p)...)
-			}
-		}
-	}
-	if len(deployed) > 0 {
-		st.warnings = []string{fmt.Sprintf("%s: deployed already; any of its accounts that lacks an instance gets one, which a dry run cannot list", some(unique(deployed)))}
-	}
-	return []step{st}
-}
-
-// planLeftOut offers one region to the accounts that planOpen left out for their other
-// regions' sake, if they have no instance there or one that would be pruned.
-func (g group) planLeftOut(w *world, region string, done progress, leaving leavers) []step {
-	sc, gone := g.in(w), leaving.in(w)
-	accounts := where(slices.Concat(g.shielded(sc, gone), sortedKeys(sc.through)), func(account string) bool {
-		p := place{account, region}
-		_, known := sc.through[account]
-		missing := w.at[p] == nil && !known // planMissing has the known ones.
-		return !done.covered(p) && (missing || gone[w.at[p]])
-	})
-	if len(accounts) == 0 {
-		return nil
-	}
-	return []step{{ous: g.OUs, accounts: accounts, filter: filterIntersection, regions: []string{region}, overrides: g.overrideList()}}
-}
-
 func (g group) planMissing(w *world, done progress) []step {
 	sc := g.in(w)
 	accounts := g.Accounts
@@ -187,19 +111,29 @@ func (g group) planMissing(w *world, done progress) []step {
 	for i := range steps {
 		steps[i].overrides = g.overrideList()
 	}
+	if _, strangers := w.sortOUs(g.OUs); g.Filter == filterIntersection && len(strangers) > 0 {
+		// No update can go through those OUs, but a create can, and does the same.
+		others := where(g.stale(w, done), func(in *instance) bool { return !slices.Contains(g.OUs, in.ou) })
+		steps = append(steps, g.edit().exactSteps(w, g.selection, others)...)
+	}
 	return steps
 }
 
+// stale returns the instances that exist, but are not current or lack the overrides.
+func (g group) stale(w *world, done progress) []*instance {
+	edit := g.edit()
+	return where(done.remaining(g.in(w).inside), func(in *instance) bool {
+		return !in.skipped() && !g.lacks(w, in.place) && (!in.current() || edit.merges() && len(edit.changesFor(w, in)) > 0)
+	})
+}
+
 func (g group) planRefresh(w *world, done progress) []step {
-	edit, via, known := g.edit(), g.selection, w.targetOUs()
+	via := g.selection
 	// An update can go only through the set's own targets.
-	via.OUs = where(g.OUs, func(ou string) bool { return known[ou] })
-	if g.Filter == filterIntersection && len(via.OUs) == 0 {
+	if via.OUs, _ = w.sortOUs(g.OUs); g.Filter == filterIntersection && len(via.OUs) == 0 {
 		return nil
 	}
-	return edit.exactSteps(w, via, where(done.remaining(g.in(w).inside), func(in *instance) bool {
-		return !in.skipped() && !g.lacks(w, in.place) && (!in.current() || edit.merges() && len(edit.changesFor(w, in)) > 0)
-	}))
+	return g.edit().exactSteps(w, via, g.stale(w, done))
 }
 
 // checkAgreement refuses groups that are known to give one instance two values for a key.

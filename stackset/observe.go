@@ -80,8 +80,9 @@ func (r *runner) checkSteady(ctx context.Context, w *world) error {
 	if queue {
 		r.endTurn() // AWS will order this call and the Client's others.
 	}
-	if w.queues() && r.fragile || slices.ContainsFunc(w.instances, (*instance).inFlight) {
-		return r.checkIdle(ctx, func(types.StackSetOperationAction) bool { return !queue })
+	// An operation that is only queued shows in no instance.
+	if w.queues() || slices.ContainsFunc(w.instances, (*instance).inFlight) {
+		return r.checkIdle(ctx, func(action types.StackSetOperationAction) bool { return !queue || r.isRival(action) })
 	}
 	return nil
 }
@@ -126,6 +127,10 @@ func (r *runner) readOverrides(ctx context.Context, w, before *world) error {
 // finishedWith reports whether no phase has any more to do in the place.
 func (r *runner) finishedWith(p place) bool {
 	return !slices.ContainsFunc(r.phases, func(ph phase) bool { return !r.ledger.reached[ph.group][p] })
+}
+
+func (j *job) isRival(action types.StackSetOperationAction) bool {
+	return slices.Contains(j.rivals, action)
 }
 
 func anyAction(types.StackSetOperationAction) bool { return true }

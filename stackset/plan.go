@@ -2,16 +2,10 @@ package stackset
 
 import (
 	"context"
-	"fmt"
 	"slices"
-
-	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
 
 	"github.com/awsteady/awsteady/internal/ident"
 )
-
-// maxSteps ends a phase whose plan, against a server that reports nothing, never shrinks.
-const maxSteps = 10_000
 
 func (r *runner) observeAndPlan(ctx context.Context) ([]*submitted, error) {
 	if r.busy != nil {
@@ -28,7 +22,7 @@ func (r *runner) observeAndPlan(ctx context.Context) ([]*submitted, error) {
 	case err != nil || len(r.result.Operations) > 0:
 		return plan, err
 	case len(plan) == 0:
-		return nil, r.checkIdle(ctx, func(action types.StackSetOperationAction) bool { return slices.Contains(r.rivals, action) })
+		return nil, r.checkIdle(ctx, r.isRival)
 	case len(plan) > 1 && r.run.NoWait && !r.ids.token:
 		return nil, ident.Refuse("Run.NoWait", "the change takes %d operations; give an IdempotencyToken, and call again until Result.Done", len(plan))
 	}
@@ -58,9 +52,6 @@ func (r *runner) plan(ctx context.Context) ([]*submitted, error) {
 			for _, it := range steps[n].items {
 				mark(expected.reached, ph.group, it.place)
 			}
-		}
-		if r.steps[i] >= maxSteps {
-			return nil, fmt.Errorf("the plan is no shorter after %d operations", maxSteps)
 		}
 	}
 	return plan, nil

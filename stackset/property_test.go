@@ -181,7 +181,7 @@ func (tr *trial) requireUntouched(t *rapid.T, place string) {
 
 func (tr *trial) requireOthersKept(t *rapid.T, place string) {
 	for key, value := range tr.before[place].Overrides {
-		if _, set := tr.groups[0].SetOverrides[key]; !set {
+		if !slices.ContainsFunc(tr.groups, func(g stackset.Group) bool { return g.SetOverrides[key] != "" }) {
 			require.Equal(t, value, tr.after[place].Overrides[key], "%s lost %s", place, key)
 		}
 	}
@@ -263,6 +263,9 @@ func TestProperty_SyncNeverDeletesWhatIsWanted(t *testing.T) {
 		}
 		// An account that an INTERSECTION names is kept, even if it is in another OU.
 		account, _, _ := strings.Cut(place, "/")
+		if wanted {
+			tr.requireOthersKept(t, place)
+		}
 		named := slices.ContainsFunc(tr.groups, func(g stackset.Group) bool {
 			return g.AccountFilter == intersection && slices.Contains(g.Targets, account)
 		})

@@ -123,6 +123,9 @@ func (s *session) findOperation(ctx context.Context, id string) (*types.StackSet
 		return nil, err
 	case out.StackSetOperation == nil:
 		return nil, fmt.Errorf("DescribeStackSetOperation: %w", errOddReply)
+	case aws.ToString(out.StackSetOperation.OperationId) != id:
+		// A stub answers for any ID. To submit is safe either way, since AWS takes an ID once.
+		return nil, nil
 	}
 	return out.StackSetOperation, nil
 }

@@ -259,3 +259,45 @@ func TestProgressCountsInstances(t *testing.T) {
 		assert.Equal(t, map[string]bool{"0/4": true, "1/4": true, "2/4": true, "3/4": true, "4/4": true}, seen)
 	})
 }
+
+func TestAQueuedDeleteIsWaitedForBeforeACreateIsPlanned(t *testing.T) {
+	set := selfManaged()
+	set.ManagedExecution = true
+	bothWays(t, set, func(t *testing.T, e *env) {
+		e.StartOperation(name, time.Minute)
+		e.seed("", east, nil, a1)
+		_, err := e.sdk.DeleteStackInstances(t.Context(), &cfn.DeleteStackInstancesInput{StackSetName: setName, Accounts: strs{a1}, Regions: strs{east}, RetainStacks: destroy})
+		require.NoError(t, err)
+		done(t)(e.client.CreateStackInstances(t.Context(), &createInput{StackSetName: name, Targets: strs{a1, a2}, Regions: strs{east}}))
+		assert.Equal(t, at(east, a1, a2), e.places())
+	})
+}
+
+func TestAStubThatAnswersForAnyOperationStillSeesTheWrite(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		stub := awstest.NewStub(t)
+		awstest.Reply(stub, &cfn.DescribeStackSetOutput{StackSet: &types.StackSet{}})
+		awstest.Reply(stub, &cfn.ListStackInstancesOutput{}).Times(2)
+		awstest.Reply(stub, &cfn.CreateStackInstancesOutput{})
+		awstest.Reply(stub, &cfn.DescribeStackSetOperationOutput{StackSetOperation: &types.StackSetOperation{Status: "SUCCEEDED"}}).Times(awstest.Always)
+		awstest.Reply(stub, &cfn.ListStackSetOperationResultsOutput{})
+		result := done(t)(stackset.NewFromConfig(stub.Config()).CreateStackInstances(t.Context(), &createInput{
+			StackSetName: name, Targets: strs{a1}, Regions: strs{east}, Run: stackset.Run{IdempotencyToken: "1"},
+		}))
+		assert.Len(t, result.Operations, 1)
+	})
+}
+
+func TestAnAilingInstanceWithNoResultIsAFailure(t *testing.T) {
+	ailing := &cfn.ListStackInstancesOutput{Summaries: []types.StackInstanceSummary{{Account: aws.String(a1), Region: aws.String(east), Status: "INOPERABLE"}}}
+	synctest.Test(t, func(t *testing.T) {
+		stub := awstest.NewStub(t)
+		awstest.Reply(stub, &cfn.DescribeStackSetOutput{StackSet: &types.StackSet{}})
+		awstest.Reply(stub, ailing).Times(awstest.Always)
+		awstest.Reply(stub, &cfn.DeleteStackInstancesOutput{})
+		awstest.Reply(stub, &cfn.DescribeStackSetOperationOutput{StackSetOperation: &types.StackSetOperation{Status: "SUCCEEDED"}})
+		awstest.Reply(stub, &cfn.ListStackSetOperationResultsOutput{})
+		_, err := stackset.NewFromConfig(stub.Config()).DeleteStackInstances(t.Context(), &deleteInput{StackSetName: name, Targets: strs{a1}, Regions: strs{east}, RetainStacks: destroy})
+		assert.Equal(t, a1, requireFailed(t, err).Failures[0].Account)
+	})
+}

@@ -2,6 +2,7 @@ package stackset
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
@@ -19,12 +20,18 @@ func (r *runner) accountFor(ctx context.Context, sub *submitted, out *outcome) e
 		}
 		return err
 	}
-	silent, narrowed := sub.silentPlaces(ph, out)
+	silent, byOU := sub.silentPlaces(ph, out)
+	for _, p := range sub.offered() {
+		mark(r.ledger.asked, sub.phase, p)
+	}
 	for _, p := range silent {
 		mark(r.ledger.asked, sub.phase, p)
 	}
-	// Only an INTERSECTION can pass over a named account without a word.
-	if len(silent) == 0 || !narrowed || out.operation.Status != types.StackSetOperationStatusSucceeded {
+	// An OU passes over an account that has left it. Otherwise only an ailing instance is in doubt.
+	if !byOU {
+		silent = where(silent, func(p place) bool { return r.world != nil && r.world.at[p] != nil && !r.world.at[p].current() })
+	}
+	if len(silent) == 0 || out.operation.Status != types.StackSetOperationStatusSucceeded {
 		return nil
 	}
 	instances, err := r.listInstances(ctx, listing{})
@@ -36,6 +43,10 @@ func (r *runner) accountFor(ctx context.Context, sub *submitted, out *outcome) e
 	if sub.step == nil && ph.regions == nil {
 		silent = inEveryRegion(now, silent)
 	}
+	reason := "AWS gave no result here, and the instance is not as it should be"
+	if byOU {
+		reason = "AWS passed over this account, which may have left the OU that it was deployed through; name its present OU, with INTERSECTION"
+	}
 	for _, p := range silent {
 		if !passedOver(ph.action, now.at[p], sub.id) {
 			continue
@@ -44,22 +55,29 @@ func (r *runner) accountFor(ctx context.Context, sub *submitted, out *outcome) e
 		mark(r.ledger.asked, sub.phase, p)
 		if ph.strict {
 			out.instances = append(out.instances, InstanceResult{
-				Account: p.account, Region: p.region, OperationID: sub.id, Status: types.StackInstanceDetailedStatusFailed,
-				Reason: "AWS passed over this account, which may have left the OU that it was deployed through; name its present OU, with INTERSECTION",
+				Account: p.account, Region: p.region, OperationID: sub.id, Status: types.StackInstanceDetailedStatusFailed, Reason: reason,
 			})
 		}
 	}
 	return nil
 }
 
-// silentPlaces returns the places that were asked for and have no outcome, and whether they were asked for by INTERSECTION.
-func (sub *submitted) silentPlaces(ph phase, out *outcome) (places []place, narrowed bool) {
+// offered returns the places that the step reaches only if AWS finds them in its OUs.
+func (sub *submitted) offered() []place {
+	if sub.step == nil {
+		return nil
+	}
+	return slices.Collect(maps.Keys(sub.step.ifReached))
+}
+
+// silentPlaces returns the places that were asked for and have no outcome, and whether they were asked for through OUs.
+func (sub *submitted) silentPlaces(ph phase, out *outcome) (places []place, byOU bool) {
 	heard, heardAccounts := map[place]bool{}, map[string]bool{}
 	for _, in := range slices.Concat(out.instances, out.skipped) {
 		heard[place{in.Account, in.Region}], heardAccounts[in.Account] = true, true
 	}
 	if sub.step != nil {
-		return where(sub.places(), func(p place) bool { return !heard[p] }), sub.step.filter == filterIntersection
+		return where(sub.places(), func(p place) bool { return !heard[p] }), len(sub.step.ous) > 0
 	}
 	// AWS remembers an operation's accounts, but not its regions.
 	targets := out.operation.DeploymentTargets
@@ -97,12 +115,10 @@ func inEveryRegion(w *world, places []place) []place {
 // passedOver reports whether the instance, which is nil if there is none, shows that the operation never reached it.
 func passedOver(action types.StackSetOperationAction, in *instance, operationID string) bool {
 	switch {
-	case action == actionCreate:
-		return in == nil
-	case in == nil || in.suspended():
-		return false
+	case in == nil:
+		return action == actionCreate
 	case action == actionDelete:
-		return true
+		return !in.suspended()
 	}
-	return !in.inoperable() && in.lastOperation != "" && in.lastOperation != operationID
+	return !in.skipped() && (stillborn(in) || in.lastOperation != "" && in.lastOperation != operationID)
 }

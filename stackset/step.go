@@ -30,6 +30,9 @@ type step struct {
 	// speculative marks a delete for which no instance is known. It may have been
 	// done before, and AWS may refuse an OU that is not one of the set's targets.
 	speculative, mayBeRefused bool
+	strangers                 bool // none of its OUs is one of the set's targets
+	// ifReached has the changes in places that it reaches only if AWS finds them in its OUs.
+	ifReached map[place][]awsteady.Change
 }
 
 func (st *step) sameTargets(other *step) bool {

@@ -70,7 +70,7 @@ func (r *runner) refused(ctx context.Context, sub *submitted, err error) error {
 	switch {
 	case r.isBusy(err):
 		r.busy = err
-	case noTarget && st.mayBeRefused:
+	case st.mayBeRefused && (noTarget || noInstance && st.strangers):
 		r.closed[sub.phase] = true
 		r.result.warn("%s is not a target of %s, so nothing was deleted for it; to delete instances that came through another OU, name that OU or their accounts", some(st.ous), r.name)
 		return nil

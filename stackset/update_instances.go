@@ -121,8 +121,8 @@ func checkUpdate(w *world, sc scope, edit overrideEdit, result *Result) error {
 	if err := sc.checkModel(w); err != nil {
 		return err
 	}
-	known, have := w.targetOUs(), setOf(distinct(sc.inside, accountOf))
-	newOUs := where(sc.OUs, func(ou string) bool { return !known[ou] })
+	have := setOf(distinct(sc.inside, accountOf))
+	_, newOUs := w.sortOUs(sc.OUs)
 	newAccounts := where(sc.wanted(), func(account string) bool { return !have[account] })
 	regions := strings.Join(sc.Regions, ", ")
 	switch {

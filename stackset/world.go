@@ -116,6 +116,12 @@ func (w *world) targetOUs() map[string]bool {
 	return ous
 }
 
+// sortOUs divides OUs into the set's targets and the rest.
+func (w *world) sortOUs(ous []string) (targets, strangers []string) {
+	known := w.targetOUs()
+	return where(ous, func(ou string) bool { return known[ou] }), where(ous, func(ou string) bool { return !known[ou] })
+}
+
 // mayTarget reports whether the set may be deployed to the region. AWS can leave the list out.
 func (w *world) mayTarget(region string) bool {
 	return len(w.set.Regions) == 0 || slices.Contains(w.set.Regions, region)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"iter"
 	"slices"
+	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	sdk "github.com/aws/aws-sdk-go-v2/service/cloudcontrol"
@@ -33,40 +34,80 @@ func (j *patchJob) settled(ctx context.Context) error {
 	switch status := statusOf(last, nil); {
 	case status.State == waiter.Pending:
 		return retry.Mark(fmt.Errorf("the set is busy: %s is %s", op, status.Name), retry.Busy)
-	case status.State == waiter.Failed && ranAnOperation(last) && !j.req.ignoreEarlierFailure:
+	case status.State == waiter.Failed && mayHaveRun(last) && !j.req.ignoreEarlierFailure:
 		failure := j.failure(last, &waiter.FailedError{Operation: op, Status: status.Name, FailureReason: j.Redact(status.FailureReason)})
 		return fmt.Errorf("there is nothing to change, but the last request failed: %w. If that is mended, set IgnoreEarlierFailure", failure)
 	}
 	return nil
 }
 
-// ranAnOperation reports whether a failed request got far enough to leave instances out of date.
-func ranAnOperation(event *types.ProgressEvent) bool {
-	return event.ErrorCode == types.HandlerErrorCodeNotStabilized || event.OperationStatus == types.OperationStatusCancelComplete ||
-		operationID(aws.ToString(event.StatusMessage)) != ""
+// refusals are the codes of a handler that started no operation. After any other, it may have lost sight of one.
+var refusals = []types.HandlerErrorCode{
+	types.HandlerErrorCodeInvalidRequest, types.HandlerErrorCodeNotUpdatable, types.HandlerErrorCodeNotFound, types.HandlerErrorCodeAlreadyExists,
+	types.HandlerErrorCodeResourceConflict, types.HandlerErrorCodeServiceLimitExceeded, types.HandlerErrorCodeUnauthorizedTaggingOperation,
+}
+
+// mayHaveRun reports whether a failed request may have got far enough to leave instances out of date.
+func mayHaveRun(event *types.ProgressEvent) bool {
+	message := aws.ToString(event.StatusMessage)
+	return operationID(message) != "" || !slices.Contains(refusals, event.ErrorCode) && !strings.Contains(message, setWasBusy)
+}
+
+// rejoin finds the request that has this call's client token, after AWS refused the token for a
+// patch that was repaired otherwise since. AWS does not list tokens, so it takes the set's only
+// request, or no request if all succeeded. Otherwise the conflict stands.
+func (j *patchJob) rejoin(ctx context.Context, conflict error) (*types.ProgressEvent, error) {
+	events, err := j.requestsOnSet(ctx)
+	states := map[waiter.State]bool{}
+	for _, event := range events {
+		states[statusOf(&event, nil).State] = true
+	}
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("%w; %w", conflict, err)
+	case len(events) == 1:
+		return &events[0], nil
+	case states[waiter.Pending]:
+		return nil, retry.Mark(conflict, retry.Busy)
+	case len(events) == 0 || states[waiter.Failed]:
+		return nil, conflict
+	}
+	return nil, nil
 }
 
 // lastRequest returns a request that is running on the set or else the last that had an effect, or nil.
 func (j *patchJob) lastRequest(ctx context.Context) (*types.ProgressEvent, error) {
+	events, err := j.requestsOnSet(ctx)
+	if err != nil {
+		return nil, err
+	}
 	var last *types.ProgressEvent
-	for event, err := range j.requests(ctx) {
-		if err != nil {
-			return nil, err
-		}
-		if aws.ToString(event.TypeName) != typeName || !slices.Contains([]string{j.result.StackSetID, j.req.name, j.req.identifier}, aws.ToString(event.Identifier)) {
-			continue
-		}
+	for _, event := range events {
 		state := statusOf(&event, nil).State
 		if state == waiter.Pending {
 			return &event, nil
 		}
-		hadEffect := state == waiter.Succeeded || ranAnOperation(&event)
+		hadEffect := state == waiter.Succeeded || mayHaveRun(&event)
 		newest := last == nil || !aws.ToTime(event.EventTime).Before(aws.ToTime(last.EventTime))
 		if hadEffect && newest {
 			last = &event
 		}
 	}
 	return last, nil
+}
+
+func (j *patchJob) requestsOnSet(ctx context.Context) ([]types.ProgressEvent, error) {
+	var events []types.ProgressEvent
+	names := []string{j.result.StackSetID, j.req.name, j.req.identifier}
+	for event, err := range j.requests(ctx) {
+		if err != nil {
+			return nil, err
+		}
+		if aws.ToString(event.TypeName) == typeName && slices.Contains(names, aws.ToString(event.Identifier)) {
+			events = append(events, event)
+		}
+	}
+	return events, nil
 }
 
 // requests lists the account's update requests of the last seven days. AWS has no filter by resource.

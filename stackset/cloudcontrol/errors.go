@@ -12,6 +12,12 @@ import (
 	"github.com/awsteady/awsteady/waiter"
 )
 
+const (
+	codeTokenConflict = "ClientTokenConflictException"
+	// setWasBusy is in the status message of a handler that met another operation.
+	setWasBusy = "Status Code: 409"
+)
+
 // RequestError reports a Cloud Control request that failed or was cancelled. Nothing is
 // rolled back: the set may keep its new definition, with instances out of date.
 type RequestError struct {
@@ -69,8 +75,8 @@ func operationID(message string) string {
 // hint says what to do about a reason that users have reported, or returns "".
 func hint(message string) string {
 	switch {
-	case strings.Contains(message, "Status Code: 409"):
-		return "Another operation held the set; run the patch again when it has ended"
+	case strings.Contains(message, setWasBusy):
+		return "Another operation held the set; run the patch again when it has ended, with a new IdempotencyToken if you gave one"
 	case strings.Contains(message, "not a delegated administrator"):
 		return "The management account must leave CallAs out; a delegated administrator needs organizations:ListDelegatedAdministrators"
 	case strings.Contains(message, "must be the management account or delegated admin"):
@@ -81,8 +87,8 @@ func hint(message string) string {
 
 func withHint(err error) error {
 	advice := hint(err.Error())
-	if retry.Code(err) == "ClientTokenConflictException" {
-		advice = "AWS already has a request under this token, and it may still be running"
+	if retry.Code(err) == codeTokenConflict {
+		advice = "AWS already has a request under this token, and it may be running or have failed"
 	}
 	if advice == "" {
 		return err

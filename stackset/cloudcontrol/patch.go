@@ -71,7 +71,7 @@ func (j *patchJob) run(ctx context.Context) error {
 	switch {
 	case errors.As(err, &invalid), errors.As(err, &failed):
 		return err
-	case retry.Code(err) == "ValidationException" && j.plan != nil && slices.ContainsFunc(j.plan.ops, func(o operation) bool { return o.pin }):
+	case retry.Code(err) == "ValidationException" && j.plan != nil && j.plan.pinned():
 		return fmt.Errorf("patch %s: %w. If a test failed, a list's items have moved since the read; replace the whole list", j.req.name, err)
 	case err != nil:
 		return fmt.Errorf("patch %s: %w", j.req.name, withHint(err))
@@ -99,7 +99,12 @@ func (j *patchJob) start(ctx context.Context) (*types.ProgressEvent, error) {
 	case j.update == nil:
 		return nil, j.settled(ctx)
 	}
-	return j.submit(ctx)
+	event, err := j.submit(ctx)
+	// With a position, the item that this plan would change is not the one that the first run did.
+	if retry.Code(err) == codeTokenConflict && !j.plan.pinned() {
+		return j.rejoin(ctx, err)
+	}
+	return event, err
 }
 
 // prepare plans against a fresh read.
@@ -144,14 +149,13 @@ func (j *patchJob) buildUpdate() error {
 	return nil
 }
 
-// clientToken covers the patch too, so that one IdempotencyToken can serve several. It leaves
-// out the pins: a rerun that finds another item at a position must conflict, not start afresh.
+// clientToken covers the patch too, so that one IdempotencyToken can serve several. It takes the
+// patch as given: the repaired one depends on the set, which the first run has changed.
 func (j *patchJob) clientToken() string {
 	if j.req.idempotencyToken == "" {
 		return rand.Text()
 	}
-	document, _ := j.plan.document(false) // It is no longer than the pinned one.
-	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q %q %q", j.req.idempotencyToken, j.result.StackSetID, document)))
+	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q", j.req.idempotencyToken, j.result.StackSetID, j.req.callAs, formatPatch(j.req.ops...))))
 }
 
 // read returns a set's primary identifier and its live model.

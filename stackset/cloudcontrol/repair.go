@@ -127,6 +127,11 @@ func (p *plan) cleanTargets() error {
 	return nil
 }
 
+// pinned reports whether the patch works on a list's item by position.
+func (p *plan) pinned() bool {
+	return slices.ContainsFunc(p.ops, func(o operation) bool { return o.pin })
+}
+
 // document returns the patch to send, with or without the tests that pin positions.
 func (p *plan) document(pinned bool) (string, error) {
 	ops := make([]operation, 0, len(p.ops))

@@ -183,3 +183,37 @@ func TestRepliesThatAWSHasGiven(t *testing.T) {
 		assert.ErrorContains(t, err, "FAILED: AlreadyExists: Resource of type 'AWS::Kinesis::Stream' with identifier 'Demo' already exists.")
 	})
 }
+
+func TestATokenJoinsItsRequestThoughTheRepairDiffers(t *testing.T) {
+	for _, earlier := range []int{0, 1} {
+		synctest.Test(t, func(t *testing.T) {
+			w := newWorld(stacksettest.Options{})
+			for range earlier {
+				_, err := w.patch(t, newDescription)
+				require.NoError(t, err)
+			}
+			// The second time there is no tag list to remove.
+			in := &input{Identifier: setName, Patch: patch(add("/TemplateURL", `"`+newURL+`"`), remove("/Tags")), IdempotencyToken: "build 1"}
+			for range 2 {
+				_, err := w.client.PatchStackSet(t.Context(), in)
+				require.NoError(t, err)
+			}
+			updates := w.Calls().To("UpdateResource")
+			require.NotEqual(t, updates[earlier].Body, updates[earlier+1].Body)
+			assert.Len(t, w.Operations(setName), earlier+1)
+		})
+	}
+}
+
+func TestARerunAfterAHandlerLostSightOfItsOperationIsNoSuccess(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		w := newWorld(stacksettest.Options{})
+		w.FailAccount(account, "no role")
+		_, err := w.patch(t, newDescription)
+		require.Error(t, err)
+		lost := strings.NewReplacer("NotStabilized", "ServiceInternalError", "Stack set operation", "Something")
+		w.Inject(awstest.Fault{Operation: "ListResourceRequests", Effect: awstest.Rewrite, Rewrite: lost.Replace})
+		_, err = w.patch(t, newDescription)
+		assert.ErrorContains(t, err, "the last request failed")
+	})
+}
