@@ -24,7 +24,7 @@ func TestARemovalSeesAWriteThatWasCutOff(t *testing.T) {
 		arn := w.seed(fakeSet{})
 		w.Inject(awstest.Fault{Operation: opAttach, Effect: awstest.LoseReply})
 		_, err := w.attach(arn, power, func(o *ssoadmin.Options) { o.Retry.MaxAttempts = 1 })
-		requireExhausted(t, err)
+		_ = requireExhausted(t, err)
 
 		_, err = w.detach(arn, power)
 		require.NoError(t, err)
@@ -60,7 +60,7 @@ func TestARevokeOutlastsAGrantThatNobodyWatches(t *testing.T) {
 		inWorld(t, fakeOptions{OperationTime: 20 * time.Second}, func(t *testing.T, w *world) {
 			grant := user(w.AddPermissionSet(fakeSet{}), prod, alice)
 			_, err := w.client.AssignAccounts(t.Context(), &ssoadmin.AssignmentsInput{Assignments: []ssoadmin.Assignment{grant}}, waitAtMost(time.Second))
-			requireTimeout(t, err)
+			_ = requireTimeout(t, err)
 			time.Sleep(20 * time.Second)
 			w.Inject(awstest.Fault{Operation: "ListAccountAssignments", Times: 2, Effect: awstest.Rewrite, Rewrite: func(string) string { return "{}" }})
 
@@ -76,7 +76,7 @@ func TestAFailedGrantIsSentAgainEvenIfItIsListed(t *testing.T) {
 		grant := user(w.AddPermissionSet(fakeSet{}), prod, alice)
 		w.FailOperations(ssoadmintest.Failure{Reason: "no room for the role"})
 		_, err := w.assign(grant)
-		requireFailed(t, err)
+		_ = requireFailed(t, err)
 		w.AddAssignment(asFake(grant))
 
 		_, err = w.assign(grant)
@@ -110,7 +110,7 @@ func TestACallBehindAStuckProvisioningKeepsToItsOwnLimits(t *testing.T) {
 
 		start := time.Now()
 		_, err := w.attach(arn, power, func(o *ssoadmin.Options) { o.Retry.Timeout, o.Wait.Timeout = 10*time.Second, 10*time.Second })
-		requireExhausted(t, err)
+		_ = requireExhausted(t, err)
 		assert.Equal(t, 20*time.Second, time.Since(start))
 		first.Wait()
 	})
