@@ -105,12 +105,11 @@ func (r *runner) unforeseen(sub *submitted, out *outcome) []awsteady.Change {
 		if planned[p] || in.Status != succeeded {
 			continue
 		}
-		if r.world.at[p] != nil && ph.action == actionCreate {
-			changes = append(changes, sub.step.ifReached[p]...)
-			continue
-		}
-		change := awsteady.Change{Resource: r.world.resource(p), Action: changeActions[ph.action]}
 		if ph.action == actionCreate {
+			if r.world.at[p] != nil {
+				changes = append(changes, sub.step.ifReached[p]...)
+				continue
+			}
 			ous := sub.step.ous
 			if ou := aws.ToString(out.rows[p].OrganizationalUnitId); slices.Contains(ous, ou) {
 				ous = []string{ou}
@@ -119,7 +118,7 @@ func (r *runner) unforeseen(sub *submitted, out *outcome) []awsteady.Change {
 				continue // Its OU's change stands for it.
 			}
 		}
-		changes = append(changes, change)
+		changes = append(changes, awsteady.Change{Resource: r.world.resource(p), Action: changeActions[ph.action]})
 	}
 	return changes
 }

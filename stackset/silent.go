@@ -21,10 +21,7 @@ func (r *runner) accountFor(ctx context.Context, sub *submitted, out *outcome) e
 		return err
 	}
 	silent, byOU := sub.silentPlaces(ph, out)
-	for _, p := range sub.offered() {
-		mark(r.ledger.asked, sub.phase, p)
-	}
-	for _, p := range silent {
+	for _, p := range slices.Concat(silent, sub.offered()) {
 		mark(r.ledger.asked, sub.phase, p)
 	}
 	// An OU passes over an account that has left it. Otherwise only an ailing instance is in doubt.

@@ -58,13 +58,14 @@ func mayHaveRun(event *types.ProgressEvent) bool {
 // request, or no request if all succeeded. Otherwise the conflict stands.
 func (j *patchJob) rejoin(ctx context.Context, conflict error) (*types.ProgressEvent, error) {
 	events, err := j.requestsOnSet(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("%w; %w", conflict, err)
+	}
 	states := map[waiter.State]bool{}
 	for _, event := range events {
 		states[statusOf(&event, nil).State] = true
 	}
 	switch {
-	case err != nil:
-		return nil, fmt.Errorf("%w; %w", conflict, err)
 	case len(events) == 1:
 		return &events[0], nil
 	case states[waiter.Pending]:
