@@ -14,7 +14,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 
 	"github.com/awsteady/awsteady/internal/sleep"
-	"github.com/awsteady/awsteady/internal/wire"
+	"github.com/awsteady/awsteady/internal/testing/wire"
 )
 
 // Server adds latency, faults and a call log to a handler of AWS's JSON or Query

@@ -10,7 +10,7 @@ import (
 	"github.com/awsteady/awsteady"
 	"github.com/awsteady/awsteady/cognito"
 	"github.com/awsteady/awsteady/cognito/cognitotest"
-	"github.com/awsteady/awsteady/internal/conformance"
+	"github.com/awsteady/awsteady/internal/testing/conformance"
 )
 
 // row makes a conformance row of an update. mentioned are parts of the settings' paths that it may move.

@@ -11,7 +11,7 @@ import (
 
 	"github.com/awsteady/awsteady"
 	"github.com/awsteady/awsteady/cognito"
-	"github.com/awsteady/awsteady/internal/cases"
+	"github.com/awsteady/awsteady/internal/testing/fixtures"
 )
 
 const (
@@ -21,7 +21,7 @@ const (
 
 func TestCase4_PlainSDKSeesAChangeAndWipesTheRest(t *testing.T) {
 	inEveryMode(t, func(t *testing.T, w *world) {
-		w.seed(cases.AppClient)
+		w.seed(fixtures.AppClient)
 		written := []string{"ExampleADFS", "COGNITO"}
 		reordered := false
 		for range 10 {
@@ -45,7 +45,7 @@ func TestCase4_PlainSDKSeesAChangeAndWipesTheRest(t *testing.T) {
 
 func TestCase4_OrderIsNoChangeAndOneChangeMovesNothingElse(t *testing.T) {
 	inEveryMode(t, func(t *testing.T, w *world) {
-		w.seed(cases.AppClient)
+		w.seed(fixtures.AppClient)
 		setProviders := func(providers ...string) *cognito.Result {
 			result, err := w.client.UpdateClient(t.Context(), &cognito.UpdateClientInput{
 				UserPoolID: casePool, ClientID: caseClient,

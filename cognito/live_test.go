@@ -18,7 +18,7 @@ import (
 	"github.com/awsteady/awsteady/cognito"
 	"github.com/awsteady/awsteady/cognito/cognitotest"
 	"github.com/awsteady/awsteady/internal/carry"
-	"github.com/awsteady/awsteady/internal/live"
+	"github.com/awsteady/awsteady/internal/testing/live"
 	"github.com/awsteady/awsteady/retry"
 )
 

@@ -14,7 +14,7 @@ import (
 	"github.com/awsteady/awsteady/awstest"
 	"github.com/awsteady/awsteady/cognito"
 	"github.com/awsteady/awsteady/cognito/cognitotest"
-	"github.com/awsteady/awsteady/internal/cases"
+	"github.com/awsteady/awsteady/internal/testing/fixtures"
 	"github.com/awsteady/awsteady/retry"
 )
 
@@ -101,7 +101,7 @@ func TestListClients_StopsWhenToldAndEndsWithItsError(t *testing.T) {
 
 func TestIDs_AreReadAsPeoplePasteThem(t *testing.T) {
 	inBestGuess(t, func(t *testing.T, w *world) {
-		w.seed(cases.AppClient)
+		w.seed(fixtures.AppClient)
 		get := func(pool, client string) (*types.UserPoolClientType, error) {
 			return w.client.GetClient(t.Context(), &cognito.GetClientInput{UserPoolID: pool, ClientID: client})
 		}

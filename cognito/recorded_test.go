@@ -14,14 +14,14 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/awsteady/awsteady/cognito"
-	"github.com/awsteady/awsteady/internal/outside"
+	"github.com/awsteady/awsteady/internal/testing/fixtures"
 )
 
 // TestRecordedBodies edits one field of each body that AWS published or a user recorded.
 func TestRecordedBodies(t *testing.T) {
-	responses, err := filepath.Glob(outside.Path(t, "responses", "cognito.*.json"))
+	responses, err := filepath.Glob(fixtures.OutsidePath(t, "responses", "cognito.*.json"))
 	require.NoError(t, err)
-	models, err := filepath.Glob(outside.Path(t, "responses", "cloudcontrol-model.*.json"))
+	models, err := filepath.Glob(fixtures.OutsidePath(t, "responses", "cloudcontrol-model.*.json"))
 	require.NoError(t, err)
 	require.NotEmpty(t, responses)
 

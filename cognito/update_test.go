@@ -23,7 +23,7 @@ import (
 	"github.com/awsteady/awsteady/awstest"
 	"github.com/awsteady/awsteady/cognito"
 	"github.com/awsteady/awsteady/cognito/cognitotest"
-	"github.com/awsteady/awsteady/internal/cases"
+	"github.com/awsteady/awsteady/internal/testing/fixtures"
 	"github.com/awsteady/awsteady/retry"
 )
 
@@ -197,7 +197,7 @@ func TestUpdate_AnotherWritersRevertIsBelievedInTheEnd(t *testing.T) {
 func TestUpdate_CallsOnOnePoolTakeTurnsAndOtherPoolsDoNotWait(t *testing.T) {
 	inWorld(t, cognitotest.Options{WriteTime: 400 * time.Millisecond}, func(t *testing.T, w *world) {
 		w.SetLatency(time.Second)
-		w.seed(cases.AppClient)
+		w.seed(fixtures.AppClient)
 		var running sync.WaitGroup
 		for i := range 5 {
 			running.Go(func() {

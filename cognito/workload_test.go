@@ -20,7 +20,7 @@ import (
 	"github.com/awsteady/awsteady/awstest"
 	"github.com/awsteady/awsteady/cognito"
 	"github.com/awsteady/awsteady/cognito/cognitotest"
-	"github.com/awsteady/awsteady/internal/workload"
+	"github.com/awsteady/awsteady/internal/testing/workload"
 )
 
 func TestWorkloads(t *testing.T) {

@@ -14,8 +14,8 @@ import (
 
 	"github.com/awsteady/awsteady"
 	"github.com/awsteady/awsteady/awstest"
-	"github.com/awsteady/awsteady/internal/cases"
 	"github.com/awsteady/awsteady/internal/paging"
+	"github.com/awsteady/awsteady/internal/testing/fixtures"
 	"github.com/awsteady/awsteady/retry"
 	"github.com/awsteady/awsteady/ssoadmin"
 )
@@ -86,7 +86,7 @@ func TestWhenACallWithNoChangeProvisions(t *testing.T) {
 
 func TestWhatGetReturnsChangesNothing(t *testing.T) {
 	faulty := fullSet
-	faulty.InlinePolicy = cases.BadBucketPolicy // AWS accepted it, so it is not ours to judge.
+	faulty.InlinePolicy = fixtures.BadBucketPolicy // AWS accepted it, so it is not ours to judge.
 	for _, set := range []fakeSet{{}, fullSet, faulty} {
 		bothWays(t, fakeOptions{PageSize: 1}, func(t *testing.T, w *world) {
 			arn := w.seed(set)
@@ -259,7 +259,7 @@ func TestABatchGoesOnPastAFailedItem(t *testing.T) {
 func TestABatchChecksEverythingFirst(t *testing.T) {
 	inWorld(t, fakeOptions{}, func(t *testing.T, w *world) {
 		specs := caseOneSpecs(w.seedMany(3))
-		specs[2].InlinePolicy = &cases.BadBucketPolicy
+		specs[2].InlinePolicy = &fixtures.BadBucketPolicy
 		results, err := w.client.ApplyPermissionSets(t.Context(), specs)
 		assert.Equal(t, "specs[2].InlinePolicy", requireInvalid(t, err).Field)
 		assert.Nil(t, results)

@@ -11,8 +11,8 @@ import (
 
 	"github.com/awsteady/awsteady"
 	"github.com/awsteady/awsteady/awstest"
-	"github.com/awsteady/awsteady/internal/cases"
-	"github.com/awsteady/awsteady/internal/conformance"
+	"github.com/awsteady/awsteady/internal/testing/conformance"
+	"github.com/awsteady/awsteady/internal/testing/fixtures"
 	"github.com/awsteady/awsteady/ssoadmin"
 	"github.com/awsteady/awsteady/ssoadmin/iampolicy"
 	"github.com/awsteady/awsteady/ssoadmin/ssoadmintest"
@@ -75,7 +75,7 @@ func row[In, Out any](name string, do method[In, Out], in In, mentions string, a
 func stateOf(fake *ssoadmintest.Fake) []string {
 	state := conformance.Lines("Assignments", fake.Assignments())
 	for _, set := range fake.PermissionSets() {
-		if iampolicy.Equal(set.InlinePolicy, cases.AssumeRolePolicy) {
+		if iampolicy.Equal(set.InlinePolicy, fixtures.AssumeRolePolicy) {
 			set.InlinePolicy = "assume role"
 		}
 		duration, _ := time.ParseDuration(strings.ToLower(set.SessionDuration[len("PT"):]))
@@ -109,7 +109,7 @@ func TestConformance(t *testing.T) {
 		row("DetachCustomerManagedPolicy", (*client).DetachCustomerManagedPolicy,
 			&ssoadmin.CustomerManagedPolicyInput{PermissionSetARN: subject, Policy: reference{Name: aws.String("Old")}}, "= /Old"),
 		row("PutInlinePolicyAndProvision", (*client).PutInlinePolicyAndProvision,
-			&ssoadmin.PutInlinePolicyInput{PermissionSetARN: subject, Policy: cases.AssumeRolePolicy}, "Subject.InlinePolicy"),
+			&ssoadmin.PutInlinePolicyInput{PermissionSetARN: subject, Policy: fixtures.AssumeRolePolicy}, "Subject.InlinePolicy"),
 		row("DeleteInlinePolicyAndProvision", (*client).DeleteInlinePolicyAndProvision, set, "Subject.InlinePolicy"),
 		row("Provision", (*client).Provision, set, nothing, noChange),
 		row("ProvisionAccounts", (*client).ProvisionAccounts,

@@ -9,20 +9,20 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/awsteady/awsteady/internal/cases"
+	"github.com/awsteady/awsteady/internal/testing/fixtures"
 	"github.com/awsteady/awsteady/ssoadmin"
 )
 
 func TestFailure20_TwoInlinePoliciesOverwriteEachOther(t *testing.T) {
 	inWorld(t, fakeOptions{}, func(t *testing.T, w *world) {
-		arn := w.seed(fakeSet{Name: "Admin", InlinePolicy: cases.AssumeRolePolicy})
+		arn := w.seed(fakeSet{Name: "Admin", InlinePolicy: fixtures.AssumeRolePolicy})
 		require.NoError(t, w.plainPut(arn, readLogs))
 		assert.JSONEq(t, readLogs, w.stored(arn).InlinePolicy)
 		w.ClearCalls()
 
 		_, err := w.client.ApplyPermissionSets(t.Context(), []spec{
 			{PermissionSetARN: arn, InlinePolicy: aws.String(readLogs)},
-			{InstanceARN: *instance, Name: "Admin", InlinePolicy: &cases.AssumeRolePolicy},
+			{InstanceARN: *instance, Name: "Admin", InlinePolicy: &fixtures.AssumeRolePolicy},
 		})
 		assert.Equal(t, "specs[1].Name", requireInvalid(t, err).Field)
 		assert.Empty(t, w.writes())

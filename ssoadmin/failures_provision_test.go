@@ -11,7 +11,7 @@ import (
 
 	"github.com/awsteady/awsteady"
 	"github.com/awsteady/awsteady/awstest"
-	"github.com/awsteady/awsteady/internal/cases"
+	"github.com/awsteady/awsteady/internal/testing/fixtures"
 	"github.com/awsteady/awsteady/ssoadmin"
 	"github.com/awsteady/awsteady/ssoadmin/ssoadmintest"
 )
@@ -21,7 +21,7 @@ const malformed = "Received a 400 status error: Invalid input value for InlinePo
 func TestCase2_PlainSDKStoresTheBadPolicy(t *testing.T) {
 	inWorld(t, fakeOptions{}, func(t *testing.T, w *world) {
 		arn := w.seed(fakeSet{InlinePolicy: readLogs})
-		require.NoError(t, w.plainPut(arn, cases.BadBucketPolicy))
+		require.NoError(t, w.plainPut(arn, fixtures.BadBucketPolicy))
 		status := w.plainProvision(arn)
 		assert.Equal(t, types.StatusValuesFailed, status.Status)
 		assert.Equal(t, malformed, aws.ToString(status.FailureReason))
@@ -31,7 +31,7 @@ func TestCase2_PlainSDKStoresTheBadPolicy(t *testing.T) {
 
 func TestCase2_RefusedBeforeAnyRequest(t *testing.T) {
 	inWorld(t, fakeOptions{}, func(t *testing.T, w *world) {
-		result, err := w.put(w.seed(fakeSet{}), cases.BadBucketPolicy)
+		result, err := w.put(w.seed(fakeSet{}), fixtures.BadBucketPolicy)
 		assert.Nil(t, result)
 		assert.Equal(t, "Policy", requireInvalid(t, err).Field)
 		assert.ErrorContains(t, err, `ssoadmin: invalid Policy: Statement[2].Resource: "arn:aws:s3:us-east-1:111122223333:shop-*"`)
@@ -42,7 +42,7 @@ func TestCase2_RefusedBeforeAnyRequest(t *testing.T) {
 func TestFailure09_ProvisioningFailsAndTheReasonIsDropped(t *testing.T) {
 	bothWays(t, fakeOptions{}, func(t *testing.T, w *world) {
 		arn := w.seed(fakeSet{InlinePolicy: readLogs})
-		in := &ssoadmin.PutInlinePolicyInput{PermissionSetARN: arn, Policy: cases.BadBucketPolicy, SkipPolicyCheck: true}
+		in := &ssoadmin.PutInlinePolicyInput{PermissionSetARN: arn, Policy: fixtures.BadBucketPolicy, SkipPolicyCheck: true}
 		result, err := w.client.PutInlinePolicyAndProvision(t.Context(), in)
 		assert.EqualError(t, err, "ssoadmin: provision ps-0000000000000001 (request "+result.RequestID+"): FAILED: "+malformed+
 			" The policy is still stored; 2 accounts are stale: "+prod+", "+dev)

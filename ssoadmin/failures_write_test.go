@@ -14,7 +14,7 @@ import (
 
 	"github.com/awsteady/awsteady"
 	"github.com/awsteady/awsteady/awstest"
-	"github.com/awsteady/awsteady/internal/cases"
+	"github.com/awsteady/awsteady/internal/testing/fixtures"
 	"github.com/awsteady/awsteady/retry"
 	"github.com/awsteady/awsteady/ssoadmin"
 )
@@ -26,7 +26,7 @@ func TestCase1_PlainSDKFailsSets(t *testing.T) {
 		var throttled atomic.Int32
 		for _, arn := range w.seedMany(45) {
 			calls.Go(func() {
-				if retry.Code(w.plainPut(arn, cases.AssumeRolePolicy)) == throttle || retry.Code(w.plainAttach(arn, readOnly)) == throttle {
+				if retry.Code(w.plainPut(arn, fixtures.AssumeRolePolicy)) == throttle || retry.Code(w.plainAttach(arn, readOnly)) == throttle {
 					throttled.Add(1)
 				} else if _, err := w.plainSubmit(arn); retry.Code(err) == throttle {
 					throttled.Add(1)

@@ -15,9 +15,9 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ssoadmin/types"
 	"github.com/stretchr/testify/require"
 
-	"github.com/awsteady/awsteady/internal/cases"
-	"github.com/awsteady/awsteady/internal/live"
 	"github.com/awsteady/awsteady/internal/paging"
+	"github.com/awsteady/awsteady/internal/testing/fixtures"
+	"github.com/awsteady/awsteady/internal/testing/live"
 	"github.com/awsteady/awsteady/retry"
 	"github.com/awsteady/awsteady/ssoadmin"
 	"github.com/awsteady/awsteady/ssoadmin/iampolicy"
@@ -212,7 +212,7 @@ func TestLiveStaleFilter(t *testing.T) {
 func TestLiveStaleAfterFailure(t *testing.T) {
 	ask(t, "Is an account still stale after a failed provisioning?", func(ctx context.Context, q *inquiry) string {
 		q.assign(ctx)
-		_, err := q.client().PutInlinePolicyAndProvision(ctx, &ssoadmin.PutInlinePolicyInput{PermissionSetARN: *q.arn, Policy: cases.BadBucketPolicy, SkipPolicyCheck: true})
+		_, err := q.client().PutInlinePolicyAndProvision(ctx, &ssoadmin.PutInlinePolicyInput{PermissionSetARN: *q.arn, Policy: fixtures.BadBucketPolicy, SkipPolicyCheck: true})
 		reason := requireFailed(q.T, err).FailureReason
 		require.True(q.T, q.stale(ctx), "a rerun would report success")
 		return "yes, after: " + reason

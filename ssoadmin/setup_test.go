@@ -15,7 +15,7 @@ import (
 
 	"github.com/awsteady/awsteady"
 	"github.com/awsteady/awsteady/awstest"
-	"github.com/awsteady/awsteady/internal/cases"
+	"github.com/awsteady/awsteady/internal/testing/fixtures"
 	"github.com/awsteady/awsteady/retry"
 	"github.com/awsteady/awsteady/ssoadmin"
 	"github.com/awsteady/awsteady/ssoadmin/ssoadmintest"
@@ -23,7 +23,7 @@ import (
 )
 
 const (
-	readOnly = cases.ReadOnlyAccess
+	readOnly = fixtures.ReadOnlyAccess
 	billing  = "arn:aws:iam::aws:policy/job-function/Billing"
 	power    = "arn:aws:iam::aws:policy/PowerUserAccess"
 

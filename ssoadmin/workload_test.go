@@ -9,8 +9,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/awsteady/awsteady/awstest"
-	"github.com/awsteady/awsteady/internal/cases"
-	"github.com/awsteady/awsteady/internal/workload"
+	"github.com/awsteady/awsteady/internal/testing/fixtures"
+	"github.com/awsteady/awsteady/internal/testing/workload"
 	"github.com/awsteady/awsteady/ssoadmin/iampolicy"
 )
 
@@ -33,7 +33,7 @@ func newCaseOne(t *testing.T, sets int, opts fakeOptions) *caseOne {
 func caseOneSpecs(arns []string) []spec {
 	specs := make([]spec, len(arns))
 	for i, arn := range arns {
-		specs[i] = spec{PermissionSetARN: arn, InlinePolicy: &cases.AssumeRolePolicy, ManagedPolicies: managed{Attach: []string{readOnly}}}
+		specs[i] = spec{PermissionSetARN: arn, InlinePolicy: &fixtures.AssumeRolePolicy, ManagedPolicies: managed{Attach: []string{readOnly}}}
 	}
 	return specs
 }
@@ -47,7 +47,7 @@ func (c *caseOne) batch() {
 func (c *caseOne) singles() {
 	var calls sync.WaitGroup
 	for _, arn := range c.arns {
-		calls.Go(func() { _, err := c.put(arn, cases.AssumeRolePolicy); assert.NoError(c.t, err) })
+		calls.Go(func() { _, err := c.put(arn, fixtures.AssumeRolePolicy); assert.NoError(c.t, err) })
 		calls.Go(func() { _, err := c.attach(arn, readOnly); assert.NoError(c.t, err) })
 	}
 	calls.Wait()
@@ -58,7 +58,7 @@ func (c *caseOne) singles() {
 func (c *caseOne) done() (n int) {
 	for _, arn := range c.arns {
 		role, _ := c.Provisioned(arn, prod)
-		if len(c.StaleAccounts(arn)) == 0 && len(role.ManagedPolicies) == 1 && iampolicy.Equal(role.InlinePolicy, cases.AssumeRolePolicy) {
+		if len(c.StaleAccounts(arn)) == 0 && len(role.ManagedPolicies) == 1 && iampolicy.Equal(role.InlinePolicy, fixtures.AssumeRolePolicy) {
 			n++
 		}
 	}

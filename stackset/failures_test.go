@@ -15,8 +15,8 @@ import (
 
 	"github.com/awsteady/awsteady"
 	"github.com/awsteady/awsteady/awstest"
-	"github.com/awsteady/awsteady/internal/cases"
 	"github.com/awsteady/awsteady/internal/stackfacts"
+	"github.com/awsteady/awsteady/internal/testing/fixtures"
 	"github.com/awsteady/awsteady/retry"
 	"github.com/awsteady/awsteady/stackset"
 	"github.com/awsteady/awsteady/stackset/stacksettest"
@@ -47,7 +47,7 @@ func TestCase5_PreferencesReachTheOU(t *testing.T) {
 	bothWays(t, serviceManaged(), func(t *testing.T, e *env) {
 		e.seed(prod, east, values{"Env": "kept"}, a1, a2, a3)
 		e.seed(dev, east, nil, b1, b2)
-		id, err := stackset.ParseInstanceID(cases.InstanceID)
+		id, err := stackset.ParseInstanceID(fixtures.InstanceID)
 		require.NoError(t, err)
 		preferences := types.StackSetOperationPreferences{
 			FailureTolerancePercentage: aws.Int32(100), MaxConcurrentPercentage: aws.Int32(100),

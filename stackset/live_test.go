@@ -13,7 +13,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
 	"github.com/stretchr/testify/require"
 
-	"github.com/awsteady/awsteady/internal/live"
+	"github.com/awsteady/awsteady/internal/testing/live"
 	"github.com/awsteady/awsteady/retry"
 	"github.com/awsteady/awsteady/stackset"
 	"github.com/awsteady/awsteady/stackset/stacksettest"

@@ -10,14 +10,14 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/awsteady/awsteady/awstest"
-	"github.com/awsteady/awsteady/internal/outside"
+	"github.com/awsteady/awsteady/internal/testing/fixtures"
 	"github.com/awsteady/awsteady/stackset"
 )
 
 // replay answers every request for an action with the response that AWS published for it.
 func replay[Out any](t *testing.T, stub *awstest.Stub, action string) {
 	t.Helper()
-	raw := outside.Read(t, "responses", "cloudformation."+action+".json")
+	raw := fixtures.ReadOutside(t, "responses", "cloudformation."+action+".json")
 	out := new(Out)
 	require.NoError(t, json.Unmarshal(regexp.MustCompile(`Timestamp": [0-9.]+`).ReplaceAll(raw, []byte(`Timestamp": null`)), out))
 	awstest.Reply(stub, out).Times(awstest.Always)

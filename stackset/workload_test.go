@@ -6,7 +6,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/awsteady/awsteady/internal/workload"
+	"github.com/awsteady/awsteady/internal/testing/workload"
 	"github.com/awsteady/awsteady/stackset/stacksettest"
 )
 

@@ -15,7 +15,7 @@ import (
 	"time"
 
 	"github.com/awsteady/awsteady/awstest"
-	"github.com/awsteady/awsteady/internal/wire"
+	"github.com/awsteady/awsteady/internal/testing/wire"
 )
 
 // Options configures a [Fake]. The zero value is the best guess at AWS, with instant writes.

@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/awsteady/awsteady/cognito/cognitotest"
-	"github.com/awsteady/awsteady/internal/cases"
+	"github.com/awsteady/awsteady/internal/testing/fixtures"
 	"github.com/awsteady/awsteady/retry"
 )
 
@@ -21,7 +21,7 @@ const poolID, clientID = "us-east-2_Example01", "1example23456789abcdefghij"
 func seeded(t *testing.T, options cognitotest.Options) (*cognitotest.Fake, *sdk.Client) {
 	t.Helper()
 	fake := cognitotest.New(func(o *cognitotest.Options) { *o = options })
-	require.NoError(t, fake.Seed(cases.AppClient))
+	require.NoError(t, fake.Seed(fixtures.AppClient))
 	return fake, sdk.NewFromConfig(fake.Config(), func(o *sdk.Options) { o.Retryer = aws.NopRetryer{} })
 }
 

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/awsteady/awsteady/internal/wire"
+	"github.com/awsteady/awsteady/internal/testing/wire"
 )
 
 // kind is a kind of resource.

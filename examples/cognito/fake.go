@@ -9,14 +9,14 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 
 	"github.com/awsteady/awsteady/cognito/cognitotest"
-	"github.com/awsteady/awsteady/internal/cases"
 	"github.com/awsteady/awsteady/internal/ident"
+	"github.com/awsteady/awsteady/internal/testing/fixtures"
 )
 
 // fakeFor returns a fake that holds a sample client under the request's IDs, and fills in those that it lacks.
 func fakeFor(r *request) (aws.Config, error) {
 	var sample struct{ UserPoolClient map[string]any }
-	if err := json.Unmarshal([]byte(cases.AppClient), &sample); err != nil {
+	if err := json.Unmarshal([]byte(fixtures.AppClient), &sample); err != nil {
 		return aws.Config{}, err
 	}
 	client := sample.UserPoolClient

@@ -6,7 +6,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/awsteady/awsteady/internal/cases"
+	"github.com/awsteady/awsteady/internal/testing/fixtures"
 )
 
 const (
@@ -23,7 +23,7 @@ resource "awsteady_app_client_settings" "it" {
 
 func TestReorderedIdentityProvidersMakeNoDiff(t *testing.T) {
 	w := newWorkspace(t)
-	require.NoError(t, w.cognito.Seed(cases.AppClient))
+	require.NoError(t, w.cognito.Seed(fixtures.AppClient))
 	w.configure(settingsResource, `identity_providers = ["ExampleADFS", "COGNITO"]`)
 	w.tofu(0, "import", "awsteady_app_client_settings.it", pool+"/"+client)
 	w.apply()
@@ -35,7 +35,7 @@ func TestReorderedIdentityProvidersMakeNoDiff(t *testing.T) {
 
 func TestSettingsFromCreateToDestroy(t *testing.T) {
 	w := newWorkspace(t)
-	require.NoError(t, w.cognito.Seed(cases.AppClient))
+	require.NoError(t, w.cognito.Seed(fixtures.AppClient))
 	want := w.cognito.Client(pool, client)
 	w.configure(settingsResource, `identity_providers = ["COGNITO"]`)
 	w.apply()
@@ -47,7 +47,7 @@ func TestSettingsFromCreateToDestroy(t *testing.T) {
 	assert.EqualValues(t, 2, *w.cognito.Client(pool, client).AccessTokenValidity)
 	w.planIsEmpty() // 120 minutes are 2 hours
 
-	require.NoError(t, w.cognito.Seed(cases.AppClient))
+	require.NoError(t, w.cognito.Seed(fixtures.AppClient))
 	drift := w.planWithWork()
 	assert.Contains(t, drift, `"1h0m0s" -> "120m"`)
 	assert.Contains(t, drift, `- "ExampleADFS"`)

@@ -9,12 +9,12 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/awsteady/awsteady/internal/outside"
+	"github.com/awsteady/awsteady/internal/testing/fixtures"
 	"github.com/awsteady/awsteady/ssoadmin/iampolicy"
 )
 
 func TestAWSManagedPoliciesPass(t *testing.T) {
-	lines := outside.Read(t, "managed-policies.jsonl")
+	lines := fixtures.ReadOutside(t, "managed-policies.jsonl")
 	count, warned := 0, 0
 	for line := range bytes.Lines(lines) {
 		var managed struct {

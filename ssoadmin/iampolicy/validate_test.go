@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/awsteady/awsteady"
-	"github.com/awsteady/awsteady/internal/cases"
+	"github.com/awsteady/awsteady/internal/testing/fixtures"
 	"github.com/awsteady/awsteady/ssoadmin/iampolicy"
 )
 
@@ -115,7 +115,7 @@ func TestValidateFindsEachSureError(t *testing.T) {
 
 func TestSoundPoliciesHaveNoFinding(t *testing.T) {
 	documents := []string{
-		cases.AssumeRolePolicy,
+		fixtures.AssumeRolePolicy,
 		`{"Version": "2012-10-17", "Statement": {` + allowAll + `}}`,
 		policy(allowAll+`, "Sid": ""`, allowAll+`, "Sid": ""`, allowAll+`, "Sid": "1"`),
 		withAction("SNS:Publish"), withAction("execute-api:*"),
@@ -171,7 +171,7 @@ func TestWarningsNeverRefuse(t *testing.T) {
 
 func TestFailure09_BucketARNWithRegionAndAccount(t *testing.T) {
 	const want = `Statement[2].Resource: "arn:aws:s3:us-east-1:111122223333:shop-*": a bucket ARN has no region or account; write "arn:aws:s3:::shop-*"`
-	err := iampolicy.Validate(cases.BadBucketPolicy)
+	err := iampolicy.Validate(fixtures.BadBucketPolicy)
 	assert.EqualError(t, err, want)
 	var invalid *awsteady.InvalidInputError
 	require.ErrorAs(t, err, &invalid)
@@ -223,7 +223,7 @@ func FuzzValidate(f *testing.F) {
 	for _, c := range sureErrors {
 		f.Add(c.document)
 	}
-	f.Add(cases.AssumeRolePolicy)
+	f.Add(fixtures.AssumeRolePolicy)
 	f.Fuzz(func(t *testing.T, document string) {
 		shown := iampolicy.Warnings(document)
 		if iampolicy.Validate(document) == nil {

@@ -4,7 +4,7 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/awsteady/awsteady/internal/wire"
+	"github.com/awsteady/awsteady/internal/testing/wire"
 )
 
 const noAssignment = "Received a 404 status error: EntitlementItem doesn't exist"

@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"github.com/awsteady/awsteady/awstest"
-	"github.com/awsteady/awsteady/internal/wire"
+	"github.com/awsteady/awsteady/internal/testing/wire"
 )
 
 // InstanceARN is the instance of a seeded set that has no ARN. Requests may name any other.

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/awsteady/awsteady/internal/wire"
+	"github.com/awsteady/awsteady/internal/testing/wire"
 )
 
 const (

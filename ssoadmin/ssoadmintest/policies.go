@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/awsteady/awsteady/internal/wire"
+	"github.com/awsteady/awsteady/internal/testing/wire"
 )
 
 var (

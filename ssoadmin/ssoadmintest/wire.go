@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/awsteady/awsteady/internal/wire"
+	"github.com/awsteady/awsteady/internal/testing/wire"
 )
 
 // Error codes.

@@ -8,9 +8,9 @@ import (
 	cfntypes "github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
 
 	"github.com/awsteady/awsteady"
-	"github.com/awsteady/awsteady/internal/cases"
-	"github.com/awsteady/awsteady/internal/conformance"
 	"github.com/awsteady/awsteady/internal/stackfacts"
+	"github.com/awsteady/awsteady/internal/testing/conformance"
+	"github.com/awsteady/awsteady/internal/testing/fixtures"
 	"github.com/awsteady/awsteady/stackset/cloudcontrol"
 	"github.com/awsteady/awsteady/stackset/stacksettest"
 )
@@ -59,7 +59,7 @@ func TestConformance(t *testing.T) {
 			})
 		}},
 		{Name: "TemplateURLWithToken", Setup: func(c conformance.World) conformance.Scenario {
-			s := scenario(c, &input{Identifier: setName, Patch: cases.TemplateURLPatch, IdempotencyToken: "build 7"}, []string{"Template", "eu-west-1"})
+			s := scenario(c, &input{Identifier: setName, Patch: fixtures.TemplateURLPatch, IdempotencyToken: "build 7"}, []string{"Template", "eu-west-1"})
 			s.ChangesAgain = unreadable
 			return s
 		}},

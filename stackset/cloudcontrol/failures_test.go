@@ -12,7 +12,7 @@ import (
 
 	"github.com/awsteady/awsteady"
 	"github.com/awsteady/awsteady/awstest"
-	"github.com/awsteady/awsteady/internal/cases"
+	"github.com/awsteady/awsteady/internal/testing/fixtures"
 	"github.com/awsteady/awsteady/retry"
 	"github.com/awsteady/awsteady/stackset/cloudcontrol"
 	"github.com/awsteady/awsteady/stackset/stacksettest"
@@ -39,7 +39,7 @@ func (w *world) sendAndWait(t *testing.T, document string) error {
 }
 
 func TestCase3_NaiveCallFails(t *testing.T) {
-	_, err := newWorld(stacksettest.Options{}).send(t.Context(), cases.TemplateURLPatch)
+	_, err := newWorld(stacksettest.Options{}).send(t.Context(), fixtures.TemplateURLPatch)
 	assert.Equal(t, "ValidationException", retry.Code(err))
 	assert.ErrorContains(t, err, "Model validation failed (#: #: only 1 subschema matches out of 2\n#: #: 2 subschemas matched instead of one)")
 }
@@ -48,7 +48,7 @@ func TestCase3_PatchStackSetSucceeds(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		w := newWorld(stacksettest.Options{})
 		want := w.set()
-		result, err := w.patch(t, cases.TemplateURLPatch)
+		result, err := w.patch(t, fixtures.TemplateURLPatch)
 		require.NoError(t, err)
 
 		want.TemplateURL, want.TemplateBody = newURL, "Parameters: {Size: {Default: '1'}}"
@@ -80,7 +80,7 @@ func TestFailure12_MaskWrittenOverASecret(t *testing.T) {
 
 		w := newWorld(stacksettest.Options{}, withSecret)
 		w.refusedEarly(t, document, `NoEcho parameter "Password"; give its value in the patch, or use stackset.UpdateStackSet`)
-		w.refusedEarly(t, cases.TemplateURLPatch, "NoEcho")
+		w.refusedEarly(t, fixtures.TemplateURLPatch, "NoEcho")
 
 		_, err := w.patch(t, patch(add("/ManagedExecution/Active", "true")))
 		require.NoError(t, err)

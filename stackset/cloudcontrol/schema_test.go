@@ -13,8 +13,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/awsteady/awsteady"
-	"github.com/awsteady/awsteady/internal/cases"
-	"github.com/awsteady/awsteady/internal/outside"
+	"github.com/awsteady/awsteady/internal/testing/fixtures"
 	"github.com/awsteady/awsteady/stackset/cloudcontrol"
 )
 
@@ -29,7 +28,7 @@ func (r lookahead) MatchString(s string) bool {
 // schemaCheck returns a function that validates a model against AWS's resource schema.
 func schemaCheck(t *testing.T) func(model string) error {
 	t.Helper()
-	document, err := jsonschema.UnmarshalJSON(strings.NewReader(string(outside.Read(t, "stackset-schema.json"))))
+	document, err := jsonschema.UnmarshalJSON(strings.NewReader(string(fixtures.ReadOutside(t, "stackset-schema.json"))))
 	require.NoError(t, err)
 	compiler := jsonschema.NewCompiler()
 	compiler.DefaultDraft(jsonschema.Draft7)
@@ -64,11 +63,11 @@ func TestCase3_MeetsTheSchemaOnlyOnceRepaired(t *testing.T) {
 	require.NoError(t, check(plainModel))
 	require.Error(t, check(strings.Replace(plainModel, `"team"`, `"aws:team"`, 1)), "the look-ahead is in force")
 
-	naive, err := applied(plainModel, cases.TemplateURLPatch)
+	naive, err := applied(plainModel, fixtures.TemplateURLPatch)
 	require.NoError(t, err)
 	assert.ErrorContains(t, check(naive), "oneOf")
 
-	repaired, err := cloudcontrol.RepairPatch(plainModel, cases.TemplateURLPatch)
+	repaired, err := cloudcontrol.RepairPatch(plainModel, fixtures.TemplateURLPatch)
 	require.NoError(t, err)
 	ours, err := applied(plainModel, repaired)
 	require.NoError(t, err)

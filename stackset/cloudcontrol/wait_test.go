@@ -14,7 +14,7 @@ import (
 
 	"github.com/awsteady/awsteady"
 	"github.com/awsteady/awsteady/awstest"
-	"github.com/awsteady/awsteady/internal/outside"
+	"github.com/awsteady/awsteady/internal/testing/fixtures"
 	"github.com/awsteady/awsteady/stackset/cloudcontrol"
 	"github.com/awsteady/awsteady/stackset/stacksettest"
 	"github.com/awsteady/awsteady/waiter"
@@ -167,8 +167,8 @@ func TestAFailedHookGivesItsReason(t *testing.T) {
 }
 
 func TestRepliesThatAWSHasGiven(t *testing.T) {
-	accepted := string(outside.Read(t, "responses/cloudcontrol.UpdateResource.in-progress.json"))
-	failed := string(outside.Read(t, "responses/cloudcontrol.GetResourceRequestStatus.failed.json"))
+	accepted := string(fixtures.ReadOutside(t, "responses/cloudcontrol.UpdateResource.in-progress.json"))
+	failed := string(fixtures.ReadOutside(t, "responses/cloudcontrol.GetResourceRequestStatus.failed.json"))
 	synctest.Test(t, func(t *testing.T) {
 		w := newWorld(stacksettest.Options{})
 		answer := func(operation, body string) awstest.Fault {

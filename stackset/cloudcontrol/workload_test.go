@@ -15,8 +15,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/time/rate"
 
-	"github.com/awsteady/awsteady/internal/wire"
-	"github.com/awsteady/awsteady/internal/workload"
+	"github.com/awsteady/awsteady/internal/testing/wire"
+	"github.com/awsteady/awsteady/internal/testing/workload"
 	"github.com/awsteady/awsteady/stackset/cloudcontrol"
 	"github.com/awsteady/awsteady/stackset/stacksettest"
 )

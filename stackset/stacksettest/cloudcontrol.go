@@ -8,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/awsteady/awsteady/internal/wire"
+	"github.com/awsteady/awsteady/internal/testing/wire"
 )
 
 const stackSetType = "AWS::CloudFormation::StackSet"

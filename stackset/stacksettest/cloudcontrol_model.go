@@ -12,7 +12,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
 	jsonpatch "github.com/evanphx/json-patch/v5"
 
-	"github.com/awsteady/awsteady/internal/wire"
+	"github.com/awsteady/awsteady/internal/testing/wire"
 )
 
 // resourceModel is an AWS::CloudFormation::StackSet.

@@ -15,7 +15,7 @@ import (
 
 	"github.com/awsteady/awsteady/awstest"
 	"github.com/awsteady/awsteady/internal/stackfacts"
-	"github.com/awsteady/awsteady/internal/wire"
+	"github.com/awsteady/awsteady/internal/testing/wire"
 )
 
 const (

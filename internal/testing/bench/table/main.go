@@ -8,7 +8,7 @@ import (
 	"os/exec"
 	"strings"
 
-	"github.com/awsteady/awsteady/internal/workload"
+	"github.com/awsteady/awsteady/internal/testing/workload"
 )
 
 func main() {

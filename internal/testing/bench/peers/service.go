@@ -9,7 +9,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 
 	"github.com/awsteady/awsteady/awstest"
-	"github.com/awsteady/awsteady/internal/cases"
+	"github.com/awsteady/awsteady/internal/testing/fixtures"
 	"github.com/awsteady/awsteady/ssoadmin/iampolicy"
 	"github.com/awsteady/awsteady/ssoadmin/ssoadmintest"
 )
@@ -59,7 +59,7 @@ func (s *service) unfinished() int {
 	n := 0
 	for _, arn := range s.arns {
 		live, _ := s.fake.Provisioned(arn, account)
-		if !slices.Contains(live.ManagedPolicies, cases.ReadOnlyAccess) || !iampolicy.Equal(live.InlinePolicy, cases.AssumeRolePolicy) {
+		if !slices.Contains(live.ManagedPolicies, fixtures.ReadOnlyAccess) || !iampolicy.Equal(live.InlinePolicy, fixtures.AssumeRolePolicy) {
 			n++
 		}
 	}

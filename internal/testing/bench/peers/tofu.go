@@ -12,7 +12,7 @@ import (
 	"runtime"
 	"time"
 
-	"github.com/awsteady/awsteady/internal/cases"
+	"github.com/awsteady/awsteady/internal/testing/fixtures"
 	"github.com/awsteady/awsteady/ssoadmin/ssoadmintest"
 )
 
@@ -50,7 +50,7 @@ func (o *openTofu) layOut(s *service) error {
 		Sets          []string `json:"sets"`
 		InlinePolicy  string   `json:"inline_policy"`
 		ManagedPolicy string   `json:"managed_policy"`
-	}{ssoadmintest.InstanceARN, s.arns, cases.AssumeRolePolicy, cases.ReadOnlyAccess})
+	}{ssoadmintest.InstanceARN, s.arns, fixtures.AssumeRolePolicy, fixtures.ReadOnlyAccess})
 	if err != nil {
 		return err
 	}

@@ -13,8 +13,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/awsteady/awsteady"
-	"github.com/awsteady/awsteady/internal/cases"
 	"github.com/awsteady/awsteady/internal/paging"
+	"github.com/awsteady/awsteady/internal/testing/fixtures"
 	"github.com/awsteady/awsteady/retry"
 	"github.com/awsteady/awsteady/ssoadmin"
 )
@@ -30,8 +30,8 @@ func TestPermissionSet(t *testing.T) {
 	ctx, api, client := t.Context(), sdk.NewFromConfig(cfg), ssoadmin.NewFromConfig(cfg)
 	spec := &ssoadmin.PermissionSetSpec{
 		InstanceARN: instanceARN(t), Name: "Readers", RelayState: aws.String("https://example.com/home"), SessionDuration: time.Hour,
-		InlinePolicy:            &cases.AssumeRolePolicy,
-		ManagedPolicies:         ssoadmin.Attachments[string]{Attach: []string{cases.ReadOnlyAccess}},
+		InlinePolicy:            &fixtures.AssumeRolePolicy,
+		ManagedPolicies:         ssoadmin.Attachments[string]{Attach: []string{fixtures.ReadOnlyAccess}},
 		CustomerManagedPolicies: ssoadmin.Attachments[types.CustomerManagedPolicyReference]{Attach: []types.CustomerManagedPolicyReference{{Name: aws.String("Team")}}},
 	}
 	created, err := client.ApplyPermissionSet(ctx, spec)
@@ -47,10 +47,10 @@ func TestPermissionSet(t *testing.T) {
 
 	// Case 1: the plain attach fails, and ours does not.
 	_, err = api.AttachManagedPolicyToPermissionSet(ctx, &sdk.AttachManagedPolicyToPermissionSetInput{
-		InstanceArn: &spec.InstanceARN, PermissionSetArn: &arn, ManagedPolicyArn: aws.String(cases.ReadOnlyAccess),
+		InstanceArn: &spec.InstanceARN, PermissionSetArn: &arn, ManagedPolicyArn: aws.String(fixtures.ReadOnlyAccess),
 	})
 	assert.Equal(t, "ConflictException", retry.Code(err))
-	policy := &ssoadmin.ManagedPolicyInput{PermissionSetARN: arn, PolicyARN: cases.ReadOnlyAccess}
+	policy := &ssoadmin.ManagedPolicyInput{PermissionSetARN: arn, PolicyARN: fixtures.ReadOnlyAccess}
 	_, err = client.AttachManagedPolicy(ctx, policy)
 	require.NoError(t, err)
 

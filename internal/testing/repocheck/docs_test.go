@@ -14,7 +14,7 @@ import (
 )
 
 var (
-	repository = os.DirFS("../..")
+	repository = os.DirFS("../../..")
 
 	goBlock = regexp.MustCompile("(?s)```go\n(.*?)```")
 	link    = regexp.MustCompile(`\]\(([^):#]+)(#[^)]*)?\)`)

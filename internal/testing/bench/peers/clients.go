@@ -10,8 +10,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ssoadmin/types"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/awsteady/awsteady/internal/cases"
 	"github.com/awsteady/awsteady/internal/sleep"
+	"github.com/awsteady/awsteady/internal/testing/fixtures"
 	"github.com/awsteady/awsteady/ssoadmin"
 	"github.com/awsteady/awsteady/ssoadmin/ssoadmintest"
 )
@@ -21,8 +21,8 @@ func withLibrary(_ context.Context, s *service) (job, error) {
 	for _, arn := range s.arns {
 		specs = append(specs, ssoadmin.PermissionSetSpec{
 			PermissionSetARN: arn,
-			InlinePolicy:     &cases.AssumeRolePolicy,
-			ManagedPolicies:  ssoadmin.Attachments[string]{Attach: []string{cases.ReadOnlyAccess}},
+			InlinePolicy:     &fixtures.AssumeRolePolicy,
+			ManagedPolicies:  ssoadmin.Attachments[string]{Attach: []string{fixtures.ReadOnlyAccess}},
 		})
 	}
 	return func(ctx context.Context) error {
@@ -55,12 +55,12 @@ func withSDK(tune func(*aws.Config)) func(context.Context, *service) (job, error
 func applyWithSDK(ctx context.Context, api *sdk.Client, arn *string) error {
 	instance := aws.String(ssoadmintest.InstanceARN)
 	if _, err := api.PutInlinePolicyToPermissionSet(ctx, &sdk.PutInlinePolicyToPermissionSetInput{
-		InstanceArn: instance, PermissionSetArn: arn, InlinePolicy: &cases.AssumeRolePolicy,
+		InstanceArn: instance, PermissionSetArn: arn, InlinePolicy: &fixtures.AssumeRolePolicy,
 	}); err != nil {
 		return err
 	}
 	if _, err := api.AttachManagedPolicyToPermissionSet(ctx, &sdk.AttachManagedPolicyToPermissionSetInput{
-		InstanceArn: instance, PermissionSetArn: arn, ManagedPolicyArn: aws.String(cases.ReadOnlyAccess),
+		InstanceArn: instance, PermissionSetArn: arn, ManagedPolicyArn: aws.String(fixtures.ReadOnlyAccess),
 	}); err != nil {
 		return err
 	}
