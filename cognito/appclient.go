@@ -9,7 +9,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/cognitoidentityprovider/types"
 
 	"github.com/awsteady/awsteady"
-	"github.com/awsteady/awsteady/internal/deepcopy"
+	"github.com/awsteady/awsteady/cognito/internal/deepcopy"
 	"github.com/awsteady/awsteady/internal/ident"
 	"github.com/awsteady/awsteady/internal/request"
 )

@@ -8,9 +8,9 @@ import (
 	sdk "github.com/aws/aws-sdk-go-v2/service/cognitoidentityprovider"
 
 	"github.com/awsteady/awsteady"
+	"github.com/awsteady/awsteady/internal/keylock"
 	"github.com/awsteady/awsteady/internal/pace"
 	"github.com/awsteady/awsteady/internal/request"
-	"github.com/awsteady/awsteady/internal/turns"
 	"github.com/awsteady/awsteady/retry"
 	"github.com/awsteady/awsteady/waiter"
 )
@@ -53,7 +53,7 @@ type Options struct {
 type Client struct {
 	api     *sdk.Client
 	options Options
-	pools   turns.Keyed
+	pools   keylock.Keyed
 	pacers  pace.Keyed[[2]string] // by pool and operation, or by category
 	recent  recentWrites
 }

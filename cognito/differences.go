@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/awsteady/awsteady"
-	"github.com/awsteady/awsteady/internal/fielddiff"
+	"github.com/awsteady/awsteady/cognito/internal/fielddiff"
 )
 
 // differences are the ways in which two states differ in meaning.

@@ -17,7 +17,7 @@ import (
 
 	"github.com/awsteady/awsteady/cognito"
 	"github.com/awsteady/awsteady/cognito/cognitotest"
-	"github.com/awsteady/awsteady/internal/carry"
+	"github.com/awsteady/awsteady/cognito/internal/unknownfields"
 	"github.com/awsteady/awsteady/internal/testing/live"
 	"github.com/awsteady/awsteady/retry"
 )
@@ -144,7 +144,7 @@ func TestLiveUnknownMember(t *testing.T) {
 	ask(t, "Does an update ignore a member that it does not take?", func(tr *trial) string {
 		client := tr.newClient(sdk.CreateUserPoolClientInput{})
 		_, err := tr.api.UpdateUserPoolClient(tr.T.Context(), cognito.ClientSettings(client),
-			sdk.WithAPIOptions(carry.Into([]carry.Member{carry.At("NoSuchMember", []byte("1"))})))
+			sdk.WithAPIOptions(unknownfields.Into([]unknownfields.Member{unknownfields.At("NoSuchMember", []byte("1"))})))
 		return tr.verdict(err)
 	})
 }

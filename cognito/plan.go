@@ -6,8 +6,8 @@ import (
 	"reflect"
 
 	"github.com/awsteady/awsteady"
-	"github.com/awsteady/awsteady/internal/carry"
-	"github.com/awsteady/awsteady/internal/deepcopy"
+	"github.com/awsteady/awsteady/cognito/internal/deepcopy"
+	"github.com/awsteady/awsteady/cognito/internal/unknownfields"
 	"github.com/awsteady/awsteady/internal/ident"
 	"github.com/awsteady/awsteady/internal/oneline"
 )
@@ -33,10 +33,10 @@ type plan[S, I any] struct {
 
 	// These are set only if something changed.
 	request   *I
-	writeOnly differences    // changes that no read can confirm
-	carried   []carry.Member // unknown members to send back
-	removed   []carry.Member // unknown members of the objects that the edit removes
-	pinned    []carry.Member // false values, which the SDK would leave out
+	writeOnly differences            // changes that no read can confirm
+	carried   []unknownfields.Member // unknown members to send back
+	removed   []unknownfields.Member // unknown members of the objects that the edit removes
+	pinned    []unknownfields.Member // false values, which the SDK would leave out
 }
 
 // makePlan runs the edit on a copy of seen, and works out what to send. It does no I/O.
@@ -121,7 +121,7 @@ func (p *plan[S, I]) pinFalses() {
 }
 
 func (p *plan[S, I]) pinFalse(path string) {
-	p.pinned = append(p.pinned, carry.At(path, []byte("false")))
+	p.pinned = append(p.pinned, unknownfields.At(path, []byte("false")))
 }
 
 func (p *plan[S, I]) warn(format string, args ...any) {

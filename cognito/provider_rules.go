@@ -9,7 +9,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/cognitoidentityprovider/types"
 
 	"github.com/awsteady/awsteady"
-	"github.com/awsteady/awsteady/internal/fielddiff"
+	"github.com/awsteady/awsteady/cognito/internal/fielddiff"
 	"github.com/awsteady/awsteady/internal/ident"
 )
 

@@ -12,8 +12,8 @@ import (
 	sdk "github.com/aws/aws-sdk-go-v2/service/cognitoidentityprovider"
 
 	"github.com/awsteady/awsteady"
-	"github.com/awsteady/awsteady/internal/carry"
-	"github.com/awsteady/awsteady/internal/fielddiff"
+	"github.com/awsteady/awsteady/cognito/internal/fielddiff"
+	"github.com/awsteady/awsteady/cognito/internal/unknownfields"
 	"github.com/awsteady/awsteady/internal/request"
 	"github.com/awsteady/awsteady/retry"
 )
@@ -72,8 +72,8 @@ type resource[S, I any] struct {
 // snapshot is a resource as one reply showed it.
 type snapshot[S, I any] struct {
 	state   *S
-	live    *I             // the state as an update input; never changed
-	unknown []carry.Member // what the SDK's types left out
+	live    *I                     // the state as an update input; never changed
+	unknown []unknownfields.Member // what the SDK's types left out
 }
 
 func (k *kind[S, I]) open(c *Client, poolID, id string, optFns []func(*Options)) (*resource[S, I], error) {
@@ -110,7 +110,7 @@ func (r *resource[S, I]) fail(verb string, err error) error {
 
 // read describes the resource, with no retry.
 func (r *resource[S, I]) read(ctx context.Context) (*snapshot[S, I], error) {
-	var tap carry.Tap
+	var tap unknownfields.Tap
 	state, err := r.kind.describe(ctx, r.call, r.id, func(o *sdk.Options) { o.APIOptions = append(o.APIOptions, tap.Install) })
 	switch {
 	case err != nil:
@@ -132,7 +132,7 @@ func (r *resource[S, I]) readFresh(ctx context.Context) (*snapshot[S, I], error)
 }
 
 func (r *resource[S, I]) snapshotOf(state *S, body []byte) *snapshot[S, I] {
-	seen := &snapshot[S, I]{state: state, live: r.kind.settings(state), unknown: carry.Unknown[S, I](body, r.kind.envelope)}
+	seen := &snapshot[S, I]{state: state, live: r.kind.settings(state), unknown: unknownfields.Unknown[S, I](body, r.kind.envelope)}
 	// A reply need not repeat the identifiers.
 	for i, id := range [...]string{r.poolID, r.id} {
 		if id != "" {

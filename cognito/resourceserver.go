@@ -9,8 +9,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/cognitoidentityprovider/types"
 
 	"github.com/awsteady/awsteady"
-	"github.com/awsteady/awsteady/internal/deepcopy"
-	"github.com/awsteady/awsteady/internal/fielddiff"
+	"github.com/awsteady/awsteady/cognito/internal/deepcopy"
+	"github.com/awsteady/awsteady/cognito/internal/fielddiff"
 	"github.com/awsteady/awsteady/internal/ident"
 	"github.com/awsteady/awsteady/internal/oneline"
 	"github.com/awsteady/awsteady/internal/request"

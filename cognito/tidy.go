@@ -4,7 +4,7 @@ import (
 	"reflect"
 	"strings"
 
-	"github.com/awsteady/awsteady/internal/fielddiff"
+	"github.com/awsteady/awsteady/cognito/internal/fielddiff"
 	"github.com/awsteady/awsteady/internal/ident"
 	"github.com/awsteady/awsteady/internal/oneline"
 )

@@ -7,16 +7,16 @@ import (
 	"strings"
 
 	"github.com/awsteady/awsteady"
-	"github.com/awsteady/awsteady/internal/carry"
+	"github.com/awsteady/awsteady/cognito/internal/unknownfields"
 	"github.com/awsteady/awsteady/internal/oneline"
 )
 
 // withoutRemovedObjects returns the unknown members whose object the edit leaves.
 // Emptying an object that already looked empty is no change, and removes none.
-func (p *plan[S, I]) withoutRemovedObjects() []carry.Member {
-	var kept []carry.Member
+func (p *plan[S, I]) withoutRemovedObjects() []unknownfields.Member {
+	var kept []unknownfields.Member
 	for _, member := range p.unknown {
-		if !carry.Fits(member, p.want) && p.changed.touch(member.Field()) {
+		if !unknownfields.Fits(member, p.want) && p.changed.touch(member.Field()) {
 			p.removed = append(p.removed, member)
 		} else {
 			kept = append(kept, member)
@@ -25,10 +25,10 @@ func (p *plan[S, I]) withoutRemovedObjects() []carry.Member {
 	return kept
 }
 
-func (p *plan[S, I]) placeUnknown(members []carry.Member, drop bool) {
-	var left []carry.Member
+func (p *plan[S, I]) placeUnknown(members []unknownfields.Member, drop bool) {
+	var left []unknownfields.Member
 	for _, member := range members {
-		if !drop && carry.Fits(member, p.request) {
+		if !drop && unknownfields.Fits(member, p.request) {
 			p.carried = append(p.carried, member)
 		} else {
 			left = append(left, member)
@@ -44,7 +44,7 @@ func (p *plan[S, I]) placeUnknown(members []carry.Member, drop bool) {
 func (p *plan[S, I]) lostMembers(after *snapshot[S, I]) (lost differences, warnings []string) {
 	for _, member := range p.carried {
 		path := member.Path()
-		i := slices.IndexFunc(after.unknown, func(other carry.Member) bool { return other.Path() == path })
+		i := slices.IndexFunc(after.unknown, func(other unknownfields.Member) bool { return other.Path() == path })
 		if i < 0 {
 			lost = append(lost, hidden(path, awsteady.Remove))
 		} else if !reflect.DeepEqual(decoded(member), decoded(after.unknown[i])) {
@@ -55,7 +55,7 @@ func (p *plan[S, I]) lostMembers(after *snapshot[S, I]) (lost differences, warni
 }
 
 // hideUnknown keeps the text in unknown members out of messages: any of it may be a new kind of secret.
-func (c *call) hideUnknown(members []carry.Member) {
+func (c *call) hideUnknown(members []unknownfields.Member) {
 	for _, member := range members {
 		c.hideStrings(decoded(member))
 	}
@@ -76,12 +76,12 @@ func (c *call) hideStrings(value any) {
 	}
 }
 
-func decoded(member carry.Member) (value any) {
+func decoded(member unknownfields.Member) (value any) {
 	_ = json.Unmarshal(member.Value, &value) // carry returns only valid JSON.
 	return value
 }
 
-func pathsOf(members []carry.Member) []string {
+func pathsOf(members []unknownfields.Member) []string {
 	var paths []string
 	for _, member := range members {
 		paths = append(paths, oneline.Escape(member.Path()))

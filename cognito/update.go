@@ -8,7 +8,7 @@ import (
 	sdk "github.com/aws/aws-sdk-go-v2/service/cognitoidentityprovider"
 
 	"github.com/awsteady/awsteady"
-	"github.com/awsteady/awsteady/internal/carry"
+	"github.com/awsteady/awsteady/cognito/internal/unknownfields"
 	"github.com/awsteady/awsteady/internal/ident"
 	"github.com/awsteady/awsteady/internal/request"
 	"github.com/awsteady/awsteady/retry"
@@ -113,10 +113,10 @@ func (u *update[S, I]) plan(seen *snapshot[S, I]) (*plan[S, I], error) {
 
 // write sends the plan once, and returns the state in the reply if there is one.
 func (u *update[S, I]) write(ctx context.Context, p *plan[S, I]) (*snapshot[S, I], error) {
-	var tap carry.Tap
+	var tap unknownfields.Tap
 	state, err := u.kind.update(ctx, u.call, p, func(o *sdk.Options) {
 		if members := slices.Concat(p.carried, p.pinned); len(members) > 0 {
-			o.APIOptions = append(o.APIOptions, carry.Into(members), tap.Install)
+			o.APIOptions = append(o.APIOptions, unknownfields.Into(members), tap.Install)
 		}
 	})
 	if err != nil || state == nil {

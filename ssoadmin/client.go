@@ -8,12 +8,12 @@ import (
 	sdk "github.com/aws/aws-sdk-go-v2/service/ssoadmin"
 
 	"github.com/awsteady/awsteady"
+	"github.com/awsteady/awsteady/internal/keylock"
 	"github.com/awsteady/awsteady/internal/pace"
-	"github.com/awsteady/awsteady/internal/recent"
 	"github.com/awsteady/awsteady/internal/request"
-	"github.com/awsteady/awsteady/internal/turns"
-	"github.com/awsteady/awsteady/internal/window"
+	"github.com/awsteady/awsteady/internal/ttlmap"
 	"github.com/awsteady/awsteady/retry"
+	"github.com/awsteady/awsteady/ssoadmin/internal/window"
 	"github.com/awsteady/awsteady/waiter"
 )
 
@@ -55,18 +55,18 @@ type Client struct {
 	slowLane                   chan struct{}
 	provisionings, assignments workQueue
 
-	turns  turns.Keyed // by set, by assignment and by instance
+	turns  keylock.Keyed // by set, by assignment and by instance
 	rounds rounds
 	names  directories
 
 	// What this Client did a moment ago, which AWS's reads may not show yet.
-	written   *recent.Map[setPart, step]
-	exists    *recent.Map[string, bool] // by set ARN: created, or deleted
-	assigned  *recent.Map[Assignment, bool]
-	looseEnds *recent.Map[Assignment, looseEnd]
+	written   *ttlmap.Map[setPart, step]
+	exists    *ttlmap.Map[string, bool] // by set ARN: created, or deleted
+	assigned  *ttlmap.Map[Assignment, bool]
+	looseEnds *ttlmap.Map[Assignment, looseEnd]
 	// owed holds the sets with a write that is not known to be provisioned, and
 	// the ID of the provisioning that may yet do it.
-	owed *recent.Map[string, string]
+	owed *ttlmap.Map[string, string]
 }
 
 // NewFromConfig returns a Client with an SDK client of its own.
@@ -84,11 +84,11 @@ func New(api *sdk.Client, optFns ...func(*Options)) *Client {
 		slowLane:      make(chan struct{}, 1),
 		provisionings: workQueue{window: window.New(maxProvisionings, provisionsInFlight), conflictIsPushback: true},
 		assignments:   workQueue{window: window.New(maxAssignments, maxAssignments)},
-		written:       recent.New[setPart, step](readLag),
-		exists:        recent.New[string, bool](readLag),
-		assigned:      recent.New[Assignment, bool](readLag),
-		looseEnds:     recent.New[Assignment, looseEnd](operationTimeout),
-		owed:          recent.New[string, string](staleLag),
+		written:       ttlmap.New[setPart, step](readLag),
+		exists:        ttlmap.New[string, bool](readLag),
+		assigned:      ttlmap.New[Assignment, bool](readLag),
+		looseEnds:     ttlmap.New[Assignment, looseEnd](operationTimeout),
+		owed:          ttlmap.New[string, string](staleLag),
 	}
 }
 

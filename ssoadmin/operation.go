@@ -10,11 +10,11 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ssoadmin/types"
 
 	"github.com/awsteady/awsteady"
-	"github.com/awsteady/awsteady/internal/polltime"
 	"github.com/awsteady/awsteady/internal/request"
 	"github.com/awsteady/awsteady/internal/sleep"
-	"github.com/awsteady/awsteady/internal/window"
 	"github.com/awsteady/awsteady/retry"
+	"github.com/awsteady/awsteady/ssoadmin/internal/polltime"
+	"github.com/awsteady/awsteady/ssoadmin/internal/window"
 	"github.com/awsteady/awsteady/waiter"
 )
 

@@ -7,9 +7,9 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 
+	"github.com/awsteady/awsteady/internal/keylock"
 	"github.com/awsteady/awsteady/internal/paging"
 	"github.com/awsteady/awsteady/internal/request"
-	"github.com/awsteady/awsteady/internal/turns"
 	"github.com/awsteady/awsteady/retry"
 )
 
@@ -18,7 +18,7 @@ const surveyAttempts = 3
 
 // survey holds the reads that the items of one batch of assignments share.
 type survey struct {
-	turns turns.Keyed
+	turns keylock.Keyed
 
 	listings  memo[[2]string, listing] // by set and account
 	snapshots memo[string, snapshot]   // by instance

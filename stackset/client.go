@@ -8,9 +8,9 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
 
 	"github.com/awsteady/awsteady"
+	"github.com/awsteady/awsteady/internal/keylock"
 	"github.com/awsteady/awsteady/internal/pace"
 	"github.com/awsteady/awsteady/internal/request"
-	"github.com/awsteady/awsteady/internal/turns"
 	"github.com/awsteady/awsteady/waiter"
 )
 
@@ -41,7 +41,7 @@ type Options struct {
 type Client struct {
 	api     *cloudformation.Client
 	options Options
-	turns   turns.Keyed
+	turns   keylock.Keyed
 	pacers  pace.Keyed[string] // by action
 }
 
@@ -64,7 +64,7 @@ func (c *Client) pacer(operation string) request.Pacer {
 // session is one call's access to one stack set.
 type session struct {
 	api   *cloudformation.Client
-	turns *turns.Keyed
+	turns *keylock.Keyed
 	call  *request.Call[cloudformation.Options]
 	// patient is call with the time to outlast another operation.
 	patient *request.Call[cloudformation.Options]

@@ -7,8 +7,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/awsteady/awsteady/internal/stackfacts"
 	"github.com/awsteady/awsteady/stackset"
+	"github.com/awsteady/awsteady/stackset/internal/stackfacts"
 	"github.com/awsteady/awsteady/stackset/stacksettest"
 )
 

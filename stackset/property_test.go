@@ -16,8 +16,8 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/awsteady/awsteady"
-	"github.com/awsteady/awsteady/internal/stackfacts"
 	"github.com/awsteady/awsteady/stackset"
+	"github.com/awsteady/awsteady/stackset/internal/stackfacts"
 	"github.com/awsteady/awsteady/stackset/stacksettest"
 )
 

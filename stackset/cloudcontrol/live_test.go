@@ -16,10 +16,10 @@ import (
 	cfntypes "github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
 	"github.com/stretchr/testify/require"
 
-	"github.com/awsteady/awsteady/internal/stackfacts"
 	"github.com/awsteady/awsteady/internal/testing/live"
 	"github.com/awsteady/awsteady/retry"
 	"github.com/awsteady/awsteady/stackset/cloudcontrol"
+	"github.com/awsteady/awsteady/stackset/internal/stackfacts"
 	"github.com/awsteady/awsteady/stackset/stacksettest"
 	"github.com/awsteady/awsteady/waiter"
 )

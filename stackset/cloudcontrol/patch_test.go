@@ -17,8 +17,8 @@ import (
 
 	"github.com/awsteady/awsteady"
 	"github.com/awsteady/awsteady/awstest"
-	"github.com/awsteady/awsteady/internal/stackfacts"
 	"github.com/awsteady/awsteady/stackset/cloudcontrol"
+	"github.com/awsteady/awsteady/stackset/internal/stackfacts"
 	"github.com/awsteady/awsteady/stackset/stacksettest"
 )
 

@@ -14,8 +14,8 @@ import (
 	"time"
 
 	"github.com/awsteady/awsteady/awstest"
-	"github.com/awsteady/awsteady/internal/stackfacts"
 	"github.com/awsteady/awsteady/internal/testing/wire"
+	"github.com/awsteady/awsteady/stackset/internal/stackfacts"
 )
 
 const (

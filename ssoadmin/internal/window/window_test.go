@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/awsteady/awsteady/internal/window"
+	"github.com/awsteady/awsteady/ssoadmin/internal/window"
 )
 
 // service takes operations of two seconds, up to a limit.

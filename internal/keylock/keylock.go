@@ -1,5 +1,5 @@
-// Package turns lets calls on one resource take turns.
-package turns
+// Package keylock lets calls on one resource take turns.
+package keylock
 
 import (
 	"context"

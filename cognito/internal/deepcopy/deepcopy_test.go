@@ -7,7 +7,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/stretchr/testify/assert"
 
-	"github.com/awsteady/awsteady/internal/deepcopy"
+	"github.com/awsteady/awsteady/cognito/internal/deepcopy"
 )
 
 type (

@@ -1,4 +1,4 @@
-package carry_test
+package unknownfields_test
 
 import (
 	"encoding/json"
@@ -8,7 +8,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/stretchr/testify/assert"
 
-	"github.com/awsteady/awsteady/internal/carry"
+	"github.com/awsteady/awsteady/cognito/internal/unknownfields"
 )
 
 type (
@@ -24,7 +24,7 @@ type (
 )
 
 func TestUnknown(t *testing.T) {
-	members := carry.Unknown[state, input]([]byte(` { "Other": {"A": 1}, "State" : {
+	members := unknownfields.Unknown[state, input]([]byte(` { "Other": {"A": 1}, "State" : {
 		"ReadOnly": {"Skipped": 1}, "Nothing": null, "__type": "x",
 		"T\u006fp": "a \"}, b", "Bl\u006fck": {"Text": "{[", "Inner": [1, {"a": 2}]},
 		"Named": [{"Extra": true, "ItemName": "x"}, null], "Unnamed": [{"Lost": 1}], "Entries": {"k": {"Deep": 1.50}}
@@ -33,7 +33,7 @@ func TestUnknown(t *testing.T) {
 	full := &input{Block: &unnamed{}, Named: []named{{aws.String("x")}}, Unnamed: []unnamed{{}}, Entries: map[string]unnamed{"k": {}}}
 	var got []string
 	for _, m := range members {
-		got = append(got, fmt.Sprintf("%s %s %t %t", m.Path(), m.Value, carry.Fits(m, full), carry.Fits(m, &input{})))
+		got = append(got, fmt.Sprintf("%s %s %t %t", m.Path(), m.Value, unknownfields.Fits(m, full), unknownfields.Fits(m, &input{})))
 	}
 	assert.Equal(t, []string{
 		`Top "a \"}, b" true true`, `Block.Inner [1, {"a": 2}] true false`, `Named[x].Extra true true false`,
@@ -47,8 +47,8 @@ func FuzzUnknown(f *testing.F) {
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, body []byte) {
-		carry.Unknown[state, input](body, "")
-		members := carry.Unknown[struct{}, struct{}](body, "")
+		unknownfields.Unknown[state, input](body, "")
+		members := unknownfields.Unknown[struct{}, struct{}](body, "")
 		var want map[string]json.RawMessage
 		if json.Unmarshal(body, &want) != nil {
 			return

@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/awsteady/awsteady/internal/polltime"
+	"github.com/awsteady/awsteady/ssoadmin/internal/polltime"
 )
 
 const maxPause = 15 * time.Second

@@ -1,4 +1,4 @@
-package carry
+package unknownfields
 
 import (
 	"bytes"

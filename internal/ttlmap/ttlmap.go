@@ -1,5 +1,5 @@
-// Package recent remembers things for a short time, with no timer or goroutine.
-package recent
+// Package ttlmap remembers things for a short time, with no timer or goroutine.
+package ttlmap
 
 import (
 	"sync"

@@ -1,6 +1,6 @@
-// Package carry finds the members of a JSON reply that the compiled SDK has no
+// Package unknownfields finds the members of a JSON reply that the compiled SDK has no
 // field for, and puts them into a later request, below the SDK's types.
-package carry
+package unknownfields
 
 import (
 	"encoding/json"
@@ -9,7 +9,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/awsteady/awsteady/internal/fielddiff"
+	"github.com/awsteady/awsteady/cognito/internal/fielddiff"
 )
 
 // Member is a JSON member and its place in a request.
