@@ -47,7 +47,7 @@ func (c *Client) CreateStackInstances(ctx context.Context, in *CreateStackInstan
 		only.region = "" // An account's instances elsewhere tell its OU.
 	}
 	j := s.deployJob([]group{g}, only, nil)
-	j.run, j.ids = run, newOperationIDs(run.IdempotencyToken, "CreateStackInstances", s.name, g, run.Preferences)
+	j.run, j.ids = run, newOperationIDs(run.IdempotencyToken, "CreateStackInstances", s.name, g.identity(), identityOfPreferences(run.Preferences))
 	result, err := s.execute(ctx, j)
 	return result, s.fail(err)
 }

@@ -50,7 +50,7 @@ func (c *Client) DeleteStackInstances(ctx context.Context, in *DeleteStackInstan
 	retain := *in.RetainStacks
 	j := job{
 		run: run, retain: aws.Bool(retain), rivals: []types.StackSetOperationAction{actionCreate}, read: readInstances(sel.listing()),
-		ids: newOperationIDs(run.IdempotencyToken, "DeleteStackInstances", s.name, sel, retain, run.Preferences),
+		ids: newOperationIDs(run.IdempotencyToken, "DeleteStackInstances", s.name, sel.identity(), retain, identityOfPreferences(run.Preferences)),
 		check: func(_ context.Context, w *world, result *Result) ([]*instance, error) {
 			if w.narrow {
 				result.addWarnings(sel.in(w).leftOut())

@@ -10,7 +10,7 @@ import (
 	"github.com/awsteady/awsteady/internal/ident"
 )
 
-// group is a selection that must be deployed. Its exported fields go into operation IDs.
+// group is a selection that must be deployed.
 type group struct {
 	selection
 	Overrides map[string]string

@@ -20,11 +20,11 @@ const (
 	filterUnion        = types.AccountFilterTypeUnion
 )
 
-// selection is targets and regions, cleaned. Its exported fields go into operation IDs.
+// selection is targets and regions, cleaned.
 type selection struct {
 	OUs, Accounts []string // sorted
 	Filter        types.AccountFilterType
-	Regions       []string `json:"-"` // in the order of deployment
+	Regions       []string // in the order of deployment
 	RegionSet     []string // sorted, so that a rerun may order them otherwise
 
 	field  string          // what its fields' names start with in the input

@@ -32,7 +32,6 @@ type ExecutionRoleTemplate struct {
 }
 
 // settings are what a create and an update share. Zero fields are not mentioned.
-// The exported fields go into operation IDs.
 type settings struct {
 	Template         template
 	Parameters, Tags mapEdit

@@ -60,7 +60,7 @@ func (c *Client) SyncStackInstances(ctx context.Context, in *SyncStackInstancesI
 	if in.Prune {
 		j = s.pruneJob(groups, *in.RetainStacks)
 	}
-	j.run, j.ids = run, newOperationIDs(run.IdempotencyToken, "SyncStackInstances", s.name, groups, j.retain, run.Preferences)
+	j.run, j.ids = run, newOperationIDs(run.IdempotencyToken, "SyncStackInstances", s.name, groupsIdentity(groups), j.retain, identityOfPreferences(run.Preferences))
 	result, err := s.execute(ctx, j)
 	return result, s.fail(err)
 }

@@ -24,7 +24,7 @@ const (
 	maxSavedBytes = 4 << 20
 )
 
-// template is given by its body, its URL, or not at all. Its exported fields go into operation IDs.
+// template is given by its body, its URL, or not at all.
 type template struct {
 	Body, URL string
 }

@@ -55,7 +55,7 @@ func (c *Client) UpdateStackInstances(ctx context.Context, in *UpdateStackInstan
 	declared := &declarations{session: s}
 	j := job{
 		run: run, values: []map[string]string{edit.Set}, fragile: edit.merges(), read: readInstances(sel.listing()),
-		ids: newOperationIDs(run.IdempotencyToken, "UpdateStackInstances", s.name, sel, edit, run.Preferences),
+		ids: newOperationIDs(run.IdempotencyToken, "UpdateStackInstances", s.name, sel.identity(), overrideEditIdentity{identityOfEdit(edit.mapEdit), edit.Replace}, identityOfPreferences(run.Preferences)),
 		check: func(ctx context.Context, w *world, result *Result) ([]*instance, error) {
 			sc := sel.in(w)
 			if err := checkUpdate(w, sc, edit, result); err != nil {

@@ -67,7 +67,7 @@ func (c *Client) UpdateStackSet(ctx context.Context, in *UpdateStackSetInput, op
 	}
 	s.call.Hide(u.Template.signature(), u.roleTemplate().signature())
 
-	ids := newOperationIDs(run.IdempotencyToken, "UpdateStackSet", s.name, u.settings, run.Preferences)
+	ids := newOperationIDs(run.IdempotencyToken, "UpdateStackSet", s.name, u.identity(), identityOfPreferences(run.Preferences))
 	// What is at a URL may have changed since a run that looks the same.
 	ids.secret = u.Template.URL != "" || u.RoleTemplate.URL != ""
 	result, err := s.execute(ctx, job{

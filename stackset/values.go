@@ -22,7 +22,7 @@ const (
 	maxTagValue       = 256
 )
 
-// mapEdit is a change to a map of parameters, overrides or tags. Its exported fields go into operation IDs.
+// mapEdit is a change to a map of parameters, overrides or tags.
 type mapEdit struct {
 	Set    map[string]string
 	Remove []string // sorted
