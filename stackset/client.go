@@ -61,26 +61,26 @@ func (c *Client) pacer(operation string) request.Pacer {
 	return c.pacers.Get(operation, requestsPerSecond, requestsPerSecond)
 }
 
-// session is one call's access to one stack set.
-type session struct {
+// call is one call's access to one stack set.
+type call struct {
 	api   *cloudformation.Client
 	turns *keylock.Keyed
-	call  *request.Call[cloudformation.Options]
-	// patient is call with the time to outlast another operation.
-	patient *request.Call[cloudformation.Options]
+	*request.Call[cloudformation.Options]
+	// busyCall is call with the time to outlast another operation.
+	busyCall *request.Call[cloudformation.Options]
 
 	name   string  // for people
 	ref    *string // for AWS: the name, or the ID if that was given
 	callAs types.CallAs
 }
 
-// begin opens a session. It returns one beside an error too, through which to fail.
-func (c *Client) begin(name string, callAs types.CallAs, optFns []func(*Options)) (*session, error) {
+// begin opens a call. It returns one beside an error too, through which to fail.
+func (c *Client) begin(name string, callAs types.CallAs, optFns []func(*Options)) (*call, error) {
 	if c == nil || c.api == nil {
-		return &session{call: service.Begin(awsteady.Options{}, nil)}, request.ErrNoClient
+		return &call{Call: service.Begin(awsteady.Options{}, nil)}, request.ErrNoClient
 	}
 	opts := request.Configure(c.options, sharedOptions, optFns).Options
-	s := &session{api: c.api, turns: &c.turns, call: service.Begin(opts, c.pacer)}
+	s := &call{api: c.api, turns: &c.turns, Call: service.Begin(opts, c.pacer)}
 	set, err := parseSetRef("StackSetName", name)
 	if err != nil {
 		return s, err
@@ -91,9 +91,9 @@ func (c *Client) begin(name string, callAs types.CallAs, optFns []func(*Options)
 	if s.callAs, err = parseEnum("CallAs", callAs); err != nil {
 		return s, err
 	}
-	s.name, s.ref, s.call = set.name, &set.ref, s.call.For(set.name)
-	busy := s.call.Options.Retry
+	s.name, s.ref, s.Call = set.name, &set.ref, s.For(set.name)
+	busy := s.Options.Retry
 	busy.Timeout = service.BusyTimeout(opts)
-	s.patient = s.call.WithRetry(busy)
+	s.busyCall = s.WithRetry(busy)
 	return s, nil
 }

@@ -35,7 +35,7 @@ func isMissing(err error) bool {
 }
 
 // fail returns err as the caller gets it, with what to do about the causes that have a known cure.
-func (s *session) fail(err error) error {
+func (s *call) fail(err error) error {
 	if err == nil {
 		return nil
 	}
@@ -57,7 +57,7 @@ func (s *session) fail(err error) error {
 	if s.name != "" && !strings.Contains(err.Error(), s.name) && !errors.As(err, new(*awsteady.InvalidInputError)) {
 		err = fmt.Errorf("%s: %w", s.name, err)
 	}
-	return s.call.Fail(err)
+	return s.Fail(err)
 }
 
 // some lists the first few of the items.

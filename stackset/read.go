@@ -21,8 +21,8 @@ const (
 	readers  = 8   // per-instance reads in flight
 )
 
-func (s *session) describeSet(ctx context.Context) (*types.StackSet, error) {
-	out, err := request.Do(ctx, s.call, s.api.DescribeStackSet, &cloudformation.DescribeStackSetInput{StackSetName: s.ref, CallAs: s.callAs})
+func (s *call) describeSet(ctx context.Context) (*types.StackSet, error) {
+	out, err := request.Do(ctx, s.Call, s.api.DescribeStackSet, &cloudformation.DescribeStackSetInput{StackSetName: s.ref, CallAs: s.callAs})
 	switch {
 	case err != nil:
 		return nil, err
@@ -41,7 +41,7 @@ type listing struct {
 	detail          types.StackInstanceDetailedStatus
 }
 
-func (s *session) summaries(ctx context.Context, only listing) iter.Seq2[types.StackInstanceSummary, error] {
+func (s *call) summaries(ctx context.Context, only listing) iter.Seq2[types.StackInstanceSummary, error] {
 	return paging.All(func(token *string) ([]types.StackInstanceSummary, *string, error) {
 		in := &cloudformation.ListStackInstancesInput{
 			StackSetName: s.ref, CallAs: s.callAs, MaxResults: aws.Int32(pageSize), NextToken: token,
@@ -50,7 +50,7 @@ func (s *session) summaries(ctx context.Context, only listing) iter.Seq2[types.S
 		if only.detail != "" {
 			in.Filters = []types.StackInstanceFilter{{Name: types.StackInstanceFilterNameDetailedStatus, Values: aws.String(string(only.detail))}}
 		}
-		out, err := request.Do(ctx, s.call, s.api.ListStackInstances, in)
+		out, err := request.Do(ctx, s.Call, s.api.ListStackInstances, in)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -63,7 +63,7 @@ func (s *session) summaries(ctx context.Context, only listing) iter.Seq2[types.S
 	})
 }
 
-func (s *session) listInstances(ctx context.Context, only listing) ([]*instance, error) {
+func (s *call) listInstances(ctx context.Context, only listing) ([]*instance, error) {
 	var instances []*instance
 	for summary, err := range s.summaries(ctx, only) {
 		if err != nil {
@@ -76,8 +76,8 @@ func (s *session) listInstances(ctx context.Context, only listing) ([]*instance,
 	return instances, nil
 }
 
-func (s *session) describeInstance(ctx context.Context, p place) (*types.StackInstance, error) {
-	out, err := request.Do(ctx, s.call, s.api.DescribeStackInstance, &cloudformation.DescribeStackInstanceInput{
+func (s *call) describeInstance(ctx context.Context, p place) (*types.StackInstance, error) {
+	out, err := request.Do(ctx, s.Call, s.api.DescribeStackInstance, &cloudformation.DescribeStackInstanceInput{
 		StackSetName: s.ref, CallAs: s.callAs, StackInstanceAccount: &p.account, StackInstanceRegion: &p.region,
 	})
 	switch {
@@ -90,7 +90,7 @@ func (s *session) describeInstance(ctx context.Context, p place) (*types.StackIn
 }
 
 // describeInstances gives found each of the places that still has an instance, a few at a time.
-func (s *session) describeInstances(ctx context.Context, places []place, found func(i int, in *types.StackInstance)) error {
+func (s *call) describeInstances(ctx context.Context, places []place, found func(i int, in *types.StackInstance)) error {
 	group, groupCtx := errgroup.WithContext(ctx)
 	group.SetLimit(readers)
 	for i, p := range places {
@@ -114,8 +114,8 @@ func (s *session) describeInstances(ctx context.Context, places []place, found f
 }
 
 // findOperation returns nil if AWS knows no operation of that ID.
-func (s *session) findOperation(ctx context.Context, id string) (*types.StackSetOperation, error) {
-	out, err := request.Do(ctx, s.call, s.api.DescribeStackSetOperation, s.operationInput(id))
+func (s *call) findOperation(ctx context.Context, id string) (*types.StackSetOperation, error) {
+	out, err := request.Do(ctx, s.Call, s.api.DescribeStackSetOperation, s.operationInput(id))
 	switch {
 	case retry.Code(err) == codeOperationNotFound:
 		return nil, nil
@@ -130,17 +130,17 @@ func (s *session) findOperation(ctx context.Context, id string) (*types.StackSet
 	return out.StackSetOperation, nil
 }
 
-func (s *session) operationInput(id string) *cloudformation.DescribeStackSetOperationInput {
+func (s *call) operationInput(id string) *cloudformation.DescribeStackSetOperationInput {
 	return &cloudformation.DescribeStackSetOperationInput{StackSetName: s.ref, CallAs: s.callAs, OperationId: &id}
 }
 
 // recentOperations returns the head of the set's history, where AWS puts the newest.
 // It only saves work and waiting, so a caller who may not list them gets none.
-func (s *session) recentOperations(ctx context.Context) ([]types.StackSetOperationSummary, error) {
+func (s *call) recentOperations(ctx context.Context) ([]types.StackSetOperationSummary, error) {
 	const enough = 20
 	var recent []types.StackSetOperationSummary
 	for op, err := range paging.All(func(token *string) ([]types.StackSetOperationSummary, *string, error) {
-		out, err := request.Do(ctx, s.call, s.api.ListStackSetOperations, &cloudformation.ListStackSetOperationsInput{
+		out, err := request.Do(ctx, s.Call, s.api.ListStackSetOperations, &cloudformation.ListStackSetOperationsInput{
 			StackSetName: s.ref, CallAs: s.callAs, MaxResults: aws.Int32(enough), NextToken: token,
 		})
 		if err != nil {
@@ -162,9 +162,9 @@ func (s *session) recentOperations(ctx context.Context) ([]types.StackSetOperati
 }
 
 // results reads an operation's rows through send, which is request.Do or request.Once.
-func (s *session) results(ctx context.Context, id string, send resultsSender) ([]types.StackSetOperationResultSummary, error) {
+func (s *call) results(ctx context.Context, id string, send resultsSender) ([]types.StackSetOperationResultSummary, error) {
 	return paging.Collect(paging.All(func(token *string) ([]types.StackSetOperationResultSummary, *string, error) {
-		out, err := send(ctx, s.call, s.api.ListStackSetOperationResults, &cloudformation.ListStackSetOperationResultsInput{
+		out, err := send(ctx, s.Call, s.api.ListStackSetOperationResults, &cloudformation.ListStackSetOperationResultsInput{
 			StackSetName: s.ref, CallAs: s.callAs, OperationId: &id, MaxResults: aws.Int32(pageSize), NextToken: token,
 		})
 		if err != nil {

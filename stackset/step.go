@@ -30,7 +30,7 @@ type step struct {
 	// speculative marks a delete for which no instance is known. It may have been
 	// done before, and AWS may refuse an OU that is not one of the set's targets.
 	speculative, mayBeRefused bool
-	strangers                 bool // none of its OUs is one of the set's targets
+	nonTargetOUs              bool // none of its OUs is one of the set's targets
 	// ifReached has the changes in places that it reaches only if AWS finds them in its OUs.
 	ifReached map[place][]awsteady.Change
 }
@@ -57,7 +57,7 @@ type phase struct {
 	// When AWS passes over a named account, strict makes that a failure, and missWarning tells of it.
 	strict      bool
 	missWarning string
-	plan        func(*world, progress) []step
+	plan        func(*state, progress) []step
 }
 
 // exactSteps covers the items, and nothing else, with as few operations as it can find.

@@ -11,10 +11,10 @@ import (
 // An instance that came through another OU may be among them. The way to learn that is to
 // offer it to a create through the group's OUs, which must keep its other overrides.
 
-// leavers gives the instances that will be pruned unless a create reaches them. It is nil if none will.
-type leavers func(*world) []*instance
+// pruneCandidates gives the instances that will be pruned unless a create reaches them. It is nil if none will.
+type pruneCandidates func(*state) []*instance
 
-func (l leavers) in(w *world) map[*instance]bool {
+func (l pruneCandidates) in(w *state) map[*instance]bool {
 	if l == nil {
 		return nil
 	}
@@ -24,11 +24,11 @@ func (l leavers) in(w *world) map[*instance]bool {
 // candidates returns the instances of other OUs that are worth a read and an offer: those
 // about to be pruned, and those that came through a root, which surely holds the group.
 func (sc scope) candidates(gone map[*instance]bool) []*instance {
-	return where(sc.unplaced, func(in *instance) bool { return !in.skipped() && (gone[in] || isRoot(in.ou)) })
+	return where(sc.membershipUnknown, func(in *instance) bool { return !in.skipped() && (gone[in] || isRoot(in.ou)) })
 }
 
 // needsOffer reports whether the instance is to be offered to a create. Unread overrides would be lost.
-func (g group) needsOffer(w *world, in *instance, gone map[*instance]bool) bool {
+func (g group) needsOffer(w *state, in *instance, gone map[*instance]bool) bool {
 	if len(g.Overrides) == 0 {
 		return gone[in]
 	}
@@ -36,14 +36,14 @@ func (g group) needsOffer(w *world, in *instance, gone map[*instance]bool) bool 
 }
 
 // shielded returns the accounts of other OUs that must not get the group's plain list of overrides.
-func (g group) shielded(w *world, sc scope, gone map[*instance]bool) []string {
-	return distinct(where(sc.unplaced, func(in *instance) bool {
+func (g group) shielded(w *state, sc scope, gone map[*instance]bool) []string {
+	return distinct(where(sc.membershipUnknown, func(in *instance) bool {
 		return len(g.Overrides) > 0 && (!g.needsOffer(w, in, gone) || len(g.edit().kept(in.overrides)) > 0)
 	}), accountOf)
 }
 
 // offer notes in the step what becomes of the instances, if AWS finds them in its OUs.
-func (g group) offer(w *world, st *step, instances []*instance) {
+func (g group) offer(w *state, st *step, instances []*instance) {
 	st.ifReached = make(map[place][]awsteady.Change, len(instances))
 	var changing []*instance
 	for _, in := range instances {
@@ -58,7 +58,7 @@ func (g group) offer(w *world, st *step, instances []*instance) {
 }
 
 // planOpen has AWS create in the OUs' accounts, but for those known to need less than that.
-func (g group) planOpen(w *world, done progress, leaving leavers) []step {
+func (g group) planOpen(w *state, done progress, leaving pruneCandidates) []step {
 	sc := g.in(w)
 	served := distinct(where(sc.inside, func(in *instance) bool { return !g.lacks(w, in.place) || done.covered(in.place) }), accountOf)
 	st := step{ous: g.OUs, filter: filterNone, regions: g.Regions, overrides: g.overrideList()}
@@ -74,12 +74,12 @@ func (g group) planOpen(w *world, done progress, leaving leavers) []step {
 		}
 	}
 	st.changes, st.warnings = g.newTargets(w)
-	g.offer(w, &st, where(sc.unplaced, func(in *instance) bool { return !leftOut[in.account] }))
+	g.offer(w, &st, where(sc.membershipUnknown, func(in *instance) bool { return !leftOut[in.account] }))
 	return []step{st}
 }
 
 // newTargets lists each OU and region that the set is not deployed to yet, and warns of the others.
-func (g group) newTargets(w *world) (changes []awsteady.Change, warnings []string) {
+func (g group) newTargets(w *state) (changes []awsteady.Change, warnings []string) {
 	used, usedIn, known := map[string]bool{}, map[place]bool{}, w.targetOUs()
 	for _, in := range w.instances {
 		used[in.ou], usedIn[place{in.ou, in.region}] = true, true
@@ -104,7 +104,7 @@ func (g group) newTargets(w *world) (changes []awsteady.Change, warnings []strin
 
 // planLeftOut offers one region to the accounts that planOpen left out, if they have no
 // instance there, or one that needs an offer. Each list of overrides takes a step.
-func (g group) planLeftOut(w *world, region string, done progress, leaving leavers) []step {
+func (g group) planLeftOut(w *state, region string, done progress, leaving pruneCandidates) []step {
 	sc, gone := g.in(w), leaving.in(w)
 	var offered []*instance
 	for _, account := range slices.Concat(g.shielded(w, sc, gone), sortedKeys(sc.through)) {

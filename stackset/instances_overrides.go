@@ -39,7 +39,7 @@ func (e overrideEdit) batches(instances []*instance) [][]*instance {
 	})
 }
 
-func (e overrideEdit) changesFor(w *world, in *instance) []awsteady.Change {
+func (e overrideEdit) changesFor(w *state, in *instance) []awsteady.Change {
 	resource := w.resource(in.place)
 	switch {
 	case in.skipped():
@@ -62,7 +62,7 @@ func (e overrideEdit) changesFor(w *world, in *instance) []awsteady.Change {
 	return changes
 }
 
-func redeployment(w *world, in *instance) awsteady.Change {
+func redeployment(w *state, in *instance) awsteady.Change {
 	change := awsteady.Change{Resource: w.resource(in.place), Action: awsteady.Update}
 	if !in.current() {
 		change.Path, change.Before, change.After = "Status", string(in.status), string(types.StackInstanceStatusCurrent)
@@ -70,7 +70,7 @@ func redeployment(w *world, in *instance) awsteady.Change {
 	return change
 }
 
-func (e overrideEdit) items(w *world, instances []*instance) []item {
+func (e overrideEdit) items(w *state, instances []*instance) []item {
 	items := make([]item, len(instances))
 	for i, in := range instances {
 		items[i] = item{place: in.place, ou: in.ou, changes: e.changesFor(w, in)}
@@ -79,7 +79,7 @@ func (e overrideEdit) items(w *world, instances []*instance) []item {
 }
 
 // exactSteps updates those instances and no others.
-func (e overrideEdit) exactSteps(w *world, sel selection, instances []*instance) []step {
+func (e overrideEdit) exactSteps(w *state, sel selection, instances []*instance) []step {
 	var steps []step
 	for _, batch := range e.batches(instances) {
 		for _, st := range sel.exactSteps(e.items(w, batch)) {

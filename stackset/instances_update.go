@@ -52,11 +52,11 @@ func (c *Client) UpdateStackInstances(ctx context.Context, in *UpdateStackInstan
 	}
 
 	edit := overrideEdit{mapEdit: values, Replace: in.ReplaceOverrides}
-	declared := &declarations{session: s}
-	j := job{
-		run: run, values: []map[string]string{edit.Set}, fragile: edit.merges(), read: readInstances(sel.listing()),
+	declared := &declarations{call: s}
+	j := work{
+		run: run, values: []map[string]string{edit.Set}, needsIdleSet: edit.merges(), read: readInstances(sel.listing()),
 		ids: newOperationIDs(run.IdempotencyToken, "UpdateStackInstances", s.name, sel.identity(), overrideEditIdentity{identityOfEdit(edit.mapEdit), edit.Replace}, identityOfPreferences(run.Preferences)),
-		check: func(ctx context.Context, w *world, result *Result) ([]*instance, error) {
+		check: func(ctx context.Context, w *state, result *Result) ([]*instance, error) {
 			sc := sel.in(w)
 			if err := checkUpdate(w, sc, edit, result); err != nil {
 				return nil, err
@@ -65,17 +65,17 @@ func (c *Client) UpdateStackInstances(ctx context.Context, in *UpdateStackInstan
 		},
 	}
 	if edit.merges() {
-		j.overridesOf = func(w *world) []*instance { return sel.in(w).inside }
+		j.overridesOf = func(w *state) []*instance { return sel.in(w).inside }
 	}
 	for _, part := range sel.parts() {
-		j.phases = append(j.phases, part.phase(actionUpdate, 0, func(w *world, done progress) []step { return planUpdate(w, part.in(w), edit, done) }))
+		j.phases = append(j.phases, part.phase(actionUpdate, 0, func(w *state, done progress) []step { return planUpdate(w, part.in(w), edit, done) }))
 	}
 	result, err := s.execute(ctx, j)
 	return result, s.fail(err)
 }
 
 // phase returns one whose steps stay within the selection.
-func (sel selection) phase(action types.StackSetOperationAction, group int, plan func(*world, progress) []step) phase {
+func (sel selection) phase(action types.StackSetOperationAction, group int, plan func(*state, progress) []step) phase {
 	ph := phase{action: action, group: group, regions: sel.Regions, plan: plan, strict: len(sel.OUs) == 0}
 	if !ph.strict && len(sel.OUs) == len(sel.allOUs) {
 		ph.missWarning = "passed over by AWS, for not being in " + some(sel.OUs)
@@ -83,15 +83,15 @@ func (sel selection) phase(action types.StackSetOperationAction, group int, plan
 	return ph
 }
 
-func planUpdate(w *world, sc scope, edit overrideEdit, done progress) []step {
+func planUpdate(w *state, sc scope, edit overrideEdit, done progress) []step {
 	todo := where(done.remaining(sc.inside), func(in *instance) bool {
 		// A run that was cut off has been here already.
 		return !edit.merges() || !done.ours(in.lastOperation) || len(edit.changesFor(w, in)) > 0
 	})
-	whole := sc.open() && !w.narrow && len(todo) == len(sc.inside) && sc.full()
+	whole := sc.open() && !w.byAccountOnly && len(todo) == len(sc.inside) && sc.full()
 	if edit.merges() {
 		// An instance that was not read would lose its overrides.
-		whole = whole && len(sc.unplaced) == 0 && len(edit.batches(todo)) == 1
+		whole = whole && len(sc.membershipUnknown) == 0 && len(edit.batches(todo)) == 1
 	}
 	if whole {
 		st := sc.stepAsGiven(edit.items(w, todo))
@@ -110,14 +110,14 @@ func planUpdate(w *world, sc scope, edit overrideEdit, done progress) []step {
 
 // leftOut warns of the instances that a plan by known accounts may miss.
 func (sc scope) leftOut() []string {
-	others := where(distinct(sc.unplaced, ouOf), func(ou string) bool { return !slices.Contains(sc.allOUs, ou) })
+	others := where(distinct(sc.membershipUnknown, ouOf), func(ou string) bool { return !slices.Contains(sc.allOUs, ou) })
 	if len(others) == 0 {
 		return nil
 	}
 	return []string{fmt.Sprintf("instances deployed through %s are left as they are; if any is in %s, name its account or that OU too", some(others), some(sc.allOUs))}
 }
 
-func checkUpdate(w *world, sc scope, edit overrideEdit, result *Result) error {
+func checkUpdate(w *state, sc scope, edit overrideEdit, result *Result) error {
 	if err := sc.checkModel(w); err != nil {
 		return err
 	}
@@ -134,7 +134,7 @@ func checkUpdate(w *world, sc scope, edit overrideEdit, result *Result) error {
 		return ident.Refuse("Regions", "%s: stack set %s is not deployed there", regions, w.name)
 	case edit.merges() && sc.underRoot():
 		return ident.Refuse("Targets", "%s: cannot tell which of the instances deployed through %s are in it, so their overrides cannot be kept; name the accounts, or set ReplaceOverrides", some(sc.OUs), sc.otherOUs())
-	case edit.merges() || w.narrow:
+	case edit.merges() || w.byAccountOnly:
 		result.addWarnings(sc.leftOut())
 	}
 	if gaps := sc.gaps(w); len(gaps) > 0 {
@@ -146,7 +146,7 @@ func checkUpdate(w *world, sc scope, edit overrideEdit, result *Result) error {
 }
 
 // gaps returns the places where an account that has an instance in some of the regions has none.
-func (sc scope) gaps(w *world) []place {
+func (sc scope) gaps(w *state) []place {
 	var gaps []place
 	for _, account := range distinct(sc.inside, accountOf) {
 		for _, region := range sc.Regions {

@@ -120,21 +120,21 @@ func (d declared) checkComplete(field string, hasValue func(key string) bool) er
 }
 
 // summarize describes t or, if that is not given, the set's template.
-func (s *session) summarize(ctx context.Context, t template) (*cloudformation.GetTemplateSummaryOutput, error) {
+func (s *call) summarize(ctx context.Context, t template) (*cloudformation.GetTemplateSummaryOutput, error) {
 	in := &cloudformation.GetTemplateSummaryInput{CallAs: s.callAs, TemplateBody: request.Optional(t.Body), TemplateURL: request.Optional(t.URL)}
 	if !t.given() {
 		in.StackSetName = s.ref
 	}
-	return request.Do(ctx, s.call, s.api.GetTemplateSummary, in)
+	return request.Do(ctx, s.Call, s.api.GetTemplateSummary, in)
 }
 
 // declarations reads the set's template only if a key is not among the set's parameters.
 type declarations struct {
-	*session
+	*call
 	read declared
 }
 
-func (d *declarations) checkOverrides(ctx context.Context, w *world, field string, overrides map[string]string) error {
+func (d *declarations) checkOverrides(ctx context.Context, w *state, field string, overrides map[string]string) error {
 	unlisted := w.unlisted(overrides)
 	if len(unlisted) == 0 {
 		return nil

@@ -27,17 +27,17 @@ func parseGroup(field string, g Group) (group, error) {
 
 func (g group) edit() overrideEdit { return overrideEdit{mapEdit: mapEdit{Set: g.Overrides}} }
 
-func (g group) check(w *world, sc scope, gone map[*instance]bool, result *Result) error {
+func (g group) check(w *state, sc scope, gone map[*instance]bool, result *Result) error {
 	if err := g.checkModel(w); err != nil {
 		return err
 	}
-	homeless := where(g.Accounts, func(account string) bool { return sc.through[account] == "" })
-	if w.serviceManaged() && len(g.OUs) == 0 && len(homeless) > 0 {
-		return ident.Refuse(g.field+"Targets", "%s: stack set %s is service-managed, and has no instance there to tell the OU; add the OU, with AccountFilter INTERSECTION", some(homeless), w.name)
+	withoutKnownOU := where(g.Accounts, func(account string) bool { return sc.through[account] == "" })
+	if w.serviceManaged() && len(g.OUs) == 0 && len(withoutKnownOU) > 0 {
+		return ident.Refuse(g.field+"Targets", "%s: stack set %s is service-managed, and has no instance there to tell the OU; add the OU, with AccountFilter INTERSECTION", some(withoutKnownOU), w.name)
 	}
 	if len(g.Overrides) > 0 {
 		rest, offered := sc, setOf(sc.candidates(gone))
-		rest.unplaced = where(sc.unplaced, func(in *instance) bool { return !offered[in] })
+		rest.membershipUnknown = where(sc.membershipUnknown, func(in *instance) bool { return !offered[in] })
 		result.addWarnings(rest.leftOut())
 	}
 	if w.autoDeploys() && len(g.Accounts) > 0 {
@@ -51,19 +51,19 @@ func (g group) check(w *world, sc scope, gone map[*instance]bool, result *Result
 
 // phases creates in the accounts that only AWS knows, then in the known ones, and then
 // brings the instances that were there up to date.
-func (g group) phases(index int, leaving leavers) []phase {
+func (g group) phases(index int, leaving pruneCandidates) []phase {
 	var phases []phase
 	for _, sel := range g.parts() {
 		part := group{selection: sel, Overrides: g.Overrides}
 		if sel.open() {
-			ph := sel.phase(actionCreate, index, func(w *world, done progress) []step { return part.planOpen(w, done, leaving) })
+			ph := sel.phase(actionCreate, index, func(w *state, done progress) []step { return part.planOpen(w, done, leaving) })
 			ph.oneStep = true
 			phases = append(phases, ph)
 		}
 		if sel.open() && (leaving != nil || len(g.Overrides) > 0) {
 			for _, region := range g.Regions {
 				phases = append(phases, phase{action: actionCreate, group: index, regions: []string{region},
-					plan: func(w *world, done progress) []step { return part.planLeftOut(w, region, done, leaving) }})
+					plan: func(w *state, done progress) []step { return part.planLeftOut(w, region, done, leaving) }})
 			}
 		}
 		phases = append(phases, sel.phase(actionCreate, index, part.planMissing), sel.phase(actionUpdate, index, part.planRefresh))
@@ -71,14 +71,14 @@ func (g group) phases(index int, leaving leavers) []phase {
 	return phases
 }
 
-// stillborn reports whether the instance's create never gave it a stack.
-func stillborn(in *instance) bool { return !in.hasStack && !in.current() && !in.skipped() }
+// createFailed reports whether the instance's create never gave it a stack.
+func createFailed(in *instance) bool { return !in.hasStack && !in.current() && !in.skipped() }
 
 // lacks reports whether a create is what the place needs. One sent to an existing
 // instance replaces its overrides, so an instance with others to keep gets an update.
-func (g group) lacks(w *world, p place) bool {
+func (g group) lacks(w *state, p place) bool {
 	in := w.at[p]
-	return in == nil || stillborn(in) && in.overrides != nil && len(g.edit().kept(in.overrides)) == 0
+	return in == nil || createFailed(in) && in.overrides != nil && len(g.edit().kept(in.overrides)) == 0
 }
 
 func (g group) overrideList() []types.Parameter {
@@ -88,12 +88,12 @@ func (g group) overrideList() []types.Parameter {
 	return parameterList(g.Overrides, nil)
 }
 
-func (g group) additions(w *world, p place) []awsteady.Change {
+func (g group) additions(w *state, p place) []awsteady.Change {
 	resource := w.resource(p)
 	return append([]awsteady.Change{{Resource: resource, Action: awsteady.Add}}, g.edit().changes(resource, "Overrides", nil, w.secret)...)
 }
 
-func (g group) planMissing(w *world, done progress) []step {
+func (g group) planMissing(w *state, done progress) []step {
 	sc := g.in(w)
 	accounts := g.Accounts
 	if g.open() {
@@ -111,7 +111,7 @@ func (g group) planMissing(w *world, done progress) []step {
 	for i := range steps {
 		steps[i].overrides = g.overrideList()
 	}
-	if _, strangers := w.sortOUs(g.OUs); g.Filter == filterIntersection && len(strangers) > 0 {
+	if _, nonTargetOUs := w.sortOUs(g.OUs); g.Filter == filterIntersection && len(nonTargetOUs) > 0 {
 		// No update can go through those OUs, but a create can, and does the same.
 		others := where(g.stale(w, done), func(in *instance) bool { return !slices.Contains(g.OUs, in.ou) })
 		steps = append(steps, g.edit().exactSteps(w, g.selection, others)...)
@@ -120,14 +120,14 @@ func (g group) planMissing(w *world, done progress) []step {
 }
 
 // stale returns the instances that exist, but are not current or lack the overrides.
-func (g group) stale(w *world, done progress) []*instance {
+func (g group) stale(w *state, done progress) []*instance {
 	edit := g.edit()
 	return where(done.remaining(g.in(w).inside), func(in *instance) bool {
 		return !in.skipped() && !g.lacks(w, in.place) && (!in.current() || edit.merges() && len(edit.changesFor(w, in)) > 0)
 	})
 }
 
-func (g group) planRefresh(w *world, done progress) []step {
+func (g group) planRefresh(w *state, done progress) []step {
 	via := g.selection
 	// An update can go only through the set's own targets.
 	if via.OUs, _ = w.sortOUs(g.OUs); g.Filter == filterIntersection && len(via.OUs) == 0 {
@@ -137,7 +137,7 @@ func (g group) planRefresh(w *world, done progress) []step {
 }
 
 // checkAgreement refuses groups that are known to give one instance two values for a key.
-func checkAgreement(w *world, groups []group) error {
+func checkAgreement(w *state, groups []group) error {
 	claims := map[place][]group{}
 	for _, g := range where(groups, func(g group) bool { return len(groups) > 1 && len(g.Overrides) > 0 }) {
 		targets := slices.Concat(g.wanted(), sortedKeys(g.in(w).through))

@@ -9,7 +9,7 @@ import (
 )
 
 // accountFor explains the places that the operation was meant to reach, and has no result for.
-func (r *runner) accountFor(ctx context.Context, sub *submitted, out *outcome) error {
+func (r *loop) accountFor(ctx context.Context, sub *submitted, out *outcome) error {
 	ph := r.phases[sub.phase]
 	if ph.wholeSet {
 		inoperable, err := r.listInstances(ctx, listing{detail: types.StackInstanceDetailedStatusInoperable})
@@ -26,7 +26,7 @@ func (r *runner) accountFor(ctx context.Context, sub *submitted, out *outcome) e
 	}
 	// An OU passes over an account that has left it. Otherwise only an ailing instance is in doubt.
 	if !byOU {
-		silent = where(silent, func(p place) bool { return r.world != nil && r.world.at[p] != nil && !r.world.at[p].current() })
+		silent = where(silent, func(p place) bool { return r.state != nil && r.state.at[p] != nil && !r.state.at[p].current() })
 	}
 	if len(silent) == 0 || out.operation.Status != types.StackSetOperationStatusSucceeded {
 		return nil
@@ -35,7 +35,7 @@ func (r *runner) accountFor(ctx context.Context, sub *submitted, out *outcome) e
 	if err != nil {
 		return err
 	}
-	now := &world{}
+	now := &state{}
 	now.setInstances(instances)
 	if sub.step == nil && ph.regions == nil {
 		silent = inEveryRegion(now, silent)
@@ -98,7 +98,7 @@ func (sub *submitted) silentPlaces(ph phase, out *outcome) (places []place, byOU
 // anyRegion stands for the regions of a joined operation whose phase does not say them.
 const anyRegion = ""
 
-func inEveryRegion(w *world, places []place) []place {
+func inEveryRegion(w *state, places []place) []place {
 	silent := setOf(places)
 	places = nil
 	for _, in := range w.instances {
@@ -117,5 +117,5 @@ func passedOver(action types.StackSetOperationAction, in *instance, operationID 
 	case action == actionDelete:
 		return !in.suspended()
 	}
-	return !in.skipped() && (stillborn(in) || in.lastOperation != "" && in.lastOperation != operationID)
+	return !in.skipped() && (createFailed(in) || in.lastOperation != "" && in.lastOperation != operationID)
 }

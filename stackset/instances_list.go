@@ -11,30 +11,6 @@ import (
 	"github.com/awsteady/awsteady/internal/ident"
 )
 
-// GetStackSetInput names a set.
-type GetStackSetInput struct {
-	StackSetName string // or its ID or ARN
-	CallAs       types.CallAs
-}
-
-// GetStackSet returns a set as AWS describes it, with PermissionModel always filled in.
-// NoEcho values read as [Masked]. A missing or deleted set is [awsteady.ErrNotFound].
-func (c *Client) GetStackSet(ctx context.Context, in *GetStackSetInput, optFns ...func(*Options)) (*types.StackSet, error) {
-	if in == nil {
-		return nil, service.Fail(ident.NilInput())
-	}
-	s, err := c.begin(in.StackSetName, in.CallAs, optFns)
-	if err != nil {
-		return nil, s.fail(err)
-	}
-	set, err := s.describeSet(ctx)
-	if err != nil {
-		return nil, s.fail(err)
-	}
-	set.PermissionModel = cmp.Or(set.PermissionModel, types.PermissionModelsSelfManaged)
-	return set, nil
-}
-
 // ListStackInstancesInput selects instances to read.
 type ListStackInstancesInput struct {
 	StackSetName string // or its ID or ARN
@@ -69,7 +45,7 @@ func (c *Client) ListStackInstances(ctx context.Context, in *ListStackInstancesI
 }
 
 // scan gives yield the selected instances, a page's worth at a time, until it returns false.
-func (s *session) scan(ctx context.Context, sel selection, withOverrides bool, yield func(types.StackInstance) bool) error {
+func (s *call) scan(ctx context.Context, sel selection, withOverrides bool, yield func(types.StackInstance) bool) error {
 	var batch []types.StackInstance
 	flush := func() (more bool, err error) {
 		if withOverrides {
@@ -112,7 +88,7 @@ func (sel selection) lists(in *instance) bool {
 }
 
 // withOverrides leaves out an instance that has gone since it was listed.
-func (s *session) withOverrides(ctx context.Context, instances []types.StackInstance) ([]types.StackInstance, error) {
+func (s *call) withOverrides(ctx context.Context, instances []types.StackInstance) ([]types.StackInstance, error) {
 	places, found := make([]place, len(instances)), make([]types.StackInstance, len(instances))
 	for i, in := range instances {
 		places[i] = place{*in.Account, *in.Region}

@@ -65,13 +65,13 @@ func (c *Client) UpdateStackSet(ctx context.Context, in *UpdateStackSetInput, op
 	if err := cmp.Or(setErr, templateErr, parametersErr, tagsErr, u.clean(), runErr); err != nil {
 		return nil, s.fail(err)
 	}
-	s.call.Hide(u.Template.signature(), u.roleTemplate().signature())
+	s.Hide(u.Template.signature(), u.roleTemplate().signature())
 
 	ids := newOperationIDs(run.IdempotencyToken, "UpdateStackSet", s.name, u.identity(), identityOfPreferences(run.Preferences))
 	// What is at a URL may have changed since a run that looks the same.
 	ids.secret = u.Template.URL != "" || u.RoleTemplate.URL != ""
-	result, err := s.execute(ctx, job{
-		run: run, ids: ids, values: []map[string]string{u.Parameters.Set}, fragile: true, rivals: []types.StackSetOperationAction{actionUpdate},
+	result, err := s.execute(ctx, work{
+		run: run, ids: ids, values: []map[string]string{u.Parameters.Set}, needsIdleSet: true, conflictingActions: []types.StackSetOperationAction{actionUpdate},
 		read: u.read, check: u.check,
 		phases: []phase{
 			{action: actionUpdate, oneStep: true, wholeSet: true, plan: u.planDefinition},
@@ -88,14 +88,14 @@ type setUpdate struct {
 	declared declared // by the template that the set is to have; nil if the plan does not need it
 }
 
-func (u *setUpdate) newTemplate(w *world) template {
+func (u *setUpdate) newTemplate(w *state) template {
 	if u.Template.is(w.set.TemplateBody) {
 		return template{}
 	}
 	return u.Template
 }
 
-func (u *setUpdate) secret(w *world) func(string) bool {
+func (u *setUpdate) secret(w *state) func(string) bool {
 	return func(key string) bool {
 		if _, listed := w.parameters[key]; u.declared.has(key) {
 			return u.declared.secret(key) || listed && w.secret(key)
@@ -104,7 +104,7 @@ func (u *setUpdate) secret(w *world) func(string) bool {
 	}
 }
 
-func (u *setUpdate) read(ctx context.Context, r *runner, w *world) error {
+func (u *setUpdate) read(ctx context.Context, r *loop, w *state) error {
 	t := u.newTemplate(w)
 	if err := t.checkSize("Template"); err != nil {
 		return err
@@ -132,7 +132,7 @@ func (u *setUpdate) read(ctx context.Context, r *runner, w *world) error {
 	return err
 }
 
-func (u *setUpdate) check(_ context.Context, w *world, result *Result) ([]*instance, error) {
+func (u *setUpdate) check(_ context.Context, w *state, result *Result) ([]*instance, error) {
 	if err := u.checkModel(w.serviceManaged(), w.set); err != nil {
 		return nil, err
 	}
@@ -164,7 +164,7 @@ func (u *setUpdate) check(_ context.Context, w *world, result *Result) ([]*insta
 
 // parameterEdit returns the edit as it bears on the set's values: a reset sets the
 // default, and a new template removes what it does not declare.
-func (u *setUpdate) parameterEdit(w *world) mapEdit {
+func (u *setUpdate) parameterEdit(w *state) mapEdit {
 	edit := mapEdit{Set: map[string]string{}}
 	for _, key := range sortedKeys(w.parameters) {
 		if u.newTemplate(w).given() && !u.declared.has(key) {
@@ -179,7 +179,7 @@ func (u *setUpdate) parameterEdit(w *world) mapEdit {
 	return edit
 }
 
-func (u *setUpdate) changes(w *world) []awsteady.Change {
+func (u *setUpdate) changes(w *state) []awsteady.Change {
 	changes := append(u.parameterEdit(w).changes(w.name, "Parameters", w.parameters, u.secret(w)), u.fieldChanges(w.name, w.set)...)
 	if t := u.newTemplate(w); t.given() {
 		before := template{Body: aws.ToString(w.set.TemplateBody)}
@@ -192,7 +192,7 @@ func (u *setUpdate) changes(w *world) []awsteady.Change {
 }
 
 // carryOver returns a request with what AWS resets, or demands, when it is left out.
-func (u *setUpdate) carryOver(w *world) *cloudformation.UpdateStackSetInput {
+func (u *setUpdate) carryOver(w *state) *cloudformation.UpdateStackSetInput {
 	in := &cloudformation.UpdateStackSetInput{
 		UsePreviousTemplate: aws.Bool(true), Capabilities: u.Capabilities,
 		Description:               cmp.Or(u.Description, request.Optional(aws.ToString(w.set.Description))),
@@ -213,10 +213,10 @@ func (u *setUpdate) carryOver(w *world) *cloudformation.UpdateStackSetInput {
 	return in
 }
 
-func (u *setUpdate) planDefinition(w *world, done progress) []step {
+func (u *setUpdate) planDefinition(w *state, done progress) []step {
 	st := step{changes: u.changes(w), definition: u.carryOver(w)}
 	if len(st.changes) == 0 {
-		st.items = owed(w, done)
+		st.items = notCurrent(w, done)
 		if len(st.items) == 0 || len(u.managedExecutionChanges(w)) > 0 {
 			return nil // That change's own operation deploys to every instance.
 		}
@@ -243,8 +243,8 @@ func (u *setUpdate) planDefinition(w *world, done progress) []step {
 	return []step{st}
 }
 
-// owed returns the instances that the set's definition has yet to reach.
-func owed(w *world, done progress) []item {
+// notCurrent returns the instances that the set's definition has yet to reach.
+func notCurrent(w *state, done progress) []item {
 	var items []item
 	for _, in := range done.remaining(w.instances) {
 		if !in.current() && !in.skipped() {
@@ -254,7 +254,7 @@ func owed(w *world, done progress) []item {
 	return items
 }
 
-func (u *setUpdate) planManagedExecution(w *world, _ progress) []step {
+func (u *setUpdate) planManagedExecution(w *state, _ progress) []step {
 	st := step{changes: u.managedExecutionChanges(w), definition: u.carryOver(w)}
 	if len(st.changes) == 0 {
 		return nil

@@ -16,14 +16,14 @@ import (
 // slowRead is how long reading overrides may take before a whole operation could have run meanwhile.
 const slowRead = 5 * time.Second
 
-// observe reads the world, and checks the input against it.
-func (r *runner) observe(ctx context.Context) error {
+// observe reads the state, and checks the input against it.
+func (r *loop) observe(ctx context.Context) error {
 	set, err := r.describeSet(ctx)
 	if err != nil {
 		return err
 	}
-	w := newWorld(r.name, set)
-	w.narrow = r.narrow
+	w := newState(r.name, set)
+	w.byAccountOnly = r.byAccountOnly
 	if err := r.read(ctx, r, w); err != nil {
 		return err
 	}
@@ -35,7 +35,7 @@ func (r *runner) observe(ctx context.Context) error {
 	}
 	if r.overridesOf != nil {
 		began := time.Now()
-		if err := r.readOverrides(ctx, w, r.world); err != nil {
+		if err := r.readOverrides(ctx, w, r.state); err != nil {
 			return err
 		}
 		if time.Since(began) > slowRead {
@@ -48,13 +48,13 @@ func (r *runner) observe(ctx context.Context) error {
 			}
 		}
 	}
-	r.world = w
+	r.state = w
 	return nil
 }
 
-// readInstances is the read of a job that needs the listed instances.
-func readInstances(only listing) func(context.Context, *runner, *world) error {
-	return func(ctx context.Context, r *runner, w *world) error {
+// readInstances is the read of a work that needs the listed instances.
+func readInstances(only listing) func(context.Context, *loop, *state) error {
+	return func(ctx context.Context, r *loop, w *state) error {
 		r.hide(w.secret)
 		instances, err := r.listInstances(ctx, only)
 		w.setInstances(instances)
@@ -63,32 +63,32 @@ func readInstances(only listing) func(context.Context, *runner, *world) error {
 }
 
 // hide keeps the given values that may be secret out of errors and of operation IDs.
-func (r *runner) hide(secret func(key string) bool) {
+func (r *loop) hide(secret func(key string) bool) {
 	for _, values := range r.values {
 		secrets := secretsIn(values, secret)
-		r.call.Hide(secrets...)
+		r.Hide(secrets...)
 		r.ids.secret = r.ids.secret || len(secrets) > 0
 	}
 }
 
 // checkSteady returns a busy error if what was read is about to change.
-func (r *runner) checkSteady(ctx context.Context, w *world) error {
-	if r.call.Options.DryRun {
+func (r *loop) checkSteady(ctx context.Context, w *state) error {
+	if r.Options.DryRun {
 		return nil
 	}
-	queue := w.queues() && !r.fragile
+	queue := w.queues() && !r.needsIdleSet
 	if queue {
 		r.endTurn() // AWS will order this call and the Client's others.
 	}
 	// An operation that is only queued shows in no instance.
 	if w.queues() || slices.ContainsFunc(w.instances, (*instance).inFlight) {
-		return r.checkIdle(ctx, func(action types.StackSetOperationAction) bool { return !queue || r.isRival(action) })
+		return r.checkIdle(ctx, func(action types.StackSetOperationAction) bool { return !queue || r.conflictsWith(action) })
 	}
 	return nil
 }
 
 // readOverrides reads those that the plan needs, but for instances that no operation has touched since before.
-func (r *runner) readOverrides(ctx context.Context, w, before *world) error {
+func (r *loop) readOverrides(ctx context.Context, w, before *state) error {
 	var unread []*instance
 	for _, in := range unique(r.overridesOf(w)) {
 		if before != nil {
@@ -120,24 +120,24 @@ func (r *runner) readOverrides(ctx context.Context, w, before *world) error {
 		}
 		secrets = append(secrets, secretsIn(in.overrides, w.secret)...)
 	}
-	r.call.Hide(unique(secrets)...)
+	r.Hide(unique(secrets)...)
 	return nil
 }
 
 // finishedWith reports whether no phase has any more to do in the place.
-func (r *runner) finishedWith(p place) bool {
+func (r *loop) finishedWith(p place) bool {
 	return !slices.ContainsFunc(r.phases, func(ph phase) bool { return !r.ledger.reached[ph.group][p] })
 }
 
-func (j *job) isRival(action types.StackSetOperationAction) bool {
-	return slices.Contains(j.rivals, action)
+func (j *work) conflictsWith(action types.StackSetOperationAction) bool {
+	return slices.Contains(j.conflictingActions, action)
 }
 
 func anyAction(types.StackSetOperationAction) bool { return true }
 
 // checkIdle returns a busy error while an operation that matters is under way, or
 // errRejoin if that operation is an earlier run's of this same request.
-func (r *runner) checkIdle(ctx context.Context, matters func(types.StackSetOperationAction) bool) error {
+func (r *loop) checkIdle(ctx context.Context, matters func(types.StackSetOperationAction) bool) error {
 	recent, err := r.recentOperations(ctx)
 	if err != nil {
 		return err
@@ -167,7 +167,7 @@ func underWay(status types.StackSetOperationStatus) bool {
 }
 
 // doneBefore reports whether a run of this same request finished the phase, with nothing created since.
-func (r *runner) doneBefore(ctx context.Context, phase int) (bool, error) {
+func (r *loop) doneBefore(ctx context.Context, phase int) (bool, error) {
 	recent, err := r.recentOperations(ctx)
 	return slices.ContainsFunc(recent, func(op types.StackSetOperationSummary) bool {
 		id := aws.ToString(op.OperationId)

@@ -30,7 +30,7 @@ type refusal struct {
 }
 
 // submit starts a step's operation. With neither that nor an error, it asks for a fresh plan.
-func (r *runner) submit(ctx context.Context, sub *submitted) (*submitted, error) {
+func (r *loop) submit(ctx context.Context, sub *submitted) (*submitted, error) {
 	for _, earlier := range r.refusals {
 		if earlier.step.sameTargets(sub.step) {
 			return nil, earlier.err
@@ -63,32 +63,32 @@ func (r *runner) submit(ctx context.Context, sub *submitted) (*submitted, error)
 }
 
 // refused returns nil if a fresh plan may get past the refusal.
-func (r *runner) refused(ctx context.Context, sub *submitted, err error) error {
+func (r *loop) refused(ctx context.Context, sub *submitted, err error) error {
 	st, deleting := sub.step, r.phases[sub.phase].action == actionDelete
 	noInstance := retry.Code(err) == codeInstanceNotFound && (deleting || len(st.items) > 0)
 	noTarget := retry.Code(err) == codeValidation && deleting && strings.Contains(err.Error(), "not found in StackSet")
 	switch {
 	case r.isBusy(err):
 		r.busy = err
-	case st.mayBeRefused && (noTarget || noInstance && st.strangers):
+	case st.mayBeRefused && (noTarget || noInstance && st.nonTargetOUs):
 		r.closed[sub.phase] = true
 		r.result.warn("%s is not a target of %s, so nothing was deleted for it; to delete instances that came through another OU, name that OU or their accounts", some(st.ous), r.name)
 		return nil
 	case (noInstance || noTarget) && len(r.refusals) < maxReplans:
 		r.refusals = append(r.refusals, refusal{step: st, err: err})
-		r.narrow = r.narrow || noInstance
+		r.byAccountOnly = r.byAccountOnly || noInstance
 		return sleep.For(ctx, settleTime)
 	}
 	return err
 }
 
-func (s *session) isBusy(err error) bool {
-	return retry.Classify(err, s.call.Options.Retry.Rules) == retry.Busy
+func (s *call) isBusy(err error) bool {
+	return retry.Classify(err, s.Options.Retry.Rules) == retry.Busy
 }
 
 // sendUnlessBusy retries a write within the ordinary limits, and leaves a busy set to its caller.
-func (s *session) sendUnlessBusy(ctx context.Context, name string, send func(context.Context) error) error {
-	busy, err := request.Retry(ctx, s.call, name, func(ctx context.Context) (busy, err error) {
+func (s *call) sendUnlessBusy(ctx context.Context, name string, send func(context.Context) error) error {
+	busy, err := request.Retry(ctx, s.Call, name, func(ctx context.Context) (busy, err error) {
 		if err = send(ctx); s.isBusy(err) {
 			return err, nil
 		}
@@ -101,7 +101,7 @@ func (s *session) sendUnlessBusy(ctx context.Context, name string, send func(con
 }
 
 // landed returns the write whose reply was lost, if AWS turns out to have it.
-func (r *runner) landed(ctx context.Context) (*submitted, error) {
+func (r *loop) landed(ctx context.Context) (*submitted, error) {
 	if r.unsure == nil {
 		return nil, nil
 	}
@@ -114,7 +114,7 @@ func (r *runner) landed(ctx context.Context) (*submitted, error) {
 }
 
 // accept enters an operation in the result.
-func (r *runner) accept(sub *submitted) {
+func (r *loop) accept(sub *submitted) {
 	r.unsure = nil
 	r.result.Operations = append(r.result.Operations, Operation{ID: sub.id, Action: r.phases[sub.phase].action})
 	if sub.step != nil {
@@ -123,33 +123,33 @@ func (r *runner) accept(sub *submitted) {
 }
 
 // send makes one attempt, always under the step's own ID. It returns the ID in the reply.
-func (r *runner) send(ctx context.Context, sub *submitted) (*string, error) {
+func (r *loop) send(ctx context.Context, sub *submitted) (*string, error) {
 	st, id := sub.step, aws.String(sub.id)
 	preferences := preferencesFor(r.run.Preferences, st.regions)
 	accounts, targets := st.accounts, (*types.DeploymentTargets)(nil)
-	if r.world.serviceManaged() {
+	if r.state.serviceManaged() {
 		accounts, targets = nil, &types.DeploymentTargets{OrganizationalUnitIds: st.ous, Accounts: st.accounts, AccountFilterType: st.filter}
 	}
 	switch action := r.phases[sub.phase].action; {
 	case st.definition != nil:
 		in := *st.definition
 		in.StackSetName, in.CallAs, in.OperationId, in.OperationPreferences = r.ref, r.callAs, id, preferences
-		out, err := request.Once(ctx, r.call, r.api.UpdateStackSet, &in)
+		out, err := request.Once(ctx, r.Call, r.api.UpdateStackSet, &in)
 		return orZero(out).OperationId, err
 	case action == actionCreate:
-		out, err := request.Once(ctx, r.call, r.api.CreateStackInstances, &cloudformation.CreateStackInstancesInput{
+		out, err := request.Once(ctx, r.Call, r.api.CreateStackInstances, &cloudformation.CreateStackInstancesInput{
 			StackSetName: r.ref, CallAs: r.callAs, OperationId: id, OperationPreferences: preferences,
 			Accounts: accounts, DeploymentTargets: targets, Regions: st.regions, ParameterOverrides: st.overrides,
 		})
 		return orZero(out).OperationId, err
 	case action == actionUpdate:
-		out, err := request.Once(ctx, r.call, r.api.UpdateStackInstances, &cloudformation.UpdateStackInstancesInput{
+		out, err := request.Once(ctx, r.Call, r.api.UpdateStackInstances, &cloudformation.UpdateStackInstancesInput{
 			StackSetName: r.ref, CallAs: r.callAs, OperationId: id, OperationPreferences: preferences,
 			Accounts: accounts, DeploymentTargets: targets, Regions: st.regions, ParameterOverrides: st.overrides,
 		})
 		return orZero(out).OperationId, err
 	}
-	out, err := request.Once(ctx, r.call, r.api.DeleteStackInstances, &cloudformation.DeleteStackInstancesInput{
+	out, err := request.Once(ctx, r.Call, r.api.DeleteStackInstances, &cloudformation.DeleteStackInstancesInput{
 		StackSetName: r.ref, CallAs: r.callAs, OperationId: id, OperationPreferences: preferences,
 		Accounts: accounts, DeploymentTargets: targets, Regions: st.regions, RetainStacks: r.retain,
 	})

@@ -58,20 +58,20 @@ func (c *Client) CreateStackSet(ctx context.Context, in *CreateStackSetInput, op
 	if err != nil && len(result.Changes) == 0 {
 		return nil, s.fail(err)
 	}
-	result.Done = err == nil && (len(result.Changes) == 0 || !s.call.Options.DryRun)
+	result.Done = err == nil && (len(result.Changes) == 0 || !s.Options.DryRun)
 	return result, s.fail(err)
 }
 
 // newSet is a CreateStackSet under way.
 type newSet struct {
-	*session
+	*call
 	settings
 	model   types.PermissionModels
 	summary *cloudformation.GetTemplateSummaryOutput
 }
 
-func parseNewSet(in *CreateStackSetInput, s *session) (*newSet, error) {
-	n := &newSet{session: s, settings: settings{
+func parseNewSet(in *CreateStackSetInput, s *call) (*newSet, error) {
+	n := &newSet{call: s, settings: settings{
 		Description: request.Optional(in.Description), ManagedExecution: aws.Bool(in.ManagedExecution), Capabilities: in.Capabilities, AutoDeployment: in.AutoDeployment,
 		AdministrationRoleARN: in.AdministrationRoleARN, ExecutionRoleName: in.ExecutionRoleName, RoleTemplate: in.ExecutionRoleTemplate,
 	}}
@@ -98,12 +98,12 @@ func parseNewSet(in *CreateStackSetInput, s *session) (*newSet, error) {
 }
 
 func (n *newSet) ensure(ctx context.Context, result *Result) (err error) {
-	n.call.Hide(n.Template.signature(), n.roleTemplate().signature())
+	n.Hide(n.Template.signature(), n.roleTemplate().signature())
 	if n.summary, err = n.summarize(ctx, n.Template); err != nil {
 		return err
 	}
 	declared := declaredBy(n.summary)
-	n.call.Hide(secretsIn(n.Parameters.Set, declared.secret)...)
+	n.Hide(secretsIn(n.Parameters.Set, declared.secret)...)
 	if err := cmp.Or(
 		declared.checkKeys("Parameters", sortedKeys(n.Parameters.Set)),
 		declared.checkComplete("Parameters", func(key string) bool { _, set := n.Parameters.Set[key]; return set }),
@@ -118,12 +118,12 @@ func (n *newSet) ensure(ctx context.Context, result *Result) (err error) {
 		return err
 	}
 	added := []awsteady.Change{{Resource: n.name, Action: awsteady.Add, After: n.Template.String()}}
-	if n.call.Options.DryRun {
+	if n.Options.DryRun {
 		result.Changes = added
 		return nil
 	}
-	_, err = request.Do(ctx, n.call, n.api.CreateStackSet, n.request())
-	if n.call.Wrote() {
+	_, err = request.Do(ctx, n.Call, n.api.CreateStackSet, n.request())
+	if n.Wrote() {
 		result.Changes = added
 	}
 	taken := retry.Code(err) == codeNameExists
@@ -166,7 +166,7 @@ func (n *newSet) request() *cloudformation.CreateStackSetInput {
 
 // compare returns ErrAlreadyExists unless live is the set that was asked for.
 func (n *newSet) compare(ctx context.Context, live *types.StackSet, result *Result) error {
-	differs, unseen := n.differences(newWorld(n.name, live))
+	differs, unseen := n.differences(newState(n.name, live))
 	if n.Template.URL != "" {
 		summary, err := n.summarize(ctx, template{})
 		if err != nil {
@@ -189,7 +189,7 @@ func (n *newSet) compare(ctx context.Context, live *types.StackSet, result *Resu
 }
 
 // differences returns the paths at which the live set differs, and those at which that cannot be seen.
-func (n *newSet) differences(w *world) (differs, unseen []string) {
+func (n *newSet) differences(w *state) (differs, unseen []string) {
 	note := func(path string, different bool) {
 		if different {
 			differs = append(differs, path)

@@ -164,7 +164,7 @@ func (s *settings) fieldChanges(name string, live *types.StackSet) []awsteady.Ch
 	return changes
 }
 
-func (s *settings) managedExecutionChanges(w *world) []awsteady.Change {
+func (s *settings) managedExecutionChanges(w *state) []awsteady.Change {
 	if s.ManagedExecution == nil || *s.ManagedExecution == w.queues() {
 		return nil
 	}

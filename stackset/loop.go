@@ -17,59 +17,59 @@ import (
 
 // How a writing call fits together:
 //
-//   - The call cleans its input into a selection, and describes itself as a job.
-//   - A job is a fixed list of phases, such as "create, then update, then prune". The
+//   - The call cleans its input into a selection, and describes itself as a work.
+//   - A work is a fixed list of phases, such as "create, then update, then prune". The
 //     list follows from the input alone, so a rerun can name each phase's operations.
-//   - The runner reads the world: the set and its instances. A scope is a selection laid
-//     over the world: the instances known to be selected, and those only AWS can place.
-//   - Each phase's plan is a pure function from the world to steps. A step is one operation.
-//   - The runner submits only the first step, follows it to its outcome, and enters the
+//   - The loop reads the state: the set and its instances. A scope is a selection laid
+//     over the state: the instances known to be selected, and those only AWS can place.
+//   - Each phase's plan is a pure function from the state to steps. A step is one operation.
+//   - The loop submits only the first step, follows it to its outcome, and enters the
 //     places that it covered in the ledger. Then it reads and plans again, until no step
 //     is left. The ledger makes a plan shrink even where the state does not show the work.
 //   - A rerun rebuilds the ledger from the results of the operations that it finds.
 
-// job is a writing call, as the runner sees it.
-type job struct {
+// work is a writing call, as the loop sees it.
+type work struct {
 	run    Run
 	ids    *operationIDs
 	phases []phase
 	values []map[string]string // the parameter values that it was given
 	retain *bool
 
-	// read adds to the world, which has the set, what the plan needs.
-	read func(context.Context, *runner, *world) error
+	// read adds to the state, which has the set, what the plan needs.
+	read func(context.Context, *loop, *state) error
 	// overridesOf returns the instances whose overrides the plan needs. It may be nil.
-	overridesOf func(*world) []*instance
-	// check refuses input that the world shows to be bad. It returns the targeted instances.
-	check func(context.Context, *world, *Result) ([]*instance, error)
+	overridesOf func(*state) []*instance
+	// check refuses input that the state shows to be bad. It returns the targeted instances.
+	check func(context.Context, *state, *Result) ([]*instance, error)
 
-	// fragile means that the plan would do harm if another operation ran before it.
-	fragile bool
-	// rivals are the actions of other operations that may undo what looks done.
-	rivals []types.StackSetOperationAction
+	// needsIdleSet means that the plan would do harm if another operation ran before it.
+	needsIdleSet bool
+	// conflictingActions are the actions of other operations that may undo what looks done.
+	conflictingActions []types.StackSetOperationAction
 }
 
-// runner takes a job through read, plan, write and wait, one operation at a time.
-type runner struct {
-	*session
-	job
+// loop takes a work through read, plan, write and wait, one operation at a time.
+type loop struct {
+	*call
+	work
 	result  Result
 	ledger  *ledger
 	steps   []int  // by phase: how many operations it has had
 	closed  []bool // by phase: it is over
 	endTurn func()
 
-	world      *world      // as last read
-	targeted   []*instance // in that world
-	unsure     *submitted  // a write that may have landed
-	busy       error       // why the last attempt could not start
-	narrow     bool        // see world.narrow
-	refusals   []refusal
-	listedFrom int             // where the latest step's changes start
-	rejoined   map[string]bool // operations met while running, so that each is looked for once
+	state         *state      // as last read
+	targeted      []*instance // in that state
+	unsure        *submitted  // a write that may have landed
+	busy          error       // why the last attempt could not start
+	byAccountOnly bool        // see state.byAccountOnly
+	refusals      []refusal
+	listedFrom    int             // where the latest step's changes start
+	rejoined      map[string]bool // operations met while running, so that each is looked for once
 }
 
-// submitted is an operation of this job. Its step is nil if an earlier run planned it.
+// submitted is an operation of this work. Its step is nil if an earlier run planned it.
 type submitted struct {
 	id    string
 	phase int
@@ -79,11 +79,11 @@ type submitted struct {
 	seen  *types.StackSetOperation // if it has been read already
 }
 
-// errRejoin says that an operation of this job's has turned up which the runner has not followed.
+// errRejoin says that an operation of this work's has turned up which the loop has not followed.
 var errRejoin = errors.New("an earlier run's operation is under way")
 
-func (s *session) execute(ctx context.Context, j job) (*Result, error) {
-	r := &runner{session: s, job: j, ledger: newLedger(), rejoined: map[string]bool{}, steps: make([]int, len(j.phases)), closed: make([]bool, len(j.phases))}
+func (s *call) execute(ctx context.Context, j work) (*Result, error) {
+	r := &loop{call: s, work: j, ledger: newLedger(), rejoined: map[string]bool{}, steps: make([]int, len(j.phases)), closed: make([]bool, len(j.phases))}
 	err := r.finish(ctx)
 	if err != nil && r.unsure != nil {
 		r.accept(r.unsure)
@@ -102,11 +102,11 @@ func (s *session) execute(ctx context.Context, j job) (*Result, error) {
 	return &r.result, err
 }
 
-func (r *runner) finish(ctx context.Context) error {
-	if r.call.Options.DryRun {
-		return r.rehearse(ctx)
+func (r *loop) finish(ctx context.Context) error {
+	if r.Options.DryRun {
+		return r.dryRun(ctx)
 	}
-	release, err := r.turns.TakeWithin(ctx, r.name, r.patient.Options.Retry.Timeout)
+	release, err := r.turns.TakeWithin(ctx, r.name, r.busyCall.Options.Retry.Timeout)
 	if err != nil {
 		return err
 	}
@@ -137,7 +137,7 @@ func (r *runner) finish(ctx context.Context) error {
 }
 
 // rejoin follows the operations that earlier runs started, and reports whether all have ended.
-func (r *runner) rejoin(ctx context.Context) (bool, error) {
+func (r *loop) rejoin(ctx context.Context) (bool, error) {
 	for phase := range r.phases {
 		for !r.closed[phase] {
 			sub, err := r.findNext(ctx, phase)
@@ -156,7 +156,7 @@ func (r *runner) rejoin(ctx context.Context) (bool, error) {
 }
 
 // findNext returns the phase's next numbered operation, or else its last, or else nil.
-func (r *runner) findNext(ctx context.Context, phase int) (*submitted, error) {
+func (r *loop) findNext(ctx context.Context, phase int) (*submitted, error) {
 	for _, last := range []bool{false, true} {
 		if !last && r.phases[phase].oneStep {
 			continue
@@ -173,19 +173,19 @@ func (r *runner) findNext(ctx context.Context, phase int) (*submitted, error) {
 	return nil, nil
 }
 
-func (r *runner) idFor(phase int, last bool) string {
+func (r *loop) idFor(phase int, last bool) string {
 	if last {
 		return r.ids.id(phase, lastStep)
 	}
 	return r.ids.id(phase, r.steps[phase]+1)
 }
 
-// startNext submits the job's next operation, or returns nil if there is none. While the
+// startNext submits the work's next operation, or returns nil if there is none. While the
 // set is busy it waits, and then reads and plans afresh.
-func (r *runner) startNext(ctx context.Context) (*submitted, error) {
+func (r *loop) startNext(ctx context.Context) (*submitted, error) {
 	r.busy = nil
 	// The attempts keep ctx, so that the limit on waiting does not cut a long read short.
-	return request.Retry(ctx, r.patient, "wait for stack set", func(context.Context) (*submitted, error) {
+	return request.Retry(ctx, r.busyCall, "wait for stack set", func(context.Context) (*submitted, error) {
 		for slices.Contains(r.closed, false) {
 			if sub, err := r.landed(ctx); sub != nil || err != nil {
 				return sub, err

@@ -46,22 +46,22 @@ func (c *Client) CreateStackInstances(ctx context.Context, in *CreateStackInstan
 	if len(g.OUs) == 0 {
 		only.region = "" // An account's instances elsewhere tell its OU.
 	}
-	j := s.deployJob([]group{g}, only, nil)
+	j := s.deployWork([]group{g}, only, nil)
 	j.run, j.ids = run, newOperationIDs(run.IdempotencyToken, "CreateStackInstances", s.name, g.identity(), identityOfPreferences(run.Preferences))
 	result, err := s.execute(ctx, j)
 	return result, s.fail(err)
 }
 
-// deployJob gives each group its instances.
-func (s *session) deployJob(groups []group, only listing, leaving leavers) job {
-	declared := &declarations{session: s}
-	j := job{read: readInstances(only), rivals: []types.StackSetOperationAction{actionDelete}}
+// deployWork gives each group its instances.
+func (s *call) deployWork(groups []group, only listing, leaving pruneCandidates) work {
+	declared := &declarations{call: s}
+	j := work{read: readInstances(only), conflictingActions: []types.StackSetOperationAction{actionDelete}}
 	for i, g := range groups {
 		j.values = append(j.values, g.Overrides)
-		j.fragile = j.fragile || len(g.Overrides) > 0
+		j.needsIdleSet = j.needsIdleSet || len(g.Overrides) > 0
 		j.phases = append(j.phases, g.phases(i, leaving)...)
 	}
-	j.check = func(ctx context.Context, w *world, result *Result) ([]*instance, error) {
+	j.check = func(ctx context.Context, w *state, result *Result) ([]*instance, error) {
 		var targeted []*instance
 		gone := leaving.in(w)
 		for _, g := range groups {
@@ -76,12 +76,12 @@ func (s *session) deployJob(groups []group, only listing, leaving leavers) job {
 		}
 		return targeted, checkAgreement(w, groups)
 	}
-	j.overridesOf = func(w *world) []*instance {
+	j.overridesOf = func(w *state) []*instance {
 		var needed []*instance
 		gone := leaving.in(w)
 		for _, g := range groups {
 			sc := g.in(w)
-			needed = append(needed, where(sc.inside, func(in *instance) bool { return !in.skipped() && (len(g.Overrides) > 0 || stillborn(in)) })...)
+			needed = append(needed, where(sc.inside, func(in *instance) bool { return !in.skipped() && (len(g.Overrides) > 0 || createFailed(in)) })...)
 			if len(g.Overrides) > 0 {
 				needed = append(needed, sc.candidates(gone)...)
 			}

@@ -85,7 +85,7 @@ func newDeployment(sel selection, instances []types.StackInstance, withOverrides
 }
 
 // checkTargeted tells an empty OU, which is a valid target, from one that the set is not deployed to.
-func (s *session) checkTargeted(ctx context.Context, sel selection, d *Deployment) error {
+func (s *call) checkTargeted(ctx context.Context, sel selection, d *Deployment) error {
 	bare := where(sel.OUs, func(ou string) bool {
 		return sel.open() && !slices.ContainsFunc(d.Instances, func(in types.StackInstance) bool {
 			return isRoot(ou) || in.OrganizationalUnitId != nil && *in.OrganizationalUnitId == ou
@@ -101,7 +101,7 @@ func (s *session) checkTargeted(ctx context.Context, sel selection, d *Deploymen
 		if err != nil {
 			return err
 		}
-		w, used := newWorld(s.name, set), distinct(where(all, func(in *instance) bool { return !sel.excludes(in.account) }), ouOf)
+		w, used := newState(s.name, set), distinct(where(all, func(in *instance) bool { return !sel.excludes(in.account) }), ouOf)
 		inRegion := len(sel.Regions) == 0 || slices.ContainsFunc(sel.Regions, w.mayTarget)
 		empty = len(where(bare, func(ou string) bool { return inRegion && w.targetOUs()[ou] && !slices.Contains(used, ou) }))
 	}

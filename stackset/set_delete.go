@@ -35,19 +35,19 @@ func (c *Client) DeleteStackSet(ctx context.Context, in *DeleteStackSetInput, op
 		return nil, s.fail(err)
 	}
 	err = s.checkEmpty(ctx)
-	if err == nil && !s.call.Options.DryRun {
+	if err == nil && !s.Options.DryRun {
 		err = s.deleteSet(ctx)
 	}
 	switch {
 	case isMissing(err):
 		return s.alreadyGone(), nil
-	case err != nil && !s.call.Wrote():
+	case err != nil && !s.Wrote():
 		return nil, s.fail(err)
 	}
-	return &Result{Changes: []awsteady.Change{{Resource: s.name, Action: awsteady.Remove}}, Done: err == nil && !s.call.Options.DryRun}, s.fail(err)
+	return &Result{Changes: []awsteady.Change{{Resource: s.name, Action: awsteady.Remove}}, Done: err == nil && !s.Options.DryRun}, s.fail(err)
 }
 
-func (s *session) checkEmpty(ctx context.Context) error {
+func (s *call) checkEmpty(ctx context.Context) error {
 	if _, err := s.describeSet(ctx); err != nil {
 		return err
 	}
@@ -60,11 +60,11 @@ func (s *session) checkEmpty(ctx context.Context) error {
 	return nil
 }
 
-func (s *session) deleteSet(ctx context.Context) error {
+func (s *call) deleteSet(ctx context.Context) error {
 	const name = "DeleteStackSet"
-	_, err := request.Retry(ctx, s.patient, name, func(context.Context) (struct{}, error) {
+	_, err := request.Retry(ctx, s.busyCall, name, func(context.Context) (struct{}, error) {
 		return struct{}{}, s.sendUnlessBusy(ctx, name, func(ctx context.Context) error {
-			_, err := request.Once(ctx, s.call, s.api.DeleteStackSet, &cloudformation.DeleteStackSetInput{StackSetName: s.ref, CallAs: s.callAs})
+			_, err := request.Once(ctx, s.Call, s.api.DeleteStackSet, &cloudformation.DeleteStackSetInput{StackSetName: s.ref, CallAs: s.callAs})
 			return err
 		})
 	})
@@ -79,9 +79,9 @@ func (s *session) deleteSet(ctx context.Context) error {
 }
 
 // awaitSet waits until reads show the set to be there, or to be gone.
-func (s *session) awaitSet(ctx context.Context, there bool) (*types.StackSet, error) {
+func (s *call) awaitSet(ctx context.Context, there bool) (*types.StackSet, error) {
 	type poll = request.Poll[*types.StackSet]
-	call := *s.call
+	call := *s.Call
 	if call.Options.Wait.Timeout <= 0 {
 		call.Options.Wait.Timeout = visibleWithin
 	}

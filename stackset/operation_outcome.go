@@ -38,8 +38,8 @@ type outcome struct {
 }
 
 // readOutcome fills in out. targeted says whether the operation was just sent to the instance.
-func (s *session) readOutcome(ctx context.Context, out *outcome, targeted func(*instance) bool) error {
-	out.reason = s.call.Redact(aws.ToString(out.operation.StatusReason))
+func (s *call) readOutcome(ctx context.Context, out *outcome, targeted func(*instance) bool) error {
+	out.reason = s.Redact(aws.ToString(out.operation.StatusReason))
 	counted := 0
 	if details := out.operation.StatusDetails; details != nil {
 		counted = int(aws.ToInt32(details.FailedStackInstancesCount))
@@ -69,14 +69,14 @@ func (s *session) readOutcome(ctx context.Context, out *outcome, targeted func(*
 	for _, row := range rows {
 		if p := rowPlace(row); !excused[p] {
 			status := types.StackInstanceDetailedStatus(row.Status)
-			out.instances = append(out.instances, InstanceResult{Account: p.account, Region: p.region, OperationID: out.name.ID, Status: status, Reason: s.call.Redact(rowReason(row))})
+			out.instances = append(out.instances, InstanceResult{Account: p.account, Region: p.region, OperationID: out.name.ID, Status: status, Reason: s.Redact(rowReason(row))})
 		}
 	}
 	out.unnamed = max(counted-len(out.failures())-len(out.skipped), 0)
 	return err
 }
 
-func (s *session) settledResults(ctx context.Context, id string, failures int) ([]types.StackSetOperationResultSummary, error) {
+func (s *call) settledResults(ctx context.Context, id string, failures int) ([]types.StackSetOperationResultSummary, error) {
 	for reads := 1; ; reads++ {
 		rows, err := s.results(ctx, id, request.Do)
 		bad := where(rows, func(row types.StackSetOperationResultSummary) bool {
@@ -92,8 +92,8 @@ func (s *session) settledResults(ctx context.Context, id string, failures int) (
 	}
 }
 
-func (s *session) resultOf(in *instance, operationID string) InstanceResult {
-	return InstanceResult{Account: in.account, Region: in.region, OperationID: operationID, Status: in.detail, Reason: s.call.Redact(in.reason)}
+func (s *call) resultOf(in *instance, operationID string) InstanceResult {
+	return InstanceResult{Account: in.account, Region: in.region, OperationID: operationID, Status: in.detail, Reason: s.Redact(in.reason)}
 }
 
 func rowPlace(row types.StackSetOperationResultSummary) place {

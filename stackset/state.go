@@ -65,22 +65,22 @@ func (in *instance) skipped() bool { return in.suspended() || in.inoperable() }
 func accountOf(in *instance) string { return in.account }
 func ouOf(in *instance) string      { return in.ou }
 
-// world is what a plan is made from.
-type world struct {
+// state is what a plan is made from.
+type state struct {
 	name       string
 	set        *types.StackSet
 	parameters map[string]string // the set's
 	instances  []*instance       // those that the call looked at, by account and region
 	at         map[place]*instance
-	// narrow is set once AWS has refused a whole OU for an account that has no instance.
-	narrow bool
+	// byAccountOnly is set once AWS has refused a whole OU for an account that has no instance.
+	byAccountOnly bool
 }
 
-func newWorld(name string, set *types.StackSet) *world {
-	return &world{name: name, set: set, parameters: valuesOf(set.Parameters)}
+func newState(name string, set *types.StackSet) *state {
+	return &state{name: name, set: set, parameters: valuesOf(set.Parameters)}
 }
 
-func (w *world) setInstances(instances []*instance) {
+func (w *state) setInstances(instances []*instance) {
 	slices.SortFunc(instances, func(a, b *instance) int {
 		return cmp.Or(strings.Compare(a.account, b.account), strings.Compare(a.region, b.region))
 	})
@@ -92,21 +92,21 @@ func (w *world) setInstances(instances []*instance) {
 	}
 }
 
-func (w *world) serviceManaged() bool {
+func (w *state) serviceManaged() bool {
 	return w.set.PermissionModel == types.PermissionModelsServiceManaged
 }
 
 // queues reports whether AWS queues an operation on the busy set, and does not refuse it.
-func (w *world) queues() bool {
+func (w *state) queues() bool {
 	return w.set.ManagedExecution != nil && aws.ToBool(w.set.ManagedExecution.Active)
 }
 
-func (w *world) autoDeploys() bool {
+func (w *state) autoDeploys() bool {
 	return w.set.AutoDeployment != nil && aws.ToBool(w.set.AutoDeployment.Enabled)
 }
 
 // targetOUs returns the OUs to which the set is known to be deployed.
-func (w *world) targetOUs() map[string]bool {
+func (w *state) targetOUs() map[string]bool {
 	ous := setOf(w.set.OrganizationalUnitIds)
 	for _, in := range w.instances {
 		if in.ou != "" {
@@ -117,31 +117,31 @@ func (w *world) targetOUs() map[string]bool {
 }
 
 // sortOUs divides OUs into the set's targets and the rest.
-func (w *world) sortOUs(ous []string) (targets, strangers []string) {
+func (w *state) sortOUs(ous []string) (targets, nonTargetOUs []string) {
 	known := w.targetOUs()
 	return where(ous, func(ou string) bool { return known[ou] }), where(ous, func(ou string) bool { return !known[ou] })
 }
 
 // mayTarget reports whether the set may be deployed to the region. AWS can leave the list out.
-func (w *world) mayTarget(region string) bool {
+func (w *state) mayTarget(region string) bool {
 	return len(w.set.Regions) == 0 || slices.Contains(w.set.Regions, region)
 }
 
 // secret reports whether a parameter is, or may be, NoEcho.
-func (w *world) secret(key string) bool {
+func (w *state) secret(key string) bool {
 	value, listed := w.parameters[key]
 	return !listed || value == Masked
 }
 
 // unlisted returns the keys that are not among the set's parameters, if AWS gave those.
-func (w *world) unlisted(values map[string]string) []string {
+func (w *state) unlisted(values map[string]string) []string {
 	return where(sortedKeys(values), func(key string) bool {
 		_, listed := w.parameters[key]
 		return !listed && w.set.Parameters != nil
 	})
 }
 
-func (w *world) resource(p place) string { return w.name + "/" + p.String() }
+func (w *state) resource(p place) string { return w.name + "/" + p.String() }
 
 func valuesOf(parameters []types.Parameter) map[string]string {
 	values := make(map[string]string, len(parameters))

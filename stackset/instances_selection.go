@@ -123,7 +123,7 @@ func (sel selection) listing() listing {
 	return only
 }
 
-func (sel selection) checkModel(w *world) error {
+func (sel selection) checkModel(w *state) error {
 	if len(sel.OUs) > 0 && !w.serviceManaged() {
 		return ident.Refuse(sel.field+"Targets", "%s: stack set %s is self-managed, and takes only accounts", some(sel.OUs), w.name)
 	}
@@ -138,12 +138,12 @@ type scope struct {
 	through map[string]string
 	// inside are those accounts' instances in the selection's regions.
 	inside []*instance
-	// unplaced are the instances there that came through other OUs. Those OUs may lie
+	// membershipUnknown are the instances there that came through other OUs. Those OUs may lie
 	// beneath or above the selection's, so only AWS can tell whether they are selected.
-	unplaced []*instance
+	membershipUnknown []*instance
 }
 
-func (sel selection) in(w *world) scope {
+func (sel selection) in(w *state) scope {
 	sc := scope{selection: sel, through: map[string]string{}}
 	ous, root := setOf(sel.OUs), ""
 	if i := slices.IndexFunc(sel.OUs, isRoot); i >= 0 && w.targetOUs()[sel.OUs[i]] {
@@ -166,7 +166,7 @@ func (sel selection) in(w *world) scope {
 		if _, ok := sc.through[in.account]; ok {
 			sc.inside = append(sc.inside, in)
 		} else if sel.open() && !sel.excludes(in.account) {
-			sc.unplaced = append(sc.unplaced, in)
+			sc.membershipUnknown = append(sc.membershipUnknown, in)
 		}
 	}
 	return sc
@@ -177,9 +177,9 @@ func (sc scope) full() bool {
 	return len(sc.inside) == len(distinct(sc.inside, accountOf))*len(sc.Regions)
 }
 
-func (sc scope) otherOUs() string { return some(distinct(sc.unplaced, ouOf)) }
+func (sc scope) otherOUs() string { return some(distinct(sc.membershipUnknown, ouOf)) }
 
-// underRoot reports whether some unplaced instances came through a root, which surely holds the selection.
+// underRoot reports whether some membershipUnknown instances came through a root, which surely holds the selection.
 func (sc scope) underRoot() bool {
-	return slices.ContainsFunc(sc.unplaced, func(in *instance) bool { return isRoot(in.ou) })
+	return slices.ContainsFunc(sc.membershipUnknown, func(in *instance) bool { return isRoot(in.ou) })
 }

@@ -15,11 +15,11 @@ import (
 const maxSteps = 10_000
 
 // follow sees an operation to its end, and enters its outcome. With NoWait it may find it unfinished.
-func (r *runner) follow(ctx context.Context, sub *submitted) (finished bool, err error) {
+func (r *loop) follow(ctx context.Context, sub *submitted) (finished bool, err error) {
 	if sub.step == nil && r.unsure != nil && r.unsure.id == sub.id {
 		sub.step = r.unsure.step
 	}
-	if r.world == nil {
+	if r.state == nil {
 		r.hide(func(string) bool { return true }) // Nothing has said which are NoEcho.
 	}
 	r.accept(sub)
@@ -66,7 +66,7 @@ func (sub *submitted) places() []place {
 }
 
 // enter puts an outcome in the ledger and the result.
-func (r *runner) enter(sub *submitted, out *outcome, complete bool) {
+func (r *loop) enter(sub *submitted, out *outcome, complete bool) {
 	ph := r.phases[sub.phase]
 	r.steps[sub.phase]++
 	r.closed[sub.phase] = sub.last
@@ -93,7 +93,7 @@ func (r *runner) enter(sub *submitted, out *outcome, complete bool) {
 }
 
 // unforeseen lists the changes in places that only AWS knew to be among the targets.
-func (r *runner) unforeseen(sub *submitted, out *outcome) []awsteady.Change {
+func (r *loop) unforeseen(sub *submitted, out *outcome) []awsteady.Change {
 	ph := r.phases[sub.phase]
 	if ph.wholeSet {
 		return nil
@@ -106,7 +106,7 @@ func (r *runner) unforeseen(sub *submitted, out *outcome) []awsteady.Change {
 			continue
 		}
 		if ph.action == actionCreate {
-			if r.world.at[p] != nil {
+			if r.state.at[p] != nil {
 				changes = append(changes, sub.step.ifReached[p]...)
 				continue
 			}
@@ -114,11 +114,11 @@ func (r *runner) unforeseen(sub *submitted, out *outcome) []awsteady.Change {
 			if ou := aws.ToString(out.rows[p].OrganizationalUnitId); slices.Contains(ous, ou) {
 				ous = []string{ou}
 			}
-			if slices.ContainsFunc(ous, func(ou string) bool { return listed[r.world.resource(place{ou, p.region})] }) {
+			if slices.ContainsFunc(ous, func(ou string) bool { return listed[r.state.resource(place{ou, p.region})] }) {
 				continue // Its OU's change stands for it.
 			}
 		}
-		changes = append(changes, awsteady.Change{Resource: r.world.resource(p), Action: changeActions[ph.action]})
+		changes = append(changes, awsteady.Change{Resource: r.state.resource(p), Action: changeActions[ph.action]})
 	}
 	return changes
 }
@@ -128,7 +128,7 @@ var changeActions = map[types.StackSetOperationAction]awsteady.Action{
 }
 
 // reportSkipped adds the targeted instances that no operation was able to work on.
-func (r *runner) reportSkipped() {
+func (r *loop) reportSkipped() {
 	told := map[place]bool{}
 	r.result.Skipped = slices.DeleteFunc(r.result.Skipped, func(in InstanceResult) bool {
 		repeat := told[place{in.Account, in.Region}]

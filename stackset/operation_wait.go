@@ -27,7 +27,7 @@ type WaitForOperationInput struct {
 // and region. A failure is a [*waiter.FailedError], beside the result.
 //
 // It resumes one operation. A call that was cut off may have had more to run: to finish
-// its job, run that call again.
+// its work, run that call again.
 func (c *Client) WaitForOperation(ctx context.Context, in *WaitForOperationInput, optFns ...func(*Options)) (*Result, error) {
 	if in == nil {
 		return nil, service.Fail(ident.NilInput())
@@ -57,7 +57,7 @@ func (c *Client) WaitForOperation(ctx context.Context, in *WaitForOperationInput
 	return result, s.fail(err)
 }
 
-func (s *session) operationName(action types.StackSetOperationAction, id string) waiter.Operation {
+func (s *call) operationName(action types.StackSetOperationAction, id string) waiter.Operation {
 	return waiter.Operation{Name: strings.TrimSpace(strings.ToLower(string(action)) + " instances of"), ID: id, Resource: s.name}
 }
 
@@ -66,11 +66,11 @@ func ended(status types.StackSetOperationStatus) bool {
 }
 
 // await polls until the operation has ended, well or not. It returns the last that it saw.
-func (s *session) await(ctx context.Context, name waiter.Operation) (*types.StackSetOperation, error) {
+func (s *call) await(ctx context.Context, name waiter.Operation) (*types.StackSetOperation, error) {
 	type poll = request.Poll[*types.StackSetOperation]
-	counter := &counter{session: s, id: name.ID}
-	return request.Wait(ctx, s.call, name, func(ctx context.Context) (poll, error) {
-		out, err := request.Once(ctx, s.call, s.api.DescribeStackSetOperation, s.operationInput(name.ID))
+	counter := &counter{call: s, id: name.ID}
+	return request.Wait(ctx, s.Call, name, func(ctx context.Context) (poll, error) {
+		out, err := request.Once(ctx, s.Call, s.api.DescribeStackSetOperation, s.operationInput(name.ID))
 		switch {
 		case retry.Code(err) == codeSetNotFound:
 			return poll{Status: waiter.Status{State: waiter.Failed}}, err // Only the operation may be slow to appear.
@@ -91,7 +91,7 @@ func (s *session) await(ctx context.Context, name waiter.Operation) (*types.Stac
 
 // counter says how many of an operation's instances are done.
 type counter struct {
-	*session
+	*call
 	id          string
 	done, total int
 	rest        int // polls until the results are counted again
@@ -104,7 +104,7 @@ func (c *counter) count(ctx context.Context, op *types.StackSetOperation) (done,
 	// Older endpoints give no counts. Counting rows costs, on average, a request a poll.
 	c.rest--
 	due := c.rest <= 0 || ended(op.Status)
-	if c.call.Options.OnProgress == nil || !due {
+	if c.Options.OnProgress == nil || !due {
 		return c.done, c.total
 	}
 	if rows, err := c.results(ctx, c.id, request.Once); err == nil {

@@ -56,9 +56,9 @@ func (c *Client) SyncStackInstances(ctx context.Context, in *SyncStackInstancesI
 		return nil, s.fail(err)
 	}
 
-	j := s.deployJob(groups, listing{}, nil)
+	j := s.deployWork(groups, listing{}, nil)
 	if in.Prune {
-		j = s.pruneJob(groups, *in.RetainStacks)
+		j = s.pruneWork(groups, *in.RetainStacks)
 	}
 	j.run, j.ids = run, newOperationIDs(run.IdempotencyToken, "SyncStackInstances", s.name, groupsIdentity(groups), j.retain, identityOfPreferences(run.Preferences))
 	result, err := s.execute(ctx, j)
@@ -79,15 +79,15 @@ func parseGroups(given []Group) ([]group, error) {
 	return groups, nil
 }
 
-func (s *session) pruneJob(groups []group, retain bool) job {
-	j := s.deployJob(groups, listing{}, func(w *world) []*instance { return unwanted(w, groups, nil) })
-	j.retain, j.fragile, j.rivals = aws.Bool(retain), true, append(j.rivals, actionCreate)
+func (s *call) pruneWork(groups []group, retain bool) work {
+	j := s.deployWork(groups, listing{}, func(w *state) []*instance { return unwanted(w, groups, nil) })
+	j.retain, j.needsIdleSet, j.conflictingActions = aws.Bool(retain), true, append(j.conflictingActions, actionCreate)
 	checkGroups := j.check
-	j.check = func(ctx context.Context, w *world, result *Result) ([]*instance, error) {
+	j.check = func(ctx context.Context, w *state, result *Result) ([]*instance, error) {
 		targeted, err := checkGroups(ctx, w, result)
 		return append(targeted, where(unwanted(w, groups, nil), func(in *instance) bool { return undecidable(in, groups) })...), err
 	}
-	j.phases = append(j.phases, phase{action: actionDelete, group: len(groups), strict: true, plan: func(w *world, done progress) []step {
+	j.phases = append(j.phases, phase{action: actionDelete, group: len(groups), strict: true, plan: func(w *state, done progress) []step {
 		return planPrune(w, groups, retain, done)
 	}})
 	return j
@@ -96,7 +96,7 @@ func (s *session) pruneJob(groups []group, retain bool) job {
 // unwanted returns the instances that no group is known to want. reached has, by group,
 // the places where AWS has worked, which shows their accounts to be in the group.
 // One instance never vouches for another, since the prune may delete it first.
-func unwanted(w *world, groups []group, reached map[int]map[place]bool) []*instance {
+func unwanted(w *state, groups []group, reached map[int]map[place]bool) []*instance {
 	wanted := map[*instance]bool{}
 	for i, g := range groups {
 		members := setOf(g.wanted())
@@ -119,7 +119,7 @@ func undecidable(in *instance, groups []group) bool {
 }
 
 // planPrune never deletes by OU: a dropped OU may hold one that is wanted.
-func planPrune(w *world, groups []group, retain bool, done progress) []step {
+func planPrune(w *state, groups []group, retain bool, done progress) []step {
 	surplus := where(done.remaining(unwanted(w, groups, done.reached)), func(in *instance) bool { return !undecidable(in, groups) })
 	steps := exactSteps(removals(w, surplus, retain), nil, nil)
 	if len(steps) == 0 {

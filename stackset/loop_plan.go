@@ -7,7 +7,7 @@ import (
 	"github.com/awsteady/awsteady/internal/ident"
 )
 
-func (r *runner) observeAndPlan(ctx context.Context) ([]*submitted, error) {
+func (r *loop) observeAndPlan(ctx context.Context) ([]*submitted, error) {
 	if r.busy != nil {
 		// Reading everything at each try would cost a large set hours of requests.
 		if err := r.checkIdle(ctx, anyAction); err != nil {
@@ -22,7 +22,7 @@ func (r *runner) observeAndPlan(ctx context.Context) ([]*submitted, error) {
 	case err != nil || len(r.result.Operations) > 0:
 		return plan, err
 	case len(plan) == 0:
-		return nil, r.checkIdle(ctx, r.isRival)
+		return nil, r.checkIdle(ctx, r.conflictsWith)
 	case len(plan) > 1 && r.run.NoWait && !r.ids.token:
 		return nil, ident.Refuse("Run.NoWait", "the change takes %d operations; give an IdempotencyToken, and call again until Result.Done", len(plan))
 	}
@@ -30,14 +30,14 @@ func (r *runner) observeAndPlan(ctx context.Context) ([]*submitted, error) {
 }
 
 // plan returns all the steps that remain, as far as they can be known now.
-func (r *runner) plan(ctx context.Context) ([]*submitted, error) {
+func (r *loop) plan(ctx context.Context) ([]*submitted, error) {
 	var plan []*submitted
 	expected := r.ledger.clone()
 	for i, ph := range r.phases {
 		if r.closed[i] {
 			continue
 		}
-		steps := ph.plan(r.world, progress{ledger: expected, phase: i, group: ph.group, ours: r.ids.ours})
+		steps := ph.plan(r.state, progress{ledger: expected, phase: i, group: ph.group, ours: r.ids.ours})
 		if len(steps) > 0 && steps[0].speculative {
 			var err error
 			if r.closed[i], err = r.doneBefore(ctx, i); err != nil {
@@ -57,8 +57,8 @@ func (r *runner) plan(ctx context.Context) ([]*submitted, error) {
 	return plan, nil
 }
 
-// rehearse lists what a real run would do.
-func (r *runner) rehearse(ctx context.Context) error {
+// dryRun lists what a real run would do.
+func (r *loop) dryRun(ctx context.Context) error {
 	for i := range r.phases {
 		if !r.ids.token {
 			break
@@ -82,7 +82,7 @@ func (r *runner) rehearse(ctx context.Context) error {
 	return err
 }
 
-func (r *runner) listChanges(st *step) {
+func (r *loop) listChanges(st *step) {
 	r.listedFrom = len(r.result.Changes)
 	r.result.Changes = append(r.result.Changes, st.changes...)
 	for _, it := range st.items {

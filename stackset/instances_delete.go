@@ -48,11 +48,11 @@ func (c *Client) DeleteStackInstances(ctx context.Context, in *DeleteStackInstan
 	}
 
 	retain := *in.RetainStacks
-	j := job{
-		run: run, retain: aws.Bool(retain), rivals: []types.StackSetOperationAction{actionCreate}, read: readInstances(sel.listing()),
+	j := work{
+		run: run, retain: aws.Bool(retain), conflictingActions: []types.StackSetOperationAction{actionCreate}, read: readInstances(sel.listing()),
 		ids: newOperationIDs(run.IdempotencyToken, "DeleteStackInstances", s.name, sel.identity(), retain, identityOfPreferences(run.Preferences)),
-		check: func(_ context.Context, w *world, result *Result) ([]*instance, error) {
-			if w.narrow {
+		check: func(_ context.Context, w *state, result *Result) ([]*instance, error) {
+			if w.byAccountOnly {
 				result.addWarnings(sel.in(w).leftOut())
 			}
 			return nil, sel.checkModel(w)
@@ -60,12 +60,12 @@ func (c *Client) DeleteStackInstances(ctx context.Context, in *DeleteStackInstan
 	}
 	for _, part := range sel.parts() {
 		if len(part.OUs) > 1 {
-			// First, since a delete of the other OUs makes strangers of them too.
-			ph := part.phase(actionDelete, 0, func(w *world, done progress) []step { return planStrangers(w, part, done) })
+			// First, since a delete of the other OUs makes nonTargetOUs of them too.
+			ph := part.phase(actionDelete, 0, func(w *state, done progress) []step { return planNonTargetOUs(w, part, done) })
 			ph.oneStep = true
 			j.phases = append(j.phases, ph)
 		}
-		j.phases = append(j.phases, part.phase(actionDelete, 0, func(w *world, done progress) []step { return planDelete(w, part, retain, done) }))
+		j.phases = append(j.phases, part.phase(actionDelete, 0, func(w *state, done progress) []step { return planDelete(w, part, retain, done) }))
 	}
 	result, err := s.execute(ctx, j)
 	if result == nil && isMissing(err) {
@@ -81,7 +81,7 @@ func checkRetain(retain *bool) error {
 	return nil
 }
 
-func (s *session) alreadyGone() *Result {
+func (s *call) alreadyGone() *Result {
 	result := &Result{Done: true}
 	if s.callAs != types.CallAsDelegatedAdmin {
 		result.warn("there is no stack set %s; %s", s.name, callAsHint)
@@ -89,7 +89,7 @@ func (s *session) alreadyGone() *Result {
 	return result
 }
 
-func removals(w *world, instances []*instance, retain bool) []item {
+func removals(w *state, instances []*instance, retain bool) []item {
 	items := make([]item, len(instances))
 	for i, in := range instances {
 		change := awsteady.Change{Resource: w.resource(in.place), Action: awsteady.Remove, Before: "instance and stack"}
@@ -104,22 +104,22 @@ func removals(w *world, instances []*instance, retain bool) []item {
 	return items
 }
 
-// planStrangers gives a step of their own to the OUs that are not among the set's
+// planNonTargetOUs gives a step of their own to the OUs that are not among the set's
 // targets, but may be nested in one. AWS may refuse a whole request for one of them.
-func planStrangers(w *world, sel selection, done progress) []step {
+func planNonTargetOUs(w *state, sel selection, done progress) []step {
 	sc := sel.in(w)
-	targets, strangers := w.sortOUs(sel.OUs)
+	targets, nonTargetOUs := w.sortOUs(sel.OUs)
 	if sel.Filter == filterIntersection {
-		sc.unplaced = where(sc.inside, func(in *instance) bool { return !slices.Contains(sel.allOUs, in.ou) })
+		sc.membershipUnknown = where(sc.inside, func(in *instance) bool { return !slices.Contains(sel.allOUs, in.ou) })
 	}
-	if len(targets) == 0 || len(strangers) == 0 || w.narrow || len(done.remaining(sc.unplaced)) == 0 {
+	if len(targets) == 0 || len(nonTargetOUs) == 0 || w.byAccountOnly || len(done.remaining(sc.membershipUnknown)) == 0 {
 		return nil
 	}
-	st := step{ous: strangers, filter: filterNone, regions: sel.Regions, speculative: true, mayBeRefused: !sc.underRoot(), strangers: true}
+	st := step{ous: nonTargetOUs, filter: filterNone, regions: sel.Regions, speculative: true, mayBeRefused: !sc.underRoot(), nonTargetOUs: true}
 	if sel.Filter != filterUnion {
 		st.accounts, st.filter = sel.Accounts, sel.Filter
 	}
-	st.warnings = []string{sc.nestedWarning(strangers)}
+	st.warnings = []string{sc.nestedWarning(nonTargetOUs)}
 	return []step{st}
 }
 
@@ -127,18 +127,18 @@ func (sc scope) nestedWarning(ous []string) string {
 	return fmt.Sprintf("instances deployed through %s are deleted too, if their accounts are in %s", sc.otherOUs(), some(ous))
 }
 
-func planDelete(w *world, sel selection, retain bool, done progress) []step {
+func planDelete(w *state, sel selection, retain bool, done progress) []step {
 	sc := sel.in(w)
 	items := removals(w, done.remaining(sc.inside), retain)
-	targets, strangers := w.sortOUs(sel.OUs)
+	targets, nonTargetOUs := w.sortOUs(sel.OUs)
 	var warnings []string
-	if len(targets) > 0 && len(strangers) > 0 {
-		sc.OUs, warnings = targets, []string{some(strangers) + ": no instance of " + w.name + " was deployed through it"}
+	if len(targets) > 0 && len(nonTargetOUs) > 0 {
+		sc.OUs, warnings = targets, []string{some(nonTargetOUs) + ": no instance of " + w.name + " was deployed through it"}
 	}
 
 	// With UNION, the accounts may be all that is left to delete.
-	byAccount := !sel.open() || w.narrow || len(targets) == 0 && len(items) > 0
-	mayHaveInstances := len(items) > 0 || len(done.remaining(sc.unplaced)) > 0
+	byAccount := !sel.open() || w.byAccountOnly || len(targets) == 0 && len(items) > 0
+	mayHaveInstances := len(items) > 0 || len(done.remaining(sc.membershipUnknown)) > 0
 	// Only a delete of the OU itself stops auto-deployment to it, even if it is empty.
 	mayBeTarget := sel.Filter != filterDifference && len(targets) > 0 && slices.ContainsFunc(sel.Regions, w.mayTarget)
 
@@ -155,7 +155,7 @@ func planDelete(w *world, sel selection, retain bool, done progress) []step {
 			}
 		}
 		st.speculative, st.mayBeRefused = len(items) == 0, len(items) == 0 && !sc.underRoot()
-		if len(sc.unplaced) > 0 {
+		if len(sc.membershipUnknown) > 0 {
 			warnings = append(warnings, sc.nestedWarning(sc.OUs))
 		}
 		steps = []step{st}
