@@ -18,7 +18,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 
 	"github.com/awsteady/awsteady/cognito"
-	"github.com/awsteady/awsteady/examples/internal/cli"
+	"github.com/awsteady/awsteady/examples/cli"
 )
 
 //go:embed settings.json

@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/awsteady/awsteady/examples/internal/cli"
+	"github.com/awsteady/awsteady/examples/cli"
 )
 
 func execute(t *testing.T, args ...string) (code int, stdout, stderr string) {

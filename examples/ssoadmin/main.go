@@ -15,7 +15,7 @@ import (
 	"os"
 	"time"
 
-	"github.com/awsteady/awsteady/examples/internal/cli"
+	"github.com/awsteady/awsteady/examples/cli"
 	"github.com/awsteady/awsteady/ssoadmin"
 	"github.com/awsteady/awsteady/ssoadmin/ssoadmintest"
 )

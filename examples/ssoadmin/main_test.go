@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/awsteady/awsteady/awstest"
-	"github.com/awsteady/awsteady/examples/internal/cli"
+	"github.com/awsteady/awsteady/examples/cli"
 	"github.com/awsteady/awsteady/ssoadmin/ssoadmintest"
 )
 

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/awsteady/awsteady"
-	"github.com/awsteady/awsteady/examples/internal/cli"
+	"github.com/awsteady/awsteady/examples/cli"
 	"github.com/awsteady/awsteady/ssoadmin"
 )
 

@@ -18,7 +18,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
 
-	"github.com/awsteady/awsteady/examples/internal/cli"
+	"github.com/awsteady/awsteady/examples/cli"
 	"github.com/awsteady/awsteady/internal/jsondoc"
 	"github.com/awsteady/awsteady/stackset"
 )

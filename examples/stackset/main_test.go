@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/awsteady/awsteady/examples/internal/cli"
+	"github.com/awsteady/awsteady/examples/cli"
 )
 
 const sampleChanges = `add TestStackSet/012345678901/us-east-1
