@@ -1,5 +1,7 @@
-// Package cli is the frame that the example programs share: common flags, the
-// choice between a fake and AWS, progress, and Ctrl-C.
+// Package cli is the frame that the example programs share: common flags, the choice between a fake and AWS, reading
+// a JSON or YAML file, progress, and Ctrl-C.
+//
+// It is example code, outside the library's compatibility promise. Copy it rather than import it.
 package cli
 
 import (
@@ -10,13 +12,16 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"regexp"
+	"strconv"
+	"strings"
 	"syscall"
+	"unicode"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/config"
 
 	"github.com/awsteady/awsteady"
-	"github.com/awsteady/awsteady/internal/oneline"
 )
 
 // Exit codes.
@@ -115,6 +120,20 @@ func (p *Program) PrintChanges(changes []awsteady.Change) {
 	}
 }
 
+// unprintable matches line breaks, terminal controls, invisible characters and invalid bytes.
+var unprintable = regexp.MustCompile(`[^\pL\pM\pN\pP\pS ]|\x{FFFD}`)
+
 func printLine(w io.Writer, format string, args ...any) {
-	_, _ = fmt.Fprintln(w, oneline.Escape(fmt.Sprintf(format, args...)))
+	line := unprintable.ReplaceAllStringFunc(fmt.Sprintf(format, args...), func(character string) string {
+		return strings.Trim(strconv.Quote(character), `"`)
+	})
+	_, _ = fmt.Fprintln(w, line)
+}
+
+// Trim removes what comes along when an ID is pasted: spaces, invisible characters, and a comma or semicolon from a
+// list. The library does that itself. An example needs it only to make up a fake that holds the same IDs.
+func Trim(id string) string {
+	return strings.TrimFunc(id, func(r rune) bool {
+		return unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) || r == ',' || r == ';'
+	})
 }

@@ -9,19 +9,24 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 
 	"github.com/awsteady/awsteady/cognito/cognitotest"
-	"github.com/awsteady/awsteady/internal/ident"
-	"github.com/awsteady/awsteady/internal/testing/fixtures"
+	"github.com/awsteady/awsteady/examples/cli"
 )
+
+const sampleClient = `{
+	"UserPoolId": "us-east-2_Example01", "ClientId": "1example23456789abcdefghij", "ClientName": "localhost",
+	"CallbackURLs": ["https://localhost:3000/"], "SupportedIdentityProviders": ["COGNITO", "ExampleADFS"],
+	"AllowedOAuthFlows": ["code", "implicit"], "AllowedOAuthScopes": ["email", "openid", "phone", "profile"],
+	"AllowedOAuthFlowsUserPoolClient": false, "ExplicitAuthFlows": ["ADMIN_NO_SRP_AUTH"], "RefreshTokenValidity": 30
+}`
 
 // fakeFor returns a fake that holds a sample client under the request's IDs, and fills in those that it lacks.
 func fakeFor(r *request) (aws.Config, error) {
-	var sample struct{ UserPoolClient map[string]any }
-	if err := json.Unmarshal([]byte(fixtures.AppClient), &sample); err != nil {
+	var client map[string]any
+	if err := json.Unmarshal([]byte(sampleClient), &client); err != nil {
 		return aws.Config{}, err
 	}
-	client := sample.UserPoolClient
 	for member, given := range map[string]*string{"UserPoolId": &r.poolID, "ClientId": &r.clientID} {
-		*given = cmp.Or(ident.Trim(*given), client[member].(string))
+		*given = cmp.Or(cli.Trim(*given), client[member].(string))
 		client[member] = *given
 	}
 	if r.name != "" {
@@ -47,7 +52,7 @@ func fakeFor(r *request) (aws.Config, error) {
 func trimmed(names []string) []string {
 	var clean []string
 	for _, name := range names {
-		clean = append(clean, ident.TrimSpace(name))
+		clean = append(clean, cli.Trim(name))
 	}
 	return clean
 }

@@ -12,7 +12,6 @@ import (
 	"context"
 	_ "embed" // for the sample settings
 	"errors"
-	"os"
 	"slices"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -79,7 +78,7 @@ func parse(p *cli.Program) (*request, error) {
 	p.Flags.StringVar(&r.clientID, "client", "", "the app client's `ID`")
 	p.Flags.StringVar(&r.name, "name", "", "the app client's `name`, instead of -client")
 	var files []string
-	p.Flags.Func("settings", "a JSON `file` of settings, as in settings.json; each list in it replaces the client's", appendTo(&files))
+	p.Flags.Func("settings", "a JSON or YAML `file` of settings, as in settings.json; each list in it replaces the client's", appendTo(&files))
 	p.Flags.Func("add-callback", "a callback `URL` to add; may be repeated", appendTo(&r.add))
 	p.Flags.Func("remove-callback", "a callback `URL` to remove; may be repeated", appendTo(&r.remove))
 	if err := p.Parse(); err != nil {
@@ -97,15 +96,11 @@ func parse(p *cli.Program) (*request, error) {
 	case p.AWS && nothingAsked:
 		return nil, errors.New("nothing to change: give -settings, -add-callback or -remove-callback")
 	case nothingAsked:
-		return r, r.settings.read("the sample settings", sampleSettings)
+		return r, cli.Unmarshal("settings.json", sampleSettings, &r.settings)
 	case len(files) == 0:
 		return r, nil
 	}
-	content, err := os.ReadFile(files[0])
-	if err != nil {
-		return nil, err
-	}
-	return r, r.settings.read(files[0], string(content))
+	return r, cli.ReadFile(files[0], &r.settings)
 }
 
 func appendTo(list *[]string) func(string) error {

@@ -36,6 +36,9 @@ func TestWithNoFlags(t *testing.T) {
 
 	_, dryRun, _ := execute(t, "-dry-run", "-settings", file(t, "\ufeff"+strings.ReplaceAll(sampleSettings, "\n", "\r\n")))
 	assert.Equal(t, stdout, dryRun)
+
+	_, released, _ := execute(t, "-settings", "testdata/released.json")
+	assert.Equal(t, stdout, released)
 }
 
 func TestWithTheUsersOwnNames(t *testing.T) {

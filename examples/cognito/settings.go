@@ -8,7 +8,6 @@ import (
 	sdk "github.com/aws/aws-sdk-go-v2/service/cognitoidentityprovider"
 
 	"github.com/awsteady/awsteady/cognito"
-	"github.com/awsteady/awsteady/internal/jsondoc"
 )
 
 // settings is the file's content. What it leaves out stays as it is.
@@ -16,13 +15,6 @@ type settings struct {
 	CallbackURLs, LogoutURLs, SupportedIdentityProviders, AllowedOAuthScopes []string
 
 	AccessTokenLifetime, IDTokenLifetime, RefreshTokenLifetime lifetime
-}
-
-func (s *settings) read(name, content string) error {
-	if err := jsondoc.Unmarshal(content, s); err != nil {
-		return fmt.Errorf("%s: %w", name, err)
-	}
-	return nil
 }
 
 func (s *settings) apply(in *sdk.UpdateUserPoolClientInput) error {

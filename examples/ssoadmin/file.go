@@ -9,7 +9,6 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/service/ssoadmin/types"
 
-	"github.com/awsteady/awsteady/internal/jsondoc"
 	"github.com/awsteady/awsteady/ssoadmin"
 )
 
@@ -58,11 +57,7 @@ type wantedSet struct {
 	prune            bool
 }
 
-func parse(raw string) ([]wantedSet, error) {
-	var f file
-	if err := jsondoc.Unmarshal(raw, &f); err != nil {
-		return nil, err
-	}
+func (f file) wanted() ([]wantedSet, error) {
 	if len(f.PermissionSets) == 0 {
 		return nil, errors.New("permissionSets: there are none")
 	}

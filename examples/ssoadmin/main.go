@@ -11,8 +11,6 @@ import (
 	"context"
 	_ "embed" // for the sample
 	"errors"
-	"fmt"
-	"os"
 	"time"
 
 	"github.com/awsteady/awsteady/examples/cli"
@@ -37,7 +35,7 @@ func demoFake() *ssoadmintest.Fake {
 }
 
 func runOn(ctx context.Context, p *cli.Program, fake *ssoadmintest.Fake) error {
-	path := p.Flags.String("file", "", "the JSON `file` of permission sets and assignments (default: a sample)")
+	path := p.Flags.String("file", "", "the JSON or YAML `file` of permission sets and assignments (default: a sample)")
 	if err := p.Parse(); err != nil {
 		return err
 	}
@@ -58,19 +56,18 @@ func runOn(ctx context.Context, p *cli.Program, fake *ssoadmintest.Fake) error {
 }
 
 func load(path string, onAWS bool) ([]wantedSet, error) {
-	if path == "" {
-		if onAWS {
-			return nil, errors.New("-aws needs -file: the sample is only for the fake")
-		}
-		return parse(sample)
+	var f file
+	var err error
+	switch {
+	case path != "":
+		err = cli.ReadFile(path, &f)
+	case onAWS:
+		err = errors.New("-aws needs -file: the sample is only for the fake")
+	default:
+		err = cli.Unmarshal("access.json", sample, &f)
 	}
-	raw, err := os.ReadFile(path) //nolint:gosec // The user names the file.
 	if err != nil {
 		return nil, err
 	}
-	wanted, err := parse(string(raw))
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return wanted, nil
+	return f.wanted()
 }

@@ -48,6 +48,9 @@ func TestPlanThenApplyThenNothing(t *testing.T) {
 
 		_, again, _ := execute(t, fake, "-file", saved(t, "\ufeff"+strings.ReplaceAll(sample, "\n", "\r\n")))
 		assert.Equal(t, "no changes\n", again)
+
+		_, released, _ := execute(t, demoFake(), "-dry-run", "-file", "testdata/released.json")
+		assert.Equal(t, plan, released)
 	})
 }
 

@@ -9,7 +9,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
 
-	"github.com/awsteady/awsteady/internal/ident"
+	"github.com/awsteady/awsteady/examples/cli"
 	"github.com/awsteady/awsteady/stackset"
 	"github.com/awsteady/awsteady/stackset/stacksettest"
 )
@@ -18,8 +18,8 @@ import (
 // of its own, and the set one instance that no group wants. With deployed, the groups have theirs already.
 func fakeFor(set string, callAs types.CallAs, groups []stackset.Group, deployed bool) aws.Config {
 	seed := stacksettest.StackSet{Parameters: map[string]string{"RetentionDays": "30"}}
-	seed.Name, _, _ = strings.Cut(ident.Trim(set[strings.LastIndex(set, "/")+1:]), ":")
-	delegated := strings.EqualFold(ident.Trim(string(callAs)), string(types.CallAsDelegatedAdmin))
+	seed.Name, _, _ = strings.Cut(cli.Trim(set[strings.LastIndex(set, "/")+1:]), ":")
+	delegated := strings.EqualFold(cli.Trim(string(callAs)), string(types.CallAsDelegatedAdmin))
 	fake := stacksettest.New(func(o *stacksettest.Options) { o.OperationTime, o.DelegatedAdmin = time.Second, delegated })
 
 	var (
@@ -47,7 +47,7 @@ func fakeFor(set string, callAs types.CallAs, groups []stackset.Group, deployed 
 			}
 		}
 		for key := range g.SetOverrides {
-			seed.Parameters[ident.TrimSpace(key)] = "30"
+			seed.Parameters[cli.Trim(key)] = "30"
 		}
 	}
 	leftover := stacksettest.Instance{Account: "999999999999", Region: "us-west-2"}
@@ -61,10 +61,11 @@ func fakeFor(set string, callAs types.CallAs, groups []stackset.Group, deployed 
 
 func split(targets []string) (ous, accounts []string) {
 	for target := range strings.SplitSeq(strings.Join(targets, "/"), "/") {
-		if account, err := ident.Account("", target); err == nil {
-			accounts = append(accounts, account)
-		} else if ou := strings.ToLower(ident.Trim(target)); ou != "" {
-			ous = append(ous, ou)
+		id := strings.ToLower(cli.Trim(target))
+		if strings.HasPrefix(id, "ou-") || strings.HasPrefix(id, "r-") {
+			ous = append(ous, id)
+		} else if id != "" {
+			accounts = append(accounts, strings.ReplaceAll(id, "-", "")) // The console groups the digits.
 		}
 	}
 	return ous, accounts

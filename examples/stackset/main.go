@@ -11,15 +11,12 @@ import (
 	"context"
 	_ "embed" // for the sample file
 	"errors"
-	"fmt"
-	"os"
 	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
 
 	"github.com/awsteady/awsteady/examples/cli"
-	"github.com/awsteady/awsteady/internal/jsondoc"
 	"github.com/awsteady/awsteady/stackset"
 )
 
@@ -48,7 +45,7 @@ func run(ctx context.Context, p *cli.Program) error {
 		file, id *string
 		update   = stackset.UpdateStackInstancesInput{SetOverrides: map[string]string{}}
 	)
-	p.Flags.Func("file", "sync the instances to this JSON `file` (default: a built-in sample)", once(&file))
+	p.Flags.Func("file", "sync the instances to this JSON or YAML `file` (default: a built-in sample)", once(&file))
 	p.Flags.Func("id", "instead, update the instances of this `set,target,region`", once(&id))
 	p.Flags.Func("set", "with -id, set an override as `key=value`; may be repeated", func(pair string) error {
 		key, value, ok := strings.Cut(pair, "=")
@@ -76,14 +73,20 @@ func run(ctx context.Context, p *cli.Program) error {
 		return errors.New("-set and -unset need -id")
 	case file == nil && p.AWS:
 		return errors.New("-aws needs -file or -id; the sample is only for the fake")
-	case file == nil:
-		return syncInstances(ctx, p, sample, update.Run)
 	}
-	content, err := os.ReadFile(*file)
+	d, err := load(file)
 	if err != nil {
 		return err
 	}
-	return syncInstances(ctx, p, string(content), update.Run)
+	return syncInstances(ctx, p, d, update.Run)
+}
+
+func load(file *string) (*deployment, error) {
+	d := &deployment{}
+	if file == nil {
+		return d, cli.Unmarshal("deployment.json", sample, d)
+	}
+	return d, cli.ReadFile(*file, d)
 }
 
 // once tells a flag that is absent from one that is empty, and refuses a repeat.
@@ -114,11 +117,7 @@ func updateInstances(ctx context.Context, p *cli.Program, text string, in *stack
 	return err
 }
 
-func syncInstances(ctx context.Context, p *cli.Program, content string, run stackset.Run) error {
-	var d deployment
-	if err := jsondoc.Unmarshal(content, &d); err != nil {
-		return fmt.Errorf("read the deployment: %w", err)
-	}
+func syncInstances(ctx context.Context, p *cli.Program, d *deployment, run stackset.Run) error {
 	run.Preferences = d.Preferences
 	in := &stackset.SyncStackInstancesInput{StackSetName: d.StackSet, CallAs: d.CallAs, Prune: d.Prune, RetainStacks: d.RetainStacks, Run: run}
 	for _, g := range d.Groups {

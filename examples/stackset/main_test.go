@@ -44,6 +44,9 @@ func TestSync(t *testing.T) {
 	assert.Zero(t, code, stderr)
 	assert.Equal(t, sampleChanges, stdout)
 	assert.NotContains(t, stderr, "operation")
+
+	_, released, _ := execute(t, "-file", "testdata/released.json")
+	assert.Equal(t, sampleChanges, released)
 }
 
 func TestUpdateByID(t *testing.T) {
