@@ -5,8 +5,6 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-
-	"github.com/awsteady/awsteady/internal/testing/fixtures"
 )
 
 const (
@@ -23,7 +21,7 @@ resource "awsteady_app_client_settings" "it" {
 
 func TestReorderedIdentityProvidersMakeNoDiff(t *testing.T) {
 	w := newWorkspace(t)
-	require.NoError(t, w.cognito.Seed(fixtures.AppClient))
+	require.NoError(t, w.cognito.Seed(appClient))
 	w.configure(settingsResource, `identity_providers = ["ExampleADFS", "COGNITO"]`)
 	w.tofu(0, "import", "awsteady_app_client_settings.it", pool+"/"+client)
 	w.apply()
@@ -35,7 +33,7 @@ func TestReorderedIdentityProvidersMakeNoDiff(t *testing.T) {
 
 func TestSettingsFromCreateToDestroy(t *testing.T) {
 	w := newWorkspace(t)
-	require.NoError(t, w.cognito.Seed(fixtures.AppClient))
+	require.NoError(t, w.cognito.Seed(appClient))
 	want := w.cognito.Client(pool, client)
 	w.configure(settingsResource, `identity_providers = ["COGNITO"]`)
 	w.apply()
@@ -47,7 +45,7 @@ func TestSettingsFromCreateToDestroy(t *testing.T) {
 	assert.EqualValues(t, 2, *w.cognito.Client(pool, client).AccessTokenValidity)
 	w.planIsEmpty() // 120 minutes are 2 hours
 
-	require.NoError(t, w.cognito.Seed(fixtures.AppClient))
+	require.NoError(t, w.cognito.Seed(appClient))
 	drift := w.planWithWork()
 	assert.Contains(t, drift, `"1h0m0s" -> "120m"`)
 	assert.Contains(t, drift, `- "ExampleADFS"`)

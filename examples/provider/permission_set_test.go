@@ -8,7 +8,6 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/awsteady/awsteady/awstest"
-	"github.com/awsteady/awsteady/internal/testing/fixtures"
 	"github.com/awsteady/awsteady/ssoadmin/ssoadmintest"
 )
 
@@ -18,7 +17,7 @@ const (
 	setResources = `
 resource "awsteady_managed_policy_attachment" "it" {
   permission_set_arn = %[1]q
-  policy_arn         = "` + fixtures.ReadOnlyAccess + `"
+  policy_arn         = "` + readOnlyAccess + `"
 }
 resource "awsteady_inline_policy" "it" {
   permission_set_arn = %[1]q
@@ -39,16 +38,16 @@ func (w *workspace) inAccount(arn string) ssoadmintest.PermissionSet {
 func TestPoliciesFromCreateToDestroy(t *testing.T) {
 	w := newWorkspace(t)
 	arn := w.seedSet(ssoadmintest.PermissionSet{})
-	w.configure(setResources, arn, fixtures.AssumeRolePolicy)
+	w.configure(setResources, arn, assumeRolePolicy)
 	w.apply()
-	assert.Equal(t, []string{fixtures.ReadOnlyAccess}, w.inAccount(arn).ManagedPolicies)
-	assert.JSONEq(t, fixtures.AssumeRolePolicy, w.inAccount(arn).InlinePolicy)
+	assert.Equal(t, []string{readOnlyAccess}, w.inAccount(arn).ManagedPolicies)
+	assert.JSONEq(t, assumeRolePolicy, w.inAccount(arn).InlinePolicy)
 	w.planIsEmpty() // although the fake gives the policy back in another layout
 
-	w.seedSet(ssoadmintest.PermissionSet{ARN: arn, InlinePolicy: strings.Replace(fixtures.AssumeRolePolicy, "team-admin", "*", 1)})
+	w.seedSet(ssoadmintest.PermissionSet{ARN: arn, InlinePolicy: strings.Replace(assumeRolePolicy, "team-admin", "*", 1)})
 	assert.Contains(t, w.planWithWork(), "1 to add, 1 to change, 0 to destroy")
 	w.apply()
-	assert.JSONEq(t, fixtures.AssumeRolePolicy, w.inAccount(arn).InlinePolicy)
+	assert.JSONEq(t, assumeRolePolicy, w.inAccount(arn).InlinePolicy)
 
 	w.tofu(0, "destroy", "-auto-approve")
 	assert.Empty(t, w.inAccount(arn).ManagedPolicies)
@@ -58,28 +57,28 @@ func TestPoliciesFromCreateToDestroy(t *testing.T) {
 func TestPoliciesImport(t *testing.T) {
 	w := newWorkspace(t)
 	const policy = `{"Version":"2012-10-17","Statement":[{"Effect":"Allow","Action":"s3:ListAllMyBuckets","Resource":"*"}]}`
-	arn := w.seedSet(ssoadmintest.PermissionSet{InlinePolicy: policy, ManagedPolicies: []string{fixtures.ReadOnlyAccess}})
+	arn := w.seedSet(ssoadmintest.PermissionSet{InlinePolicy: policy, ManagedPolicies: []string{readOnlyAccess}})
 	w.configure(setResources, arn, policy)
 	assert.Contains(t, w.tofu(1, "import", "awsteady_managed_policy_attachment.it", arn), "want permission_set_arn,policy_arn")
-	w.tofu(0, "import", "awsteady_managed_policy_attachment.it", arn+","+fixtures.ReadOnlyAccess)
+	w.tofu(0, "import", "awsteady_managed_policy_attachment.it", arn+","+readOnlyAccess)
 	w.tofu(0, "import", "awsteady_inline_policy.it", arn)
 	w.planIsEmpty()
 }
 
 func TestBadPolicyFailsAtPlanNamingTheStatement(t *testing.T) {
 	w := newWorkspace(t)
-	w.configure(setResources, w.seedSet(ssoadmintest.PermissionSet{}), fixtures.BadBucketPolicy)
-	assert.Contains(t, w.tofu(1, "plan"), `Statement[2].Resource: "arn:aws:s3:us-east-1:111122223333:shop-*"`)
+	w.configure(setResources, w.seedSet(ssoadmintest.PermissionSet{}), badBucketPolicy)
+	assert.Contains(t, w.tofu(1, "plan"), `Statement[0].Resource: "arn:aws:s3:us-east-1:111122223333:shop-*"`)
 	assert.Empty(t, w.ssoadmin.Calls())
 }
 
 func TestPlanAfterAFailedProvisioningHasWork(t *testing.T) {
 	w := newWorkspace(t)
 	arn := w.seedSet(ssoadmintest.PermissionSet{})
-	w.configure(setResources, arn, fixtures.AssumeRolePolicy)
+	w.configure(setResources, arn, assumeRolePolicy)
 	w.apply()
 
-	changed := strings.Replace(fixtures.AssumeRolePolicy, "team-admin", "team-reader", 1)
+	changed := strings.Replace(assumeRolePolicy, "team-admin", "team-reader", 1)
 	w.configure(setResources, arn, changed)
 	w.ssoadmin.FailOperations(ssoadmintest.Failure{Reason: "the account is at its quota of roles"})
 	assert.Contains(t, w.failedApply(), "the account is at its quota of roles")
@@ -105,13 +104,13 @@ resource "awsteady_managed_policy_attachment" "it" {
   permission_set_arn = %q
   policy_arn         = %q
   timeouts { create = "2s" }
-}`, w.seedSet(ssoadmintest.PermissionSet{}), fixtures.ReadOnlyAccess)
+}`, w.seedSet(ssoadmintest.PermissionSet{}), readOnlyAccess)
 	assert.Regexp(t, `\(request [-0-9a-f]+\): stopped waiting after .* with status IN_PROGRESS`, w.failedApply())
 }
 
 func TestFailedReadKeepsTheResource(t *testing.T) {
 	w := newWorkspace(t)
-	w.configure(setResources, w.seedSet(ssoadmintest.PermissionSet{}), fixtures.AssumeRolePolicy)
+	w.configure(setResources, w.seedSet(ssoadmintest.PermissionSet{}), assumeRolePolicy)
 	w.apply()
 	w.ssoadmin.Inject(awstest.Fault{Code: "AccessDeniedException", Times: awstest.Always})
 	assert.Contains(t, w.failedApply(), "AccessDeniedException")

@@ -8,7 +8,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/awsteady/awsteady/internal/testing/fixtures"
 	"github.com/awsteady/awsteady/stackset/stacksettest"
 )
 
@@ -45,7 +44,7 @@ func TestInstancesImportByOUAndUpdate(t *testing.T) {
     concurrency_mode             = "SOFT_FAILURE_TOLERANCE"
     region_concurrency_type      = "PARALLEL"
   }`)
-	w.tofu(0, "import", "awsteady_stack_set_instances.it", fixtures.InstanceID)
+	w.tofu(0, "import", "awsteady_stack_set_instances.it", instanceID)
 	w.apply()
 
 	operations := w.stackset.Operations(stackSet)

@@ -10,7 +10,6 @@ import (
 
 	"github.com/awsteady/awsteady/cognito"
 	"github.com/awsteady/awsteady/cognito/cognitotest"
-	"github.com/awsteady/awsteady/internal/testing/fixtures"
 )
 
 const (
@@ -22,7 +21,7 @@ var reordered = []string{"ExampleADFS", "COGNITO"}
 
 func providersWithSDK(ctx context.Context) (string, error) {
 	fake := cognitotest.New()
-	if err := fake.Seed(fixtures.AppClient); err != nil {
+	if err := fake.Seed(appClient); err != nil {
 		return "", err
 	}
 	if _, err := sdk.NewFromConfig(fake.Config()).UpdateUserPoolClient(ctx, &sdk.UpdateUserPoolClientInput{
@@ -39,7 +38,7 @@ func providersWithSDK(ctx context.Context) (string, error) {
 
 func providersWithLibrary(ctx context.Context) (string, error) {
 	fake := cognitotest.New()
-	if err := fake.Seed(fixtures.AppClient); err != nil {
+	if err := fake.Seed(appClient); err != nil {
 		return "", err
 	}
 	client := cognito.NewFromConfig(fake.Config())

@@ -14,7 +14,6 @@ import (
 
 	"github.com/awsteady/awsteady"
 	"github.com/awsteady/awsteady/awstest"
-	"github.com/awsteady/awsteady/internal/testing/fixtures"
 	"github.com/awsteady/awsteady/ssoadmin"
 	"github.com/awsteady/awsteady/ssoadmin/iampolicy"
 	"github.com/awsteady/awsteady/ssoadmin/ssoadmintest"
@@ -29,7 +28,7 @@ var instanceARN = aws.String(ssoadmintest.InstanceARN)
 func newIdentityCenter(n int) (*ssoadmintest.Fake, []string) {
 	fake := ssoadmintest.New(func(o *ssoadmintest.Options) { o.Instant = true })
 	arns := []string{fake.AddPermissionSet(ssoadmintest.PermissionSet{
-		Accounts: []string{account}, InlinePolicy: fixtures.AssumeRolePolicy, ManagedPolicies: []string{fixtures.ReadOnlyAccess},
+		Accounts: []string{account}, InlinePolicy: assumeRolePolicy, ManagedPolicies: []string{readOnlyAccess},
 	})}
 	for len(arns) < n {
 		arns = append(arns, fake.AddPermissionSet(ssoadmintest.PermissionSet{Accounts: []string{account}}))
@@ -55,7 +54,7 @@ func bulkWithSDK(ctx context.Context) (string, error) {
 	var running sync.WaitGroup
 	attach := func(i int) {
 		_, errs[i] = api.AttachManagedPolicyToPermissionSet(ctx, &sdk.AttachManagedPolicyToPermissionSetInput{
-			InstanceArn: instanceARN, PermissionSetArn: &arns[i], ManagedPolicyArn: aws.String(fixtures.ReadOnlyAccess),
+			InstanceArn: instanceARN, PermissionSetArn: &arns[i], ManagedPolicyArn: aws.String(readOnlyAccess),
 		})
 	}
 	attach(0) // Alone, so that its own refusal is the one shown.
@@ -74,8 +73,8 @@ func bulkWithLibrary(ctx context.Context) (string, error) {
 	for _, arn := range arns {
 		specs = append(specs, ssoadmin.PermissionSetSpec{
 			PermissionSetARN: arn,
-			InlinePolicy:     &fixtures.AssumeRolePolicy,
-			ManagedPolicies:  ssoadmin.Attachments[string]{Attach: []string{fixtures.ReadOnlyAccess}},
+			InlinePolicy:     aws.String(assumeRolePolicy),
+			ManagedPolicies:  ssoadmin.Attachments[string]{Attach: []string{readOnlyAccess}},
 		})
 	}
 	retries := 0
@@ -92,7 +91,7 @@ func bulkWithLibrary(ctx context.Context) (string, error) {
 	}
 	for _, arn := range arns {
 		live, _ := fake.Provisioned(arn, account)
-		if !slices.Contains(live.ManagedPolicies, fixtures.ReadOnlyAccess) || !iampolicy.Equal(live.InlinePolicy, fixtures.AssumeRolePolicy) {
+		if !slices.Contains(live.ManagedPolicies, readOnlyAccess) || !iampolicy.Equal(live.InlinePolicy, assumeRolePolicy) {
 			return "", unexpected("both policies in the account", live)
 		}
 	}
@@ -104,7 +103,7 @@ func badPolicyWithSDK(ctx context.Context) (string, error) {
 	fake, arns := newIdentityCenter(1)
 	api := sdk.NewFromConfig(fake.Config())
 	if _, err := api.PutInlinePolicyToPermissionSet(ctx, &sdk.PutInlinePolicyToPermissionSetInput{
-		InstanceArn: instanceARN, PermissionSetArn: &arns[0], InlinePolicy: &fixtures.BadBucketPolicy,
+		InstanceArn: instanceARN, PermissionSetArn: &arns[0], InlinePolicy: aws.String(badBucketPolicy),
 	}); err != nil {
 		return "", err
 	}
@@ -129,7 +128,7 @@ func badPolicyWithSDK(ctx context.Context) (string, error) {
 func badPolicyWithLibrary(ctx context.Context) (string, error) {
 	fake, arns := newIdentityCenter(1)
 	client := ssoadmin.NewFromConfig(fake.Config())
-	in := &ssoadmin.PutInlinePolicyInput{PermissionSetARN: arns[0], Policy: fixtures.BadBucketPolicy}
+	in := &ssoadmin.PutInlinePolicyInput{PermissionSetARN: arns[0], Policy: badBucketPolicy}
 	_, refused := client.PutInlinePolicyAndProvision(ctx, in)
 	if !errors.As(refused, new(*awsteady.InvalidInputError)) || len(fake.Calls().Writes()) > 0 {
 		return "", unexpected("a refusal before any write", refused)

@@ -10,7 +10,6 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation"
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
 
-	"github.com/awsteady/awsteady/internal/testing/fixtures"
 	"github.com/awsteady/awsteady/stackset"
 	"github.com/awsteady/awsteady/stackset/cloudcontrol"
 	"github.com/awsteady/awsteady/stackset/stacksettest"
@@ -42,14 +41,14 @@ func newOrganisation() *stacksettest.Fake {
 
 func patchWithSDK(ctx context.Context) (string, error) {
 	_, err := ccsdk.NewFromConfig(newOrganisation().Config()).UpdateResource(ctx, &ccsdk.UpdateResourceInput{
-		TypeName: aws.String("AWS::CloudFormation::StackSet"), Identifier: aws.String(setName), PatchDocument: &fixtures.TemplateURLPatch,
+		TypeName: aws.String("AWS::CloudFormation::StackSet"), Identifier: aws.String(setName), PatchDocument: aws.String(templateURLPatch),
 	})
 	return refusal(err, "ValidationException")
 }
 
 func patchWithLibrary(ctx context.Context) (string, error) {
 	fake := newOrganisation()
-	result, err := cloudcontrol.NewFromConfig(fake.Config()).PatchStackSet(ctx, &cloudcontrol.PatchStackSetInput{Identifier: setName, Patch: fixtures.TemplateURLPatch})
+	result, err := cloudcontrol.NewFromConfig(fake.Config()).PatchStackSet(ctx, &cloudcontrol.PatchStackSetInput{Identifier: setName, Patch: templateURLPatch})
 	if err != nil {
 		return "", err
 	}
@@ -68,7 +67,7 @@ func instancesWithSDK(ctx context.Context) (string, error) {
 
 func instancesWithLibrary(ctx context.Context) (string, error) {
 	fake := newOrganisation()
-	id, err := stackset.ParseInstanceID(fixtures.InstanceID)
+	id, err := stackset.ParseInstanceID(instanceID)
 	if err != nil {
 		return "", err
 	}
