@@ -10,40 +10,35 @@ import (
 	"github.com/awsteady/awsteady/retry"
 )
 
-// Keyed is a set of locks by key, whose waits obey a context. It keeps nothing
-// for a key that nobody wants. The zero value is ready to use.
+// Keyed is a [Queue] for each key. It keeps nothing for a key that nobody wants. The zero value is ready to use.
 type Keyed struct {
-	mu     sync.Mutex
-	queues map[string]*queue
+	mu    sync.Mutex
+	locks map[string]*lock
 }
 
-type queue struct {
-	// A channel, because a sync.Mutex held across a sleep hangs users' synctest tests.
-	held    chan struct{}
-	wanting int
+type lock struct {
+	Queue
+	users int // the holder and the waiters
 }
 
-// Take waits for the key's turn. The caller ends it by calling release once.
+// errHeld has the class that AWS's own refusal would have, so that a caller treats the two alike.
+var errHeld = retry.Mark(errors.New("another call of this Client is still at work on it"), retry.Busy)
+
+// Take waits for the key's turn. The caller ends the turn by calling release once.
 func (k *Keyed) Take(ctx context.Context, key string) (release func(), err error) {
-	if err := ctx.Err(); err != nil {
+	l := k.join(key)
+	if err := l.Take(ctx); err != nil {
+		k.leave(key, l)
 		return nil, err
 	}
-	q := k.join(key)
-	select {
-	case q.held <- struct{}{}:
-		return func() {
-			<-q.held
-			k.leave(key, q)
-		}, nil
-	case <-ctx.Done():
-		k.leave(key, q)
-		return nil, ctx.Err()
-	}
+	return func() {
+		l.Release()
+		k.leave(key, l)
+	}, nil
 }
 
-var errHeld = errors.New("another call of this Client is still at work on it")
-
-// TakeWithin is [Keyed.Take] that gives a [*retry.ExhaustedError] after limit, unless that is 0.
+// TakeWithin is [Keyed.Take] that gives up after limit, unless that is 0.
+// Its error is then a [*retry.ExhaustedError] of the class [retry.Busy].
 func (k *Keyed) TakeWithin(ctx context.Context, key string, limit time.Duration) (release func(), err error) {
 	if limit == 0 {
 		return k.Take(ctx, key)
@@ -56,25 +51,25 @@ func (k *Keyed) TakeWithin(ctx context.Context, key string, limit time.Duration)
 	return release, err
 }
 
-func (k *Keyed) join(key string) *queue {
+func (k *Keyed) join(key string) *lock {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	if k.queues == nil {
-		k.queues = map[string]*queue{}
+	if k.locks == nil {
+		k.locks = map[string]*lock{}
 	}
-	q := k.queues[key]
-	if q == nil {
-		q = &queue{held: make(chan struct{}, 1)}
-		k.queues[key] = q
+	l := k.locks[key]
+	if l == nil {
+		l = &lock{}
+		k.locks[key] = l
 	}
-	q.wanting++
-	return q
+	l.users++
+	return l
 }
 
-func (k *Keyed) leave(key string, q *queue) {
+func (k *Keyed) leave(key string, l *lock) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	if q.wanting--; q.wanting == 0 {
-		delete(k.queues, key)
+	if l.users--; l.users == 0 {
+		delete(k.locks, key)
 	}
 }

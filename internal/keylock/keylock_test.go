@@ -27,7 +27,7 @@ func TestOneKeyTakesTurnsAndOthersDoNotWait(t *testing.T) {
 		}
 		running.Wait()
 		assert.Equal(t, 3*time.Second, time.Since(start))
-		assert.Empty(t, keyed.queues)
+		assert.Empty(t, keyed.locks)
 	})
 }
 
@@ -41,6 +41,6 @@ func TestAWaiterCanGiveUp(t *testing.T) {
 		_, err = keyed.Take(ctx, "a")
 		assert.ErrorIs(t, err, context.DeadlineExceeded)
 		release()
-		assert.Empty(t, keyed.queues)
+		assert.Empty(t, keyed.locks)
 	})
 }

@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/time/rate"
 
+	"github.com/awsteady/awsteady/internal/keylock"
 	"github.com/awsteady/awsteady/internal/sleep"
 )
 
@@ -18,11 +19,12 @@ const (
 )
 
 // Pacer starts at the quota, slows when throttled, and recovers with time.
-// It is safe for concurrent use, and serves waiters in order.
+// It charges only for a request that it lets go, so a caller that gives up leaves no debt.
+// It is safe for concurrent use.
 type Pacer struct {
 	quota float64
-	// turn lets one waiter at a time reserve, so that a change of rate reaches those in the queue.
-	turn    chan struct{}
+	// queue lets one waiter at a time look at the limiter, so that a change of rate reaches all the others.
+	queue   keylock.Queue
 	limiter *rate.Limiter
 
 	mu       sync.Mutex
@@ -32,21 +34,14 @@ type Pacer struct {
 
 // New returns a Pacer for a quota of perSecond requests with the given burst.
 func New(perSecond float64, burst int) *Pacer {
-	return &Pacer{quota: perSecond, turn: make(chan struct{}, 1), limiter: rate.NewLimiter(rate.Limit(perSecond), burst)}
+	return &Pacer{quota: perSecond, limiter: rate.NewLimiter(rate.Limit(perSecond), burst)}
 }
 
 // Wait blocks until a request may be sent or ctx ends.
-func (p *Pacer) Wait(ctx context.Context) error {
-	select {
-	case p.turn <- struct{}{}:
-		defer func() { <-p.turn }()
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-	return sleep.For(ctx, p.reserve())
-}
+func (p *Pacer) Wait(ctx context.Context) error { return Chain{p}.Wait(ctx) }
 
-func (p *Pacer) reserve() time.Duration {
+// untilFree returns how long it is until the next request may be sent.
+func (p *Pacer) untilFree() time.Duration {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	now := time.Now()
@@ -54,7 +49,8 @@ func (p *Pacer) reserve() time.Duration {
 		regained := p.quota * recoverShare * now.Sub(p.cutAt).Seconds()
 		p.limiter.SetLimitAt(now, rate.Limit(min(p.cutLimit+regained, p.quota)))
 	}
-	return p.limiter.ReserveN(now, 1).DelayFrom(now)
+	missing := 1 - p.limiter.TokensAt(now)
+	return time.Duration(missing / float64(p.limiter.Limit()) * float64(time.Second))
 }
 
 // Throttled slows the pace because AWS throttled a request sent at the given time.
@@ -70,5 +66,32 @@ func (p *Pacer) Throttled(sent time.Time) {
 	// AWS's bucket is empty, so the burst that ours has saved is gone too.
 	if saved := int(p.limiter.TokensAt(now)); saved > 0 {
 		p.limiter.ReserveN(now, saved)
+	}
+}
+
+// Chain paces a request that counts against several quotas. Every Chain must list the narrower quota first.
+type Chain []*Pacer
+
+// Wait blocks until every quota allows a request, or ctx ends. It charges all of them or none.
+func (c Chain) Wait(ctx context.Context) error {
+	for _, p := range c {
+		if err := p.queue.Take(ctx); err != nil {
+			return err
+		}
+		defer p.queue.Release()
+		if err := sleep.For(ctx, p.untilFree()); err != nil {
+			return err
+		}
+	}
+	for _, p := range c {
+		p.limiter.Reserve()
+	}
+	return nil
+}
+
+// Throttled slows every Pacer, since AWS does not say which quota was met.
+func (c Chain) Throttled(sent time.Time) {
+	for _, p := range c {
+		p.Throttled(sent)
 	}
 }

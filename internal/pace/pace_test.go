@@ -3,6 +3,7 @@ package pace_test
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -12,6 +13,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/awsteady/awsteady/internal/pace"
+	"github.com/awsteady/awsteady/internal/sleep"
 )
 
 // timeFor returns how long n requests in a row take.
@@ -97,5 +99,40 @@ func TestAWaitEndsWithItsContext(t *testing.T) {
 		assert.ErrorIs(t, <-errs, context.DeadlineExceeded)
 		assert.ErrorIs(t, <-errs, context.DeadlineExceeded)
 		assert.Equal(t, time.Second, time.Since(start))
+	})
+}
+
+func TestOverloadLeavesTheQuotaInUseAndNoDebt(t *testing.T) {
+	for _, deadline := range []time.Duration{500 * time.Millisecond, 10 * time.Second} {
+		synctest.Test(t, func(t *testing.T) {
+			const perSecond, seconds, latency = 5, 60, 100 * time.Millisecond
+			narrow, wide := pace.New(perSecond, 1), pace.New(2*perSecond, 1)
+			var answered atomic.Int64
+			var running sync.WaitGroup
+			for range 10 * perSecond * seconds {
+				running.Go(func() {
+					ctx, cancel := context.WithTimeout(t.Context(), deadline)
+					defer cancel()
+					if (pace.Chain{narrow, wide}).Wait(ctx) == nil && sleep.For(ctx, latency) == nil {
+						answered.Add(1)
+					}
+				})
+				time.Sleep(time.Second / (10 * perSecond))
+			}
+			running.Wait()
+			assert.GreaterOrEqual(t, answered.Load(), int64(0.9*perSecond*seconds))
+			assert.LessOrEqual(t, timeFor(t, narrow, 1), time.Second/perSecond)
+		})
+	}
+}
+
+func TestAChainChargesNoQuotaForARequestThatGivesUp(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		narrow, wide := pace.New(0.01, 1), pace.New(0.01, 1)
+		timeFor(t, wide, 1)
+		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
+		defer cancel()
+		require.ErrorIs(t, pace.Chain{narrow, wide}.Wait(ctx), context.DeadlineExceeded)
+		assert.Zero(t, timeFor(t, narrow, 1))
 	})
 }
