@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"net/http"
+	"slices"
 	"strconv"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -43,8 +44,6 @@ type Rules map[string]Class
 
 // builtin holds the codes on which the SDK is silent or wrong.
 var builtin = Rules{
-	// The SDK counts LimitExceededException as a throttle, but it is a quota.
-	"LimitExceededException":        Permanent,
 	"ServiceLimitExceededException": Permanent,
 	"ServiceQuotaExceededException": Permanent,
 
@@ -66,6 +65,10 @@ var builtin = Rules{
 	"ServiceUnavailableException":   Transient,
 }
 
+// quotaServices are the services whose LimitExceededException is known to be a quota, by the SDK's ID for each.
+// Other services, such as Kinesis, throttle with that code.
+var quotaServices = []string{"SSO Admin", "CloudFormation", "CloudControl", "Cognito Identity Provider"}
+
 // Code returns the smithy error code in err's chain, or "" if it holds no [smithy.APIError].
 func Code(err error) string {
 	var api smithy.APIError
@@ -73,6 +76,13 @@ func Code(err error) string {
 		return api.ErrorCode()
 	}
 	return ""
+}
+
+// isQuota reports whether err is a LimitExceededException that waiting will not cure.
+func isQuota(err error) bool {
+	var operation *smithy.OperationError
+	return Code(err) == "LimitExceededException" &&
+		(!errors.As(err, &operation) || slices.Contains(quotaServices, operation.ServiceID))
 }
 
 // Classify returns the class of err. The first to have an opinion decides: a
@@ -92,6 +102,9 @@ func Classify(err error, rules Rules) Class {
 		}
 		if class := builtin[code]; class != Unclassified {
 			return class
+		}
+		if isQuota(err) {
+			return Permanent
 		}
 		if _, ok := sdkretry.DefaultThrottleErrorCodes[code]; ok {
 			return Throttled

@@ -29,14 +29,28 @@ func (e *ExhaustedError) Error() string {
 // Unwrap returns the last failure.
 func (e *ExhaustedError) Unwrap() error { return e.Err }
 
-// withContextError adds the context's error, if it has one, to last, which may be nil.
-func withContextError(ctx context.Context, last error) error {
-	ended := ctx.Err()
-	switch {
-	case ended == nil || errors.Is(last, ended):
-		return last
-	case last == nil:
-		return ended
+// interruptedError reports a retry that its context ended while the last failure could still have passed.
+type interruptedError struct{ ended, last error }
+
+func (e *interruptedError) Error() string        { return fmt.Sprintf("%v; last error: %v", e.ended, e.last) }
+func (e *interruptedError) Is(target error) bool { return errors.Is(e.ended, target) }
+func (e *interruptedError) Unwrap() error        { return e.last }
+
+// interrupted returns the error of a context that has ended, with the last failure, which may be nil.
+func interrupted(ctx context.Context, last error) error {
+	if last == nil {
+		return ctx.Err()
 	}
-	return fmt.Errorf("%w; last error: %w", ended, last)
+	if errors.Is(last, ctx.Err()) {
+		return last
+	}
+	return &interruptedError{ended: ctx.Err(), last: last}
+}
+
+// withContextError adds the context's error, if it has one, to a failure that would have ended the retry anyway.
+func withContextError(ctx context.Context, final error) error {
+	if ended := ctx.Err(); ended != nil && !errors.Is(final, ended) {
+		return fmt.Errorf("%w; last error: %w", ended, final)
+	}
+	return final
 }

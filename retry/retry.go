@@ -92,7 +92,7 @@ func Do[T any](ctx context.Context, opts Options, fn func(context.Context) (T, e
 		}
 	}
 	if ctx.Err() != nil {
-		return value, withContextError(ctx, last)
+		return value, interrupted(ctx, last)
 	}
 	if last == nil {
 		last = limited.Err()
