@@ -20,6 +20,8 @@ const (
 
 	// notFoundGrace is how long a new operation may be unknown to the service.
 	notFoundGrace = 30 * time.Second
+	// expiredGrace is how long a provider of credentials gets to replace those that AWS calls expired.
+	expiredGrace = 2 * time.Minute
 	// ageFraction sets each pause to this part of the time waited, so that an
 	// end is seen late by no more than that part of the operation's length.
 	ageFraction = 8
@@ -39,8 +41,8 @@ type Options struct {
 //
 // Failure gives a [*FailedError]; a wait cut short by the timeout or by ctx gives a
 // [*TimeoutError]. Wait rides out poll errors that [retry.Classify] finds can pass,
-// and not-found codes in the first 30 seconds. Any other error ends the wait, as
-// does one that poll returns together with the state Failed.
+// not-found codes in the first 30 seconds, and expired credentials for 2 minutes.
+// Any other error ends the wait, as does one that poll returns together with the state Failed.
 func Wait[T any](ctx context.Context, op Operation, opts Options, poll func(context.Context) (T, Status, error)) (T, error) {
 	var (
 		value      T
@@ -52,12 +54,18 @@ func Wait[T any](ctx context.Context, op Operation, opts Options, poll func(cont
 	}
 	minDelay, maxDelay := sleep.Bounds(opts.MinDelay, opts.MaxDelay, defaultMinDelay, defaultMaxDelay)
 	start := time.Now()
+	authorized := start // when a poll last ended in anything but expired credentials
 	ctx, cancel := withTimeout(ctx, opts.Timeout)
 	defer cancel()
 
 	for ctx.Err() == nil {
 		polled, status, err := poll(ctx)
 		age := time.Since(start)
+		if code := retry.Code(err); code != "ExpiredToken" && code != "InvalidToken" {
+			authorized = time.Now()
+		} else if time.Since(authorized) > expiredGrace {
+			err = retry.Mark(err, retry.Permanent)
+		}
 		switch {
 		case err == nil:
 			value, lastStatus, lastErr = polled, status.Name, nil
