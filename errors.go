@@ -2,9 +2,13 @@ package awsteady
 
 import (
 	"cmp"
+	"context"
 	"errors"
+	"slices"
 
 	"github.com/awsteady/awsteady/internal/oneline"
+	"github.com/awsteady/awsteady/retry"
+	"github.com/awsteady/awsteady/waiter"
 )
 
 // Errors to test for with [errors.Is].
@@ -17,6 +21,8 @@ var (
 	ErrAlreadyExists = errors.New("already exists")
 	// ErrInUse means that a delete found something that depends on the resource.
 	ErrInUse = errors.New("in use")
+	// ErrPlanChanged means that a call stopped before a change that had not been approved.
+	ErrPlanChanged = errors.New("the plan has changed")
 )
 
 // InvalidInputError reports input that is ambiguous or sure to fail. Nothing was written.
@@ -40,3 +46,20 @@ func (e *InvalidInputError) Error() string {
 
 // Unwrap returns the cause.
 func (e *InvalidInputError) Unwrap() error { return e.Err }
+
+// Pending reports whether err means that a call has neither finished nor failed, so that it should be run again:
+// a wait, a retry or a deadline ran out. Of a batch, or of joined errors, that must be true of every failure.
+// It is false for nil, and for a context that was cancelled.
+func Pending(err error) bool {
+	switch node := err.(type) { //nolint:errorlint // This walks the chain itself, since every branch must agree.
+	case nil:
+		return false
+	case *waiter.TimeoutError, *retry.ExhaustedError:
+		return !errors.Is(err, context.Canceled)
+	case interface{ Unwrap() []error }:
+		return !slices.ContainsFunc(node.Unwrap(), func(err error) bool { return !Pending(err) })
+	case interface{ Is(error) bool }:
+		return node.Is(context.DeadlineExceeded) || Pending(errors.Unwrap(err))
+	}
+	return err == context.DeadlineExceeded || Pending(errors.Unwrap(err)) //nolint:errorlint // As above.
+}
