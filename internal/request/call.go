@@ -1,5 +1,3 @@
-// Package request is the one path from a service package to AWS. It paces,
-// retries, logs and reports each request, and keeps secrets out of what it says.
 package request
 
 import (
@@ -7,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -15,6 +14,7 @@ import (
 	"github.com/aws/smithy-go/middleware"
 
 	"github.com/awsteady/awsteady"
+	"github.com/awsteady/awsteady/internal/change"
 	"github.com/awsteady/awsteady/internal/sleep"
 	"github.com/awsteady/awsteady/retry"
 	"github.com/awsteady/awsteady/waiter"
@@ -41,12 +41,18 @@ type Call[O any] struct {
 	// stays zero if the caller left it so, since its default depends on the context.
 	Options awsteady.Options
 
-	service  *Service[O]
-	resource string
-	pacer    func(operation string) Pacer
-	reporter *reporter
-	wrote    *atomic.Bool
+	service     *Service[O]
+	resource    string
+	pacer       func(operation string) Pacer
+	busyTimeout time.Duration
+	reporter    *reporter
+	approval    *approval
+	// own is what this part of the call has done, and whole what the call and all its parts have.
+	own, whole *progress
 }
+
+// progress is how far a call has gone towards changing something.
+type progress struct{ intended, wrote, batch atomic.Bool }
 
 // ErrNoClient is the error of a Client that is nil, or was made from a nil SDK client.
 var ErrNoClient = errors.New("no SDK client: make the Client with NewFromConfig, or give New one")
@@ -57,7 +63,7 @@ var userAgent = awsmiddleware.AddUserAgentKey("awsteady")
 // It takes those fields of the SDK's options, which the SDK copies for each request.
 func Own(retryer *aws.Retryer, maxAttempts *int, apiOptions *[]func(*middleware.Stack) error) {
 	*retryer, *maxAttempts = aws.NopRetryer{}, 0
-	*apiOptions = append(*apiOptions, userAgent)
+	*apiOptions = append(*apiOptions, userAgent, markCredentialsErrors)
 }
 
 // Configure returns a copy of base after optFns. shared finds the embedded
@@ -79,9 +85,14 @@ func Configure[T any](base T, shared func(*T) *awsteady.Options, optFns []func(*
 
 // Begin starts a call. pacer gives the Client's pacer for an SDK operation.
 func (s *Service[O]) Begin(opts awsteady.Options, pacer func(operation string) Pacer) *Call[O] {
+	busyTimeout := s.BusyTimeout(opts)
 	opts.Retry = retryDefaults(opts.Retry, s.Retry)
 	opts.Wait.MinDelay, opts.Wait.MaxDelay = delayDefaults(opts.Wait.MinDelay, opts.Wait.MaxDelay, s.Wait.MinDelay, s.Wait.MaxDelay)
-	return &Call[O]{Options: opts, service: s, pacer: pacer, reporter: newReporter(s.Name, opts), wrote: new(atomic.Bool)}
+	whole := new(progress)
+	return &Call[O]{
+		Options: opts, service: s, pacer: pacer, busyTimeout: busyTimeout,
+		reporter: newReporter(s.Name, opts), own: whole, whole: whole,
+	}
 }
 
 // Fail is [Call.Fail] for a call that never began.
@@ -97,7 +108,7 @@ func (s *Service[O]) BusyTimeout(opts awsteady.Options) time.Duration {
 // secrets, and has a [Call.Wrote] of its own.
 func (c *Call[O]) For(resource string) *Call[O] {
 	part := *c
-	part.resource, part.wrote = resource, new(atomic.Bool)
+	part.resource, part.own = resource, new(progress)
 	return &part
 }
 
@@ -108,8 +119,41 @@ func (c *Call[O]) WithRetry(opts retry.Options) *Call[O] {
 	return &step
 }
 
-// Wrote reports whether a write of this call landed or may have.
-func (c *Call[O]) Wrote() bool { return c.wrote.Load() }
+// WithPacer returns c with other pacers, for a service whose quotas depend on the resource.
+func (c *Call[O]) WithPacer(pacer func(operation string) Pacer) *Call[O] {
+	paced := *c
+	paced.pacer = pacer
+	return &paced
+}
+
+// WhileBusy returns c with the time to outlast another's operation on the resource.
+// That is as long as c would wait for an operation of its own, unless the caller set Retry.Timeout.
+func (c *Call[O]) WhileBusy() *Call[O] {
+	opts := c.Options.Retry
+	opts.Timeout = c.busyTimeout
+	return c.WithRetry(opts)
+}
+
+// Wrote reports whether a write of this part of the call landed or may have.
+func (c *Call[O]) Wrote() bool { return c.own.wrote.Load() }
+
+// MarkWrote counts as this call's a write that it did not send itself, such as that of an earlier run which it
+// has taken over. The call's result is then returned beside any error.
+func (c *Call[O]) MarkWrote() {
+	c.own.wrote.Store(true)
+	c.whole.wrote.Store(true)
+}
+
+// MarkBatch says that the input has been accepted, and that from here on items fail one by one. The result is then
+// returned beside any error, and an item that cannot be planned does not keep the others from being approved.
+func (c *Call[O]) MarkBatch() { c.whole.batch.Store(true) }
+
+// Submitted tells the caller's log and OnProgress of an operation that the call has started or joined.
+// The operation's Resource and ID must be what the package's WaitFor… call takes.
+func (c *Call[O]) Submitted(ctx context.Context, op waiter.Operation) {
+	c.MarkWrote()
+	c.reporter.submitted(ctx, op)
+}
 
 // Hide keeps the given values out of the call's errors, events and logs, in case AWS echoes one.
 func (c *Call[O]) Hide(secrets ...string) { c.reporter.secrets.add(secrets) }
@@ -117,14 +161,33 @@ func (c *Call[O]) Hide(secrets ...string) { c.reporter.secrets.add(secrets) }
 // Redact returns text without the values given to [Call.Hide].
 func (c *Call[O]) Redact(text string) string { return c.reporter.secrets.redact(text) }
 
-// Report sends an event to the caller's OnProgress.
-func (c *Call[O]) Report(event awsteady.Event) { c.reporter.report(event) }
+// Mask returns changes with the values taken out of each that holds a value given to [Call.Hide].
+func (c *Call[O]) Mask(changes []awsteady.Change) []awsteady.Change {
+	masked := slices.Clone(changes)
+	for i, each := range changes {
+		if c.Redact(each.Before) != each.Before || c.Redact(each.After) != each.After {
+			masked[i] = change.Hidden(each)
+		}
+	}
+	return masked
+}
+
+// Report sends an event to the caller's OnProgress. An item does not end in a preview, so that is not reported.
+func (c *Call[O]) Report(event awsteady.Event) {
+	if event.Kind != awsteady.EventItem || !c.Previewing() {
+		c.reporter.report(event)
+	}
+}
 
 // Fail returns err as the library shows it: one line that starts with the
-// package's name and holds no secret. It returns nil for nil.
+// package's name and holds no secret. It returns nil for nil. The frame does this
+// to a call's own error, so only the errors inside a result need it.
 func (c *Call[O]) Fail(err error) error {
 	if err == nil {
 		return nil
+	}
+	if c.whole.wrote.Load() {
+		err = afterWrite(err)
 	}
 	return c.reporter.clean(c.service.Name+": ", err)
 }

@@ -8,6 +8,7 @@ import (
 	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
 	"github.com/aws/smithy-go"
 
+	"github.com/awsteady/awsteady"
 	"github.com/awsteady/awsteady/internal/oneline"
 )
 
@@ -31,6 +32,26 @@ func (e *shownError) Unwrap() error { return e.err }
 
 // Reword returns an error with the given text and err's chain.
 func Reword(err error, text string) error { return &shownError{text: text, err: err} }
+
+var errPartWay = errors.New("stopped part-way")
+
+// afterWrite takes any InvalidInputError out of err's chain, since that type promises that nothing was written.
+func afterWrite(err error) error {
+	if !errors.As(err, new(*awsteady.InvalidInputError)) {
+		return err
+	}
+	return fmt.Errorf("%w: %w", errPartWay, &lateRefusalError{err})
+}
+
+// lateRefusalError matches all that its cause does, but for InvalidInputError.
+type lateRefusalError struct{ error }
+
+func (e *lateRefusalError) Is(target error) bool { return errors.Is(e.error, target) }
+
+func (e *lateRefusalError) As(target any) bool {
+	_, refusal := target.(**awsteady.InvalidInputError)
+	return !refusal && errors.As(e.error, target)
+}
 
 func (r *reporter) clean(prefix string, err error) error {
 	text := prefix + strings.TrimPrefix(err.Error(), prefix)

@@ -8,6 +8,7 @@ import (
 	"github.com/awsteady/awsteady"
 	"github.com/awsteady/awsteady/internal/oneline"
 	"github.com/awsteady/awsteady/retry"
+	"github.com/awsteady/awsteady/waiter"
 )
 
 // reporter is the way out for a call's log lines and events.
@@ -32,6 +33,7 @@ func (r *reporter) report(event awsteady.Event) {
 		return
 	}
 	event.Resource, event.Status = oneline.Escape(event.Resource), oneline.Escape(event.Status)
+	event.ID = oneline.Escape(event.ID)
 	if event.Err != nil {
 		event.Err = r.clean("", event.Err)
 	}
@@ -42,6 +44,11 @@ func (r *reporter) report(event awsteady.Event) {
 
 func (r *reporter) sent(ctx context.Context, operation, resource string, took time.Duration, err error) {
 	r.log(ctx, slog.LevelDebug, "request", operation, resource, slog.Duration("took", took), err)
+}
+
+func (r *reporter) submitted(ctx context.Context, op waiter.Operation) {
+	r.log(ctx, slog.LevelInfo, "submit", op.Name, op.Resource, slog.String("id", oneline.Escape(op.ID)), nil)
+	r.report(awsteady.Event{Kind: awsteady.EventSubmit, Operation: op.Name, Resource: op.Resource, ID: op.ID})
 }
 
 func (r *reporter) retrying(ctx context.Context, operation, resource string, class retry.Class, err error) {

@@ -17,7 +17,7 @@ type Poll[T any] struct {
 }
 
 // Wait polls an operation to its end under the call's options, and reports each
-// poll. poll sends its request with [Once], since the waiter rides out faults.
+// poll. poll sends its request with [ReadOnce], since the waiter rides out faults.
 func Wait[T, O any](ctx context.Context, c *Call[O], op waiter.Operation, poll func(context.Context) (Poll[T], error)) (T, error) {
 	opts := c.Options.Wait
 	opts.Timeout = c.WaitTimeout(ctx)
@@ -32,7 +32,7 @@ func Wait[T, O any](ctx context.Context, c *Call[O], op waiter.Operation, poll f
 			return seen.Value, seen.Status, last
 		}
 		c.Report(awsteady.Event{
-			Kind: awsteady.EventPoll, Operation: op.Name, Resource: op.Resource,
+			Kind: awsteady.EventPoll, Operation: op.Name, Resource: op.Resource, ID: op.ID,
 			Status: seen.Status.Name, Done: seen.Done, Total: seen.Total,
 		})
 		return seen.Value, c.reporter.secrets.redactStatus(seen.Status), nil
