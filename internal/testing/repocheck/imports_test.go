@@ -62,7 +62,7 @@ func TestAServiceLinksOnlyItsOwnSDKClient(t *testing.T) {
 
 func TestFakesShareNoLogicWithWhatTheyTest(t *testing.T) {
 	importsOf := linked(t)
-	allowed := []string{"awstest", "internal/testing/wire", "stackset/internal/stackfacts", "internal/sleep", "internal/textfile"}
+	allowed := []string{"awstest", "internal/testing/orgfake", "internal/testing/wire", "stackset/internal/stackfacts", "internal/sleep", "internal/textfile"}
 	for _, fake := range []string{"ssoadmin/ssoadmintest", "stackset/stacksettest", "cognito/cognitotest"} {
 		for _, imported := range importsOf(fake) {
 			if strings.HasPrefix(imported, module) {
