@@ -47,9 +47,9 @@ func TestDecodeSaysWhereTextIsDamaged(t *testing.T) {
 		"\xFFab":                        "line 1, column 1: a byte that is not UTF-8",
 		"\uFEFF\xC3":                    "line 1, column 1: a byte that is not UTF-8",
 		"ab\nc\x00d\x00":                "line 2, column 2: a NUL byte",
-		"\xFF\xFEa\x00b":                "line 1, column 2: half of a UTF-16 character",
-		"\xFF\xFEa\x00\x3D\xD8":         "line 1, column 2: half of a UTF-16 character",
-		"\xFF\xFE\n\x00\x3D\xD8a\x00":   "line 2, column 1: half of a UTF-16 character",
+		"\xFF\xFEa\x00b":                "line 1, column 2: a byte that is not UTF-8, or half of a UTF-16 character",
+		"\xFF\xFEa\x00\x3D\xD8":         "line 1, column 2: a byte that is not UTF-8, or half of a UTF-16 character",
+		"\xFF\xFE\n\x00\x3D\xD8a\x00":   "line 2, column 1: a byte that is not UTF-8, or half of a UTF-16 character",
 		"\xFF\xFE\x00\x00a\x00\x00\x00": "UTF-32",
 	} {
 		_, err := textfile.Decode(raw)
