@@ -12,8 +12,6 @@ import (
 	smithyhttp "github.com/aws/smithy-go/transport/http"
 )
 
-const usualBody = 64 << 10
-
 // Tap keeps the body of one reply. It stays empty if a stub answers above the wire.
 type Tap struct{ body bytes.Buffer }
 
@@ -33,30 +31,25 @@ func (t *Tap) Install(stack *middleware.Stack) error {
 func (*Tap) ID() string { return "awsteady.Tap" }
 
 // HandleDeserialize copies the body as the SDK reads it.
-func (t *Tap) HandleDeserialize(ctx context.Context, in middleware.DeserializeInput, next middleware.DeserializeHandler) (middleware.DeserializeOutput, middleware.Metadata, error) {
+func (t *Tap) HandleDeserialize(
+	ctx context.Context, in middleware.DeserializeInput, next middleware.DeserializeHandler,
+) (middleware.DeserializeOutput, middleware.Metadata, error) {
 	out, metadata, err := next.HandleDeserialize(ctx, in)
 	if reply, ok := out.RawResponse.(*smithyhttp.Response); ok && reply != nil && reply.Response != nil && reply.Body != nil {
 		t.body.Reset()
-		t.body.Grow(int(min(max(reply.ContentLength, 0), usualBody)))
-		reply.Body = &tappedBody{ReadCloser: reply.Body, copy: &t.body}
+		reply.Body = tappedBody{Reader: io.TeeReader(reply.Body, &t.body), Closer: reply.Body}
 	}
 	return out, metadata, err
 }
 
 type tappedBody struct {
-	io.ReadCloser
-	copy *bytes.Buffer
-}
-
-func (b *tappedBody) Read(p []byte) (int, error) {
-	n, err := b.ReadCloser.Read(p)
-	b.copy.Write(p[:n])
-	return n, err
+	io.Reader
+	io.Closer
 }
 
 // Into returns middleware that adds members to a request's body before it is signed.
 func Into(members []Member) func(*middleware.Stack) error {
-	add := middleware.SerializeMiddlewareFunc("awsteady.Carry", func(
+	add := middleware.SerializeMiddlewareFunc("awsteady.UnknownFields", func(
 		ctx context.Context, in middleware.SerializeInput, next middleware.SerializeHandler,
 	) (middleware.SerializeOutput, middleware.Metadata, error) {
 		if request, ok := in.Request.(*smithyhttp.Request); ok && request.GetStream() != nil {
@@ -91,6 +84,7 @@ func withMembers(request *smithyhttp.Request, members []Member) (*smithyhttp.Req
 	return request.SetStream(bytes.NewReader(body))
 }
 
+// objectAt returns the JSON object that a path leads to, or nil.
 func objectAt(node any, path []step) map[string]any {
 	for _, s := range path {
 		if s.keyField == "" {

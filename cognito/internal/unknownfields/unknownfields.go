@@ -4,10 +4,10 @@ package unknownfields
 
 import (
 	"encoding/json"
+	"maps"
 	"reflect"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/awsteady/awsteady/cognito/internal/fielddiff"
 )
@@ -79,81 +79,61 @@ func (s step) follow(v reflect.Value) reflect.Value {
 	return reflect.Value{}
 }
 
-// Unknown returns the members of the object under envelope ("" for the whole
-// body) that neither State nor Input knows, and those nested in Input's fields.
+// Unknown returns the members of a reply that the SDK has no field for, in the order of their names. It looks in the
+// object under envelope ("" for the whole body) for those that neither State nor Input has, and inside Input's fields.
 func Unknown[State, Input any](body []byte, envelope string) []Member {
-	var f finder
 	if envelope != "" {
-		body = memberOf(body, envelope)
+		body = decode[jsonObject](body)[envelope]
 	}
-	f.object(body, reflect.TypeFor[Input](), fieldsOf(reflect.TypeFor[State]()))
-	return f.found
+	// What only State has is read-only: an update cannot set it, so it is not lost.
+	return slices.DeleteFunc(unknownIn(body, reflect.TypeFor[Input](), nil), func(m Member) bool {
+		_, readOnly := reflect.TypeFor[State]().FieldByName(m.name)
+		return readOnly && len(m.parent) == 0
+	})
 }
 
-type finder struct {
-	path  []step
-	found []Member
-}
-
-func (f *finder) object(object []byte, t reflect.Type, readOnly map[string]reflect.Type) {
-	fields := fieldsOf(t)
-	for name, value := range parts(object, '{') {
-		if field, known := fields[string(name)]; known {
-			if holdsRecord(field) {
-				f.descend(step{name: string(name)}, value, field)
-			}
-		} else if readOnly[string(name)] == nil && string(name) != "__type" && string(value) != "null" && json.Valid(value) {
-			f.found = append(f.found, Member{parent: slices.Clone(f.path), name: string(name), Value: value})
-		}
-	}
-}
-
-func (f *finder) descend(to step, value []byte, t reflect.Type) {
-	f.path = append(f.path, to)
-	defer func() { f.path = f.path[:len(f.path)-1] }()
-	if t.Kind() == reflect.Pointer {
-		t = t.Elem()
+// unknownIn returns the members within a value that its Go type has no field for. The value lies at path.
+func unknownIn(value json.RawMessage, t reflect.Type, path []step) []Member {
+	var found []Member
+	descend := func(to step, child json.RawMessage, t reflect.Type) {
+		found = append(found, unknownIn(child, t, append(slices.Clip(path), to))...)
 	}
 	switch t.Kind() {
+	case reflect.Pointer:
+		return unknownIn(value, t.Elem(), path)
 	case reflect.Struct:
-		f.object(value, t, nil)
+		members := decode[jsonObject](value)
+		for _, name := range slices.Sorted(maps.Keys(members)) {
+			// The SDK names each field after its JSON member.
+			if field, known := t.FieldByName(name); known {
+				descend(step{name: name}, members[name], field.Type)
+			} else if name != "__type" && string(members[name]) != "null" {
+				found = append(found, Member{parent: path, name: name, Value: members[name]})
+			}
+		}
 	case reflect.Map:
-		for key, entry := range parts(value, '{') {
-			f.descend(step{name: string(key), indexed: true}, entry, t.Elem())
+		entries := decode[jsonObject](value)
+		for _, key := range slices.Sorted(maps.Keys(entries)) {
+			descend(step{name: key, indexed: true}, entries[key], t.Elem())
 		}
 	case reflect.Slice:
 		// AWS reorders lists, so only a key finds an item again. A member of an item with none fits nowhere.
 		keyField, keyed := fielddiff.KeyField(t.Elem())
-		for _, item := range parts(value, '[') {
+		for _, item := range decode[[]json.RawMessage](value) {
 			key := "?"
 			if keyed {
-				key = string(unquote(memberOf(item, keyField)))
+				key = decode[string](decode[jsonObject](item)[keyField])
 			}
-			f.descend(step{name: key, keyField: keyField, indexed: true}, item, t.Elem())
+			descend(step{name: key, keyField: keyField, indexed: true}, item, t.Elem())
 		}
 	}
+	return found
 }
 
-func holdsRecord(t reflect.Type) bool {
-	for t.Kind() == reflect.Pointer || t.Kind() == reflect.Slice || t.Kind() == reflect.Map {
-		t = t.Elem()
-	}
-	return t.Kind() == reflect.Struct
-}
+type jsonObject = map[string]json.RawMessage
 
-var fieldTypes sync.Map // reflect.Type -> map[string]reflect.Type
-
-// fieldsOf returns t's fields by name. The SDK names each after its JSON member.
-func fieldsOf(t reflect.Type) map[string]reflect.Type {
-	if fields, ok := fieldTypes.Load(t); ok {
-		return fields.(map[string]reflect.Type)
-	}
-	fields := map[string]reflect.Type{}
-	for i := range t.NumField() {
-		if field := t.Field(i); field.IsExported() {
-			fields[field.Name] = field.Type
-		}
-	}
-	fieldTypes.Store(t, fields)
-	return fields
+// decode returns the zero value for JSON of another shape, or for none. The SDK has already judged the reply.
+func decode[T any](raw json.RawMessage) (value T) {
+	_ = json.Unmarshal(raw, &value)
+	return value
 }

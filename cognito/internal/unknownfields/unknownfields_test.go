@@ -36,12 +36,12 @@ func TestUnknown(t *testing.T) {
 		got = append(got, fmt.Sprintf("%s %s %t %t", m.Path(), m.Value, unknownfields.Fits(m, full), unknownfields.Fits(m, &input{})))
 	}
 	assert.Equal(t, []string{
-		`Top "a \"}, b" true true`, `Block.Inner [1, {"a": 2}] true false`, `Named[x].Extra true true false`,
-		`Unnamed[?].Lost 1 false false`, `Entries[k].Deep 1.50 true false`,
+		`Block.Inner [1, {"a": 2}] true false`, `Entries[k].Deep 1.50 true false`, `Named[x].Extra true true false`,
+		`Top "a \"}, b" true true`, `Unnamed[?].Lost 1 false false`,
 	}, got)
 }
 
-// The scanner must agree with encoding/json on any valid object, and survive all else.
+// Every member of a valid object is found with its value as written, and no other body does harm.
 func FuzzUnknown(f *testing.F) {
 	for _, seed := range []string{``, `{`, `{"a":`, `{"a"}`, `{}`, `[1]`, `{"a":"\\","b\"":{"c":[":",","]}, "":0}`, `{"Named":[{"ItemName":1,"x":2}],"Block":[]}`, "{\"\xff\":0}"} {
 		f.Add([]byte(seed))
