@@ -16,6 +16,7 @@ import (
 	"github.com/awsteady/awsteady/internal/ident"
 	"github.com/awsteady/awsteady/internal/request"
 	"github.com/awsteady/awsteady/retry"
+	"github.com/awsteady/awsteady/stackset/internal/setinput"
 )
 
 const (
@@ -76,7 +77,7 @@ func parseNewSet(in *CreateStackSetInput, s *call) (*newSet, error) {
 		AdministrationRoleARN: in.AdministrationRoleARN, ExecutionRoleName: in.ExecutionRoleName, RoleTemplate: in.ExecutionRoleTemplate,
 	}}
 	var modelErr, templateErr, parametersErr, tagsErr error
-	n.model, modelErr = parseEnum("PermissionModel", in.PermissionModel)
+	n.model, modelErr = setinput.Enum("PermissionModel", in.PermissionModel)
 	n.model = cmp.Or(n.model, types.PermissionModelsSelfManaged)
 	n.Template, templateErr = parseTemplate("Template", in.TemplateBody, in.TemplateURL)
 	n.Parameters, parametersErr = parseParameters("Parameters", in.Parameters, "", nil)
@@ -98,7 +99,7 @@ func parseNewSet(in *CreateStackSetInput, s *call) (*newSet, error) {
 }
 
 func (n *newSet) ensure(ctx context.Context, result *Result) (err error) {
-	n.Hide(n.Template.signature(), n.roleTemplate().signature())
+	n.Hide(n.urlSecrets()...)
 	if n.summary, err = n.summarize(ctx, n.Template); err != nil {
 		return err
 	}

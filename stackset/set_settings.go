@@ -15,6 +15,7 @@ import (
 
 	"github.com/awsteady/awsteady"
 	"github.com/awsteady/awsteady/internal/ident"
+	"github.com/awsteady/awsteady/stackset/internal/setinput"
 )
 
 const (
@@ -53,7 +54,7 @@ func (s *settings) clean() error {
 	var capabilities []types.Capability
 	for i, given := range s.Capabilities {
 		field := fmt.Sprintf("Capabilities[%d]", i)
-		capability, err := parseEnum(field, given)
+		capability, err := setinput.Enum(field, given)
 		if capability == "" {
 			return cmp.Or(err, ident.Refuse(field, "is empty"))
 		}
@@ -173,6 +174,11 @@ func (s *settings) managedExecutionChanges(w *state) []awsteady.Change {
 
 func (s *settings) roleTemplate() template {
 	return template{Body: s.RoleTemplate.Body, URL: s.RoleTemplate.URL}
+}
+
+// urlSecrets returns the signatures in the settings' URLs.
+func (s *settings) urlSecrets() []string {
+	return append(setinput.Secrets(s.Template.URL), setinput.Secrets(s.RoleTemplate.URL)...)
 }
 
 func showBool(b *bool) string { return strconv.FormatBool(aws.ToBool(b)) }

@@ -15,11 +15,11 @@ import (
 	"github.com/awsteady/awsteady/internal/ident"
 	"github.com/awsteady/awsteady/internal/request"
 	"github.com/awsteady/awsteady/internal/textfile"
+	"github.com/awsteady/awsteady/stackset/internal/setinput"
 )
 
 const (
-	maxBodyBytes = 51_200
-	maxURLBytes  = 5120
+	maxURLBytes = 5120
 	// maxSavedBytes is the largest template that AWS takes by URL, as UTF-16 with CRLFs.
 	maxSavedBytes = 4 << 20
 )
@@ -58,8 +58,8 @@ func parseTemplate(field, body, address string) (template, error) {
 func (t template) given() bool { return t != template{} }
 
 func (t template) checkSize(field string) error {
-	if len(t.Body) > maxBodyBytes {
-		return ident.Refuse(field+"Body", "is %d bytes long, and AWS takes %d; put it in S3 and give %sURL", len(t.Body), maxBodyBytes, field)
+	if len(t.Body) > setinput.MaxBodyBytes {
+		return ident.Refuse(field+"Body", "is %d bytes long, and AWS takes %d; put it in S3 and give %sURL", len(t.Body), setinput.MaxBodyBytes, field)
 	}
 	return nil
 }
@@ -75,13 +75,7 @@ func (t template) String() string {
 	if t.Body != "" {
 		return fmt.Sprintf("%d bytes, sha256 %.4x", len(t.Body), sha256.Sum256([]byte(t.Body)))
 	}
-	address, _, _ := strings.Cut(t.URL, "?")
-	return address
-}
-
-func (t template) signature() string {
-	_, query, _ := strings.Cut(t.URL, "?")
-	return query
+	return setinput.Unsigned(t.URL)
 }
 
 // declared is a template's parameters by key.

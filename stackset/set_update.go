@@ -65,7 +65,7 @@ func (c *Client) UpdateStackSet(ctx context.Context, in *UpdateStackSetInput, op
 	if err := cmp.Or(setErr, templateErr, parametersErr, tagsErr, u.clean(), runErr); err != nil {
 		return nil, s.fail(err)
 	}
-	s.Hide(u.Template.signature(), u.roleTemplate().signature())
+	s.Hide(u.urlSecrets()...)
 
 	ids := newOperationIDs(run.IdempotencyToken, "UpdateStackSet", s.name, u.identity(), identityOfPreferences(run.Preferences))
 	// What is at a URL may have changed since a run that looks the same.

@@ -1,11 +1,12 @@
 package stackset_test
 
 import (
+	"net/http"
 	"reflect"
 	"regexp"
 	"strings"
+	"sync"
 	"testing"
-	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	cfn "github.com/aws/aws-sdk-go-v2/service/cloudformation"
@@ -15,6 +16,7 @@ import (
 
 	"github.com/awsteady/awsteady"
 	"github.com/awsteady/awsteady/awstest"
+	"github.com/awsteady/awsteady/retry"
 	"github.com/awsteady/awsteady/stackset"
 	"github.com/awsteady/awsteady/stackset/stacksettest"
 )
@@ -129,73 +131,102 @@ func TestEveryMemberOfUpdateStackSetHasARule(t *testing.T) {
 	}
 }
 
-func TestCreateStackSetAgain(t *testing.T) {
-	type input = stackset.CreateStackSetInput
-	same := func() input {
-		return input{
-			StackSetName: name, TemplateURL: templateURL, Capabilities: iam, Tags: values{"a": "b"}, Description: "d",
-			Parameters: values{"Env": "x", "Size": "large", "Password": secret}, ExecutionRoleName: "CustomExec",
-		}
-	}
-	bothWays(t, definition{}, func(t *testing.T, e *env) {
-		e.AddTemplate(templateURL, body)
-		e.AddTemplate("https://other", body+"  Topic: {Type: 'AWS::SNS::Topic'}")
-		in := same()
-		first, err := e.client.CreateStackSet(t.Context(), &in)
-		require.NoError(t, err)
-		again, err := e.client.CreateStackSet(t.Context(), &in)
-		require.NoError(t, err)
-		assert.Contains(t, first.StackSetID, name+":")
-		assert.Equal(t, first.StackSetID, again.StackSetID)
-		assert.True(t, first.Done && again.Done)
-		assert.Empty(t, again.Changes)
-		assert.Contains(t, again.Warnings[0], "Parameters.Password, the template at the URL cannot be compared")
-
-		for path, change := range map[string]func(*input){
-			"Parameters.Size":   func(in *input) { delete(in.Parameters, "Size") },
-			"Tags":              func(in *input) { in.Tags = nil },
-			"Tags.a":            func(in *input) { in.Tags["a"] = "c" },
-			"Description":       func(in *input) { in.Description = "" },
-			"ExecutionRoleName": func(in *input) { in.ExecutionRoleName = "" },
-			"ManagedExecution":  func(in *input) { in.ManagedExecution = true },
-			"Template;":         func(in *input) { in.TemplateURL = "https://other" },
-			"Template":          func(in *input) { in.TemplateURL, in.TemplateBody = "", body+"# edited" },
-		} {
-			in = same()
-			change(&in)
-			_, err = e.client.CreateStackSet(t.Context(), &in)
-			assert.ErrorIs(t, err, awsteady.ErrAlreadyExists)
-			assert.ErrorContains(t, err, "differs in "+path)
-		}
-		assert.Len(t, e.Calls().Writes(), 1)
-	}, func(o *stacksettest.Options) { o.ReadLag = time.Second })
-}
-
-func TestDeleteStackSetNeverCascades(t *testing.T) {
+// AWS refuses to change ManagedExecution beside a template, even an unchanged one.
+// https://github.com/hashicorp/terraform-provider-aws/issues/35031
+func TestManagedExecutionGetsAnOperationOfItsOwn(t *testing.T) {
 	bothWays(t, selfManaged(), func(t *testing.T, e *env) {
-		e.seed("", east, nil, a1)
-		in := &stackset.DeleteStackSetInput{StackSetName: name}
-		_, err := e.client.DeleteStackSet(t.Context(), in)
-		assert.ErrorIs(t, err, awsteady.ErrInUse)
-		assert.Empty(t, e.Calls().Writes())
+		_, err := e.sdk.UpdateStackSet(t.Context(), &cfn.UpdateStackSetInput{StackSetName: setName, TemplateBody: aws.String(body), ManagedExecution: &types.ManagedExecution{Active: aws.Bool(true)}})
+		require.ErrorContains(t, err, "Cannot update ManagedExecution while updating StackSet Template or Parameters.")
 
-		remove := &deleteInput{StackSetName: name, Targets: strs{a1}, Regions: strs{east}, RetainStacks: destroy}
-		for range 2 {
-			done(t)(e.client.DeleteStackInstances(t.Context(), remove))
-			done(t)(e.client.DeleteStackSet(t.Context(), in))
-		}
-		_, err = e.client.GetStackSet(t.Context(), &stackset.GetStackSetInput{StackSetName: name})
-		assert.ErrorIs(t, err, awsteady.ErrNotFound)
-		assert.Len(t, e.Calls().Writes(), 2)
-	}, func(o *stacksettest.Options) { o.ReadLag = time.Second })
+		want := e.definition()
+		want.ManagedExecution, want.Parameters["Env"] = true, "test"
+		result := done(t)(e.client.UpdateStackSet(t.Context(), &setInput{StackSetName: name, TemplateBody: body, SetParameters: values{"Env": "test"}, ManagedExecution: aws.Bool(true)}))
+		assert.Equal(t, want, e.definition())
+		assert.Len(t, result.Operations, 2)
+	})
 }
 
-func TestDeletedSetIsNotFoundByItsID(t *testing.T) {
-	stub := awstest.NewStub(t)
-	awstest.Reply(stub, &cfn.DescribeStackSetOutput{StackSet: &types.StackSet{Status: types.StackSetStatusDeleted}})
-	_, err := stackset.NewFromConfig(stub.Config()).GetStackSet(t.Context(), &stackset.GetStackSetInput{
-		StackSetName: "arn:aws-cn:cloudformation:us-east-1:111122223333:stackset/Old:1a",
+// An update that leaves out a custom administration role is denied.
+// https://github.com/aws-cloudformation/aws-cloudformation-templates/issues/188
+func TestCustomRolesAreSentAgain(t *testing.T) {
+	bothWays(t, selfManaged(), func(t *testing.T, e *env) {
+		_, err := e.sdk.UpdateStackSet(t.Context(), &cfn.UpdateStackSetInput{StackSetName: setName, UsePreviousTemplate: aws.Bool(true), Capabilities: iam})
+		require.ErrorContains(t, err, "iam:PassRole")
+
+		want := e.definition()
+		want.Description = "new"
+		done(t)(e.client.UpdateStackSet(t.Context(), &setInput{StackSetName: name, Description: aws.String("new")}))
+		assert.Equal(t, want, e.definition())
 	})
-	assert.ErrorIs(t, err, awsteady.ErrNotFound)
-	assert.Equal(t, "Old:1a", *awstest.Inputs[cfn.DescribeStackSetInput](stub)[0].StackSetName)
+}
+
+// AWS describes roles for a service-managed set that it refuses in a request.
+// https://github.com/hashicorp/terraform-provider-aws/issues/23464
+func TestTheRolesOfAServiceManagedSetAreNotSentBack(t *testing.T) {
+	bothWays(t, serviceManaged(), func(t *testing.T, e *env) {
+		live, err := e.client.GetStackSet(t.Context(), &stackset.GetStackSetInput{StackSetName: name})
+		require.NoError(t, err)
+		_, err = e.sdk.UpdateStackSet(t.Context(), &cfn.UpdateStackSetInput{
+			StackSetName: setName, UsePreviousTemplate: aws.Bool(true), Capabilities: iam, AdministrationRoleARN: live.AdministrationRoleARN,
+		})
+		require.Equal(t, "ValidationError", retry.Code(err))
+
+		in := &setInput{StackSetName: name, AdministrationRoleARN: *live.AdministrationRoleARN, ExecutionRoleName: *live.ExecutionRoleName}
+		assert.Empty(t, done(t)(e.client.UpdateStackSet(t.Context(), in)).Changes)
+		in.SetTags = values{"cost": "43"}
+		done(t)(e.client.UpdateStackSet(t.Context(), in))
+		assert.NotContains(t, e.sent("UpdateStackSet")[1].Encode(), "Role")
+	})
+}
+
+// A NoEcho value reads as ****, and AWS stores that if it is sent.
+// https://github.com/hashicorp/terraform-provider-aws/issues/29405
+func TestAMaskedValueIsNeverSentBack(t *testing.T) {
+	plain := twin(serviceManaged(), func(*env) {})
+	live, err := plain.sdk.DescribeStackSet(t.Context(), &cfn.DescribeStackSetInput{StackSetName: setName})
+	require.NoError(t, err)
+	_, err = plain.sdk.UpdateStackSet(t.Context(), &cfn.UpdateStackSetInput{StackSetName: setName, UsePreviousTemplate: aws.Bool(true), Capabilities: iam, Parameters: live.StackSet.Parameters})
+	require.NoError(t, err)
+	require.Equal(t, "****", plain.definition().Parameters["Password"])
+
+	bothWays(t, serviceManaged(), func(t *testing.T, e *env) {
+		_, err := e.client.UpdateStackSet(t.Context(), &setInput{StackSetName: name, SetParameters: values{"Password": stackset.Masked}})
+		e.requireRefused(t, err, `SetParameters["Password"]`, "mask")
+		done(t)(e.client.UpdateStackSet(t.Context(), &setInput{StackSetName: name, SetTags: values{"cost": "43"}}))
+		assert.Equal(t, secret, e.definition().Parameters["Password"])
+	})
+}
+
+// AWS refuses an update as stale when another operation came first.
+// https://github.com/jenkinsci/pipeline-aws-plugin/pull/129
+func TestAStaleUpdateIsPlannedAgain(t *testing.T) {
+	bothWays(t, selfManaged(), func(t *testing.T, e *env) {
+		e.Inject(awstest.Fault{Operation: "UpdateStackSet", Code: "StaleRequestException", Status: http.StatusConflict})
+		var rival sync.Once
+		done(t)(e.client.UpdateStackSet(t.Context(), &setInput{StackSetName: name, SetTags: values{"ours": "1"}}, func(o *stackset.Options) {
+			o.OnProgress = func(awsteady.Event) {
+				rival.Do(func() {
+					done(t)(stackset.NewFromConfig(e.Config()).UpdateStackSet(t.Context(), &setInput{StackSetName: name, SetTags: values{"theirs": "1"}}))
+				})
+			}
+		}))
+		assert.Equal(t, values{"team": "platform", "cost": "42", "ours": "1", "theirs": "1"}, e.definition().Tags)
+	})
+}
+
+func TestAPresignedSignatureIsHiddenHoweverAWSEchoesIt(t *testing.T) {
+	const signed = "https://templates.s3.amazonaws.com/v2.yaml?X-Amz-Expires=900&X-Amz-Signature=c2ln%2BbmF0dXJl"
+	e := newEnv(serviceManaged())
+	e.Inject(awstest.Fault{
+		Operation: "GetTemplateSummary", Times: awstest.Always,
+		Code: "ValidationError", Message: "cannot read v2.yaml?X-Amz-Expires=900&amp;X-Amz-Signature=c2ln+bmF0dXJl",
+	})
+
+	_, updateErr := e.client.UpdateStackSet(t.Context(), &setInput{StackSetName: name, TemplateURL: signed})
+	_, createErr := e.client.CreateStackSet(t.Context(), &stackset.CreateStackSetInput{StackSetName: "New", TemplateURL: signed})
+
+	for _, err := range []error{updateErr, createErr} {
+		require.ErrorContains(t, err, "cannot read")
+		assert.NotContains(t, err.Error(), "bmF0dXJl")
+	}
 }
