@@ -49,7 +49,8 @@ func Decode(raw string) (string, error) {
 func encodesTo(decoded, raw string) bool {
 	return slices.ContainsFunc(unicode.All, func(e encoding.Encoding) bool {
 		encoded, err := e.NewEncoder().String(decoded)
-		return err == nil && strings.HasSuffix(raw, encoded)
+		mark, ok := strings.CutSuffix(raw, encoded)
+		return err == nil && ok && slices.Contains([]string{"", "\uFEFF", "\xFF\xFE", "\xFE\xFF"}, mark)
 	})
 }
 

@@ -50,6 +50,7 @@ func TestDecodeSaysWhereTextIsDamaged(t *testing.T) {
 		"\xFF\xFEa\x00b":                "line 1, column 2: a byte that is not UTF-8, or half of a UTF-16 character",
 		"\xFF\xFEa\x00\x3D\xD8":         "line 1, column 2: a byte that is not UTF-8, or half of a UTF-16 character",
 		"\xFF\xFE\n\x00\x3D\xD8a\x00":   "line 2, column 1: a byte that is not UTF-8, or half of a UTF-16 character",
+		"\xFE\xFF\xFF\xFF\xFD":          "line 1, column 2: a byte that is not UTF-8, or half of a UTF-16 character",
 		"\xFF\xFE\x00\x00a\x00\x00\x00": "UTF-32",
 	} {
 		_, err := textfile.Decode(raw)
