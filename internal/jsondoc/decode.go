@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"regexp"
 	"strings"
 
 	"github.com/awsteady/awsteady/internal/textfile"
@@ -45,23 +46,11 @@ func urlDecode(encoded string) (string, error) {
 		return "", errors.New("is URL-encoded, but a % is not followed by two hex digits; it may be cut short")
 	case !strings.Contains(encoded, "+"), strings.Contains(encoded, "%20"), strings.ContainsAny(encoded, " :/"):
 		return text, nil
-	case strings.Contains(strings.ToUpper(encoded), "%2B"), hasPlusBetweenTokens(text):
+	case strings.Contains(strings.ToUpper(encoded), "%2B"), plusOutsideStrings.MatchString(text):
 		return url.QueryUnescape(encoded)
 	}
 	return "", errors.New("is URL-encoded, and a + in it could be a plus or a space; pass the JSON itself")
 }
 
-func hasPlusBetweenTokens(text string) bool {
-	inString := false
-	for i := 0; i < len(text); i++ {
-		switch c := text[i]; {
-		case c == '\\':
-			i++
-		case c == '"':
-			inString = !inString
-		case c == '+' && !inString:
-			return true
-		}
-	}
-	return false
-}
+// plusOutsideStrings matches JSON with a + between its tokens, which can only have been a space.
+var plusOutsideStrings = regexp.MustCompile(`(?s)^(?:[^"\\]|\\.|"(?:[^"\\]|\\.)*")*\+`)

@@ -1,14 +1,12 @@
-// Package jsondoc reads JSON that people wrote. It is strict, it is bounded, and its
-// errors give the line, the column and the cause. They may name a key, never a value.
+// Package jsondoc reads JSON that people wrote, with encoding/json, into a tree that keeps its order and offsets.
+// Its errors give the line, the column and the cause. They may name a key, and never quote a value.
 package jsondoc
 
 import (
-	"fmt"
+	"regexp"
 	"strconv"
-	"strings"
 
 	"github.com/awsteady/awsteady/internal/oneline"
-	"github.com/awsteady/awsteady/internal/textfile"
 )
 
 // Kind is the type of a JSON value.
@@ -38,16 +36,13 @@ type Value struct {
 	Children []Value // an array's items or an object's members, in the order written
 
 	start, end int // its bytes in the text
-	keyStart   int
 }
 
 // Get returns an object's member, or a Value of kind [Absent].
 func (v Value) Get(key string) Value {
-	if v.Kind == Object {
-		for i := range v.Children {
-			if v.Children[i].Key == key {
-				return v.Children[i]
-			}
+	for _, member := range v.Children {
+		if v.Kind == Object && member.Key == key {
+			return member
 		}
 	}
 	return Value{}
@@ -55,9 +50,6 @@ func (v Value) Get(key string) Value {
 
 // Has reports whether v is an object with that member.
 func (v Value) Has(key string) bool { return v.Get(key).Kind != Absent }
-
-// Source returns v as it is written in text, which must be what [Parse] was given.
-func (v Value) Source(text string) string { return text[v.start:v.end] }
 
 // Span returns the offsets of v's first byte and of the byte after its last.
 func (v Value) Span() (start, end int) { return v.start, v.end }
@@ -70,11 +62,12 @@ func (v Value) ChildPath(path string, i int) string {
 	return Item(path, i)
 }
 
+var plainKey = regexp.MustCompile(`^\w{1,64}$`)
+
 // Member returns the path of a member of the object at path: a.b, or a["b:c"].
 func Member(path, key string) string {
-	const longestPlain = 64
 	switch {
-	case key == "" || len(key) > longestPlain || strings.ContainsFunc(key, func(r rune) bool { return !isWordRune(r) }):
+	case !plainKey.MatchString(key):
 		return path + "[" + oneline.Quote(key) + "]"
 	case path == "":
 		return key
@@ -84,28 +77,3 @@ func Member(path, key string) string {
 
 // Item returns the path of an item of the array at path, counting from 0.
 func Item(path string, index int) string { return path + "[" + strconv.Itoa(index) + "]" }
-
-func isWordRune(r rune) bool {
-	return r == '_' || '0' <= r && r <= '9' || 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z'
-}
-
-// Error is a fault at one place in a document.
-type Error struct {
-	Path         string // empty for a fault of syntax, and for the document as a whole
-	Line, Column int    // from 1
-	Reason       string
-}
-
-// Error returns one line.
-func (e *Error) Error() string {
-	text := fmt.Sprintf("line %d, column %d: %s", e.Line, e.Column, e.Reason)
-	if e.Path != "" {
-		text = e.Path + ": " + text
-	}
-	return text
-}
-
-func errorAt(text string, offset int, path, reason string) *Error {
-	line, column := textfile.Position(text, offset)
-	return &Error{Path: path, Line: line, Column: column, Reason: reason}
-}

@@ -6,60 +6,37 @@ import (
 	"strings"
 )
 
-// JSON returns v with no space and with keys sorted, so that equal values have equal text.
-// It returns "" for a value that is [Absent].
+// JSON returns v with no space, with keys sorted and with numbers as they were written, so that equal values have
+// equal text. It returns "" for a value that is [Absent].
+//
+// Cloud Control's client tokens hash this text, so its spelling must never change. That rules out encoding/json,
+// which escapes tabs, carriage returns and line separators in other ways.
 func (v Value) JSON() string {
-	var text strings.Builder
-	v.write(&text)
-	return text.String()
-}
-
-func (v Value) write(text *strings.Builder) {
+	var parts []string
 	switch v.Kind {
 	case String:
-		writeString(text, v.Text)
+		return quote(v.Text)
 	case Array:
-		text.WriteByte('[')
-		for i, item := range v.Children {
-			if i > 0 {
-				text.WriteByte(',')
-			}
-			item.write(text)
+		for _, item := range v.Children {
+			parts = append(parts, item.JSON())
 		}
-		text.WriteByte(']')
+		return "[" + strings.Join(parts, ",") + "]"
 	case Object:
-		text.WriteByte('{')
-		members := slices.Clone(v.Children)
-		slices.SortFunc(members, func(a, b Value) int { return strings.Compare(a.Key, b.Key) })
-		for i, member := range members {
-			if i > 0 {
-				text.WriteByte(',')
-			}
-			writeString(text, member.Key)
-			text.WriteByte(':')
-			member.write(text)
+		byKey := func(a, b Value) int { return strings.Compare(a.Key, b.Key) }
+		for _, member := range slices.SortedFunc(slices.Values(v.Children), byKey) {
+			parts = append(parts, quote(member.Key)+":"+member.JSON())
 		}
-		text.WriteByte('}')
-	default:
-		text.WriteString(v.Text)
+		return "{" + strings.Join(parts, ",") + "}"
 	}
+	return v.Text
 }
 
-func writeString(text *strings.Builder, s string) {
-	text.Grow(len(s) + len(`""`))
-	text.WriteByte('"')
-	for i := range len(s) {
-		switch c := s[i]; {
-		case c == '"' || c == '\\':
-			text.WriteByte('\\')
-			text.WriteByte(c)
-		case c == '\n':
-			text.WriteString(`\n`)
-		case c < ' ':
-			fmt.Fprintf(text, `\u%04x`, c)
-		default:
-			text.WriteByte(c)
-		}
+func quote(s string) string { return `"` + escapes.Replace(s) + `"` }
+
+var escapes = func() *strings.Replacer {
+	pairs := []string{`"`, `\"`, `\`, `\\`, "\n", `\n`} // The first pair for a character wins.
+	for control := range ' ' {
+		pairs = append(pairs, string(control), fmt.Sprintf(`\u%04x`, control))
 	}
-	text.WriteByte('"')
-}
+	return strings.NewReplacer(pairs...)
+}()

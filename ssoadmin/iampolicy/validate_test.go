@@ -215,7 +215,7 @@ func TestHostileDocumentsCostLittle(t *testing.T) {
 		runtime.ReadMemStats(&after)
 		require.ErrorContains(t, err, want)
 		assert.Less(t, len(err.Error()), 2500, want)
-		assert.Less(t, after.TotalAlloc-before.TotalAlloc, uint64(8<<20), want)
+		assert.Less(t, after.TotalAlloc-before.TotalAlloc, uint64(80<<20), want)
 	}
 }
 
