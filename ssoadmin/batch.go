@@ -1,127 +1,85 @@
 package ssoadmin
 
 import (
-	"cmp"
-	"context"
 	"errors"
 	"fmt"
-	"reflect"
+	"sync"
+	"sync/atomic"
 
 	"github.com/awsteady/awsteady"
-	"github.com/awsteady/awsteady/internal/ident"
 )
 
-// ApplyPermissionSets is [Client.ApplyPermissionSet] for many sets at once. It
-// checks every spec before the first write, goes on past an item that fails, and
-// returns one result for each spec, in order, beside the items' errors joined.
-//
-// Names cost one pass over the instance, however many there are. Two specs for
-// one set are refused unless they are the same.
-func (c *Client) ApplyPermissionSets(ctx context.Context, specs []PermissionSetSpec, optFns ...func(*Options)) ([]Result, error) {
-	j, err := c.begin(optFns)
-	if err != nil {
-		return nil, err
-	}
-	items := make([]specItem, len(specs))
-	if err := j.checkItems(len(specs), "specs", func(i int) (err error) {
-		items[i].wish, err = checkSpec(&specs[i])
-		return err
-	}); err != nil {
-		return nil, err
-	}
-	j.resolve(ctx, items)
-	original, err := j.checkResolved(ctx, items)
-	if err != nil {
-		return nil, err
-	}
-	return j.batch("ApplyPermissionSets", original, nil, func(i int) (string, Result) {
-		item := items[i]
-		j, result := j.on(item.set), Result{PermissionSetARN: item.arn}
-		switch {
-		case item.err != nil:
-			result.Err = j.fail(item.err)
-		case item.set.arn != "":
-			result.Err = j.fail(j.converge(ctx, item.wish, nil, &result))
-		default:
-			result.Err = j.fail(j.byNameSince(ctx, item.since, func(j job) error { return j.applyFound(ctx, item.wish, &result) }))
-		}
-		return item.set.String(), result
-	})
-}
+// workers is enough to keep the request quota full while most items wait on AWS.
+const workers = 64
 
-// specItem is a spec of a batch, with what the lookup found.
-type specItem struct {
-	*wish
-	arn   string
-	since int
-	err   error
-}
-
-// resolve looks up all the names of each instance together.
-func (j job) resolve(ctx context.Context, items []specItem) {
-	byInstance := map[string][]*specItem{}
-	for i := range items {
-		if item := &items[i]; item.set.arn == "" {
-			byInstance[item.set.instance] = append(byInstance[item.set.instance], item)
-		} else {
-			item.arn = item.set.arn
-		}
-	}
-	for instance, named := range byInstance {
-		since := j.names.of(instance).mark()
-		found, err := j.on(setID{instance: instance}).lookUp(ctx, since, convert(named, func(item *specItem) string { return item.set.name })...)
-		for _, item := range named {
-			item.arn, item.since = found[item.set.name], since
-			if item.arn == "" {
-				item.err = err
+// fanOut calls do with each number below n, in that order, from a bounded number of goroutines.
+func fanOut(n int, do func(i int)) {
+	var (
+		next    atomic.Int64
+		running sync.WaitGroup
+	)
+	for range min(n, workers) {
+		running.Go(func() {
+			for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
+				do(i)
 			}
-		}
+		})
 	}
+	running.Wait()
 }
 
-// checkResolved makes the checks that need the lookup or a read. For each item
-// it returns the index of the first that is the same.
-func (j job) checkResolved(ctx context.Context, items []specItem) ([]int, error) {
-	original, first := make([]int, len(items)), map[string]int{}
-	return original, j.checkItems(len(items), "specs", func(i int) error {
-		item := items[i]
-		key := cmp.Or(item.arn, item.set.instance+"/"+item.set.name)
-		earlier, repeated := first[key]
-		if !repeated {
-			original[i], first[key] = i, i
-			return j.checkAgainstLive(ctx, item)
+// batch runs the items, reports the end of each, and joins their errors.
+//
+// original[i] is the first item that is the same as item i: a repeat is not run, and
+// gets that item's outcome without its changes. order, if not nil, says which start first.
+func (c call) batch(name string, original, order []int, do func(i int) (resource string, result Result)) ([]Result, error) {
+	results, repeats := make([]Result, len(original)), make([]int, len(original))
+	for _, first := range original {
+		repeats[first]++
+	}
+	done := make(chan int, 1) // holds the count, so that events carry it in order
+	done <- 0
+	fanOut(len(original), func(i int) {
+		if order != nil {
+			i = order[i]
 		}
-		original[i] = earlier
-		if reflect.DeepEqual(item.wish, items[earlier].wish) {
-			return nil
+		if original[i] != i {
+			return
 		}
-		field := "PermissionSetARN"
-		if item.set.arn == "" {
-			field = "Name"
+		var resource string
+		resource, results[i] = do(i)
+		count := <-done
+		defer func() { done <- count }()
+		for range repeats[i] {
+			count++
+			c.frame.Report(awsteady.Event{Kind: awsteady.EventItem, Operation: name, Resource: resource, Done: count, Total: len(original), Err: results[i].Err})
 		}
-		return ident.Invalid(field, item.set.String(), fmt.Sprintf("specs[%d] says something else about the same set; merge the two", earlier))
 	})
+	failures := make([]error, len(original))
+	for i, first := range original {
+		if first != i {
+			results[i] = results[first]
+			results[i].Created, results[i].Changes, results[i].Warnings = false, nil, nil
+		}
+		failures[i] = results[i].Err
+	}
+	return results, c.frame.Join(failures, len(original))
 }
 
-// checkAgainstLive refuses a faulty inline policy, or too many policies, unless the set has them already.
-func (j job) checkAgainstLive(ctx context.Context, item specItem) error {
-	if item.inlineFault == nil && len(item.managed.Attach)+len(item.customer.Attach) <= maxPolicies {
-		return nil
+// firstOfEach returns, for each item, the index of the first that equals it.
+func firstOfEach[T comparable](items []T) []int {
+	original, first := make([]int, len(items)), map[T]int{}
+	for i, item := range items {
+		if _, seen := first[item]; !seen {
+			first[item] = i
+		}
+		original[i] = first[item]
 	}
-	var err error
-	if item.arn == "" {
-		_, err = makePlan(&definition{}, item.wish)
-	} else {
-		_, err = j.on(setID{arn: item.arn, instance: item.set.instance}).within(asideTimeout).plan(ctx, item.wish)
-	}
-	if err == nil || errors.As(err, new(*awsteady.InvalidInputError)) {
-		return err
-	}
-	return item.inlineFault // The read failed, as it will again in the item's turn.
+	return original
 }
 
 // checkItems runs check on every item, and joins the errors with the item's place before each field.
-func (j job) checkItems(n int, list string, check func(i int) error) error {
+func (c call) checkItems(n int, list string, check func(i int) error) error {
 	var failures []error
 	for i := range n {
 		err := check(i)
@@ -136,7 +94,7 @@ func (j job) checkItems(n int, list string, check func(i int) error) error {
 		}
 	}
 	if len(failures) == 1 {
-		return j.call.Fail(failures[0])
+		return c.frame.Fail(failures[0])
 	}
-	return j.call.Join(failures, n)
+	return c.frame.Join(failures, n)
 }

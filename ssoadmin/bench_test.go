@@ -97,7 +97,7 @@ func BenchmarkScale(b *testing.B) {
 			var peak uint64
 			for b.Loop() {
 				fake := ssoadmintest.New(func(o *fakeOptions) { o.Instant = true })
-				arns := (&world{Fake: fake}).seedMany(sets)
+				arns := (&harness{Fake: fake}).seedMany(sets)
 				_, err := ssoadmin.NewFromConfig(fake.Config(), unpaced).ApplyPermissionSets(b.Context(), caseOneSpecs(arns), func(o *ssoadmin.Options) {
 					o.Wait.MinDelay = time.Millisecond
 					o.OnProgress = func(event awsteady.Event) {

@@ -57,16 +57,16 @@ type Client struct {
 
 	turns  keylock.Keyed // by set, by assignment and by instance
 	rounds rounds
-	names  directories
+	names  nameIndexes
 
 	// What this Client did a moment ago, which AWS's reads may not show yet.
-	written   *ttlmap.Map[setPart, step]
-	exists    *ttlmap.Map[string, bool] // by set ARN: created, or deleted
-	assigned  *ttlmap.Map[Assignment, bool]
-	looseEnds *ttlmap.Map[Assignment, looseEnd]
-	// owed holds the sets with a write that is not known to be provisioned, and
+	written     *ttlmap.Map[setPart, step]
+	exists      *ttlmap.Map[string, bool] // by set ARN: created, or deleted
+	assigned    *ttlmap.Map[Assignment, bool]
+	unconfirmed *ttlmap.Map[Assignment, unconfirmedOperation]
+	// unprovisioned holds the sets with a write that is not known to be provisioned, and
 	// the ID of the provisioning that may yet do it.
-	owed *ttlmap.Map[string, string]
+	unprovisioned *ttlmap.Map[string, string]
 }
 
 // NewFromConfig returns a Client with an SDK client of its own.
@@ -87,59 +87,61 @@ func New(api *sdk.Client, optFns ...func(*Options)) *Client {
 		written:       ttlmap.New[setPart, step](readLag),
 		exists:        ttlmap.New[string, bool](readLag),
 		assigned:      ttlmap.New[Assignment, bool](readLag),
-		looseEnds:     ttlmap.New[Assignment, looseEnd](operationTimeout),
-		owed:          ttlmap.New[string, string](staleLag),
+		unconfirmed:   ttlmap.New[Assignment, unconfirmedOperation](operationTimeout),
+		unprovisioned: ttlmap.New[string, string](staleLag),
 	}
 }
 
 func sharedOptions(o *Options) *awsteady.Options { return &o.Options }
 
-// job is one call, or its part that acts on one permission set.
-type job struct {
+// call is one call, or its part that acts on one permission set.
+type call struct {
 	*Client
-	call *request.Call[sdk.Options]
-	set  setID
-	// urgent reads skip the slow lane, because they are part of a write.
-	urgent bool
+	frame *request.Call[sdk.Options]
+	set   setID
+	// highPriority reads skip the slow lane, because they are part of a write.
+	highPriority bool
 }
 
-func (c *Client) begin(optFns []func(*Options)) (job, error) {
+func (c *Client) begin(optFns []func(*Options)) (call, error) {
 	if c == nil || c.api == nil {
-		return job{}, service.Fail(request.ErrNoClient)
+		return call{}, service.Fail(request.ErrNoClient)
 	}
 	opts := request.Configure(c.options, sharedOptions, optFns)
-	return job{Client: c, call: service.Begin(opts.Options, c.pacerFor)}, nil
+	return call{Client: c, frame: service.Begin(opts.Options, c.pacerFor)}, nil
 }
 
-// on returns the part of j that acts on set.
-func (j job) on(set setID) job {
-	j.set, j.call = set, j.call.For(set.String())
-	return j
+// on returns the part of c that acts on set.
+func (c call) on(set setID) call {
+	c.set, c.frame = set, c.frame.For(set.String())
+	return c
 }
 
-func (j job) urgently() job {
-	j.urgent = true
-	return j
+func (c call) withHighPriority() call {
+	c.highPriority = true
+	return c
 }
 
-// within returns j with its retries cut short at limit.
-func (j job) within(limit time.Duration) job {
-	opts := j.call.Options.Retry
+// within returns c with its retries cut short at limit.
+func (c call) within(limit time.Duration) call {
+	opts := c.frame.Options.Retry
 	opts.Timeout = min(opts.Timeout, limit)
-	j.call = j.call.WithRetry(opts)
-	return j
+	c.frame = c.frame.WithRetry(opts)
+	return c
 }
 
 // takeTurn waits to be the Client's only writer of the set, for as long as this
 // call would let a submit and an operation of its own take.
-func (j job) takeTurn(ctx context.Context) (release func(), err error) {
+func (c call) takeTurn(ctx context.Context) (release func(), err error) {
 	var limit time.Duration
-	if wait := j.call.WaitTimeout(ctx); wait > 0 {
-		limit = max(wait, wait+j.call.Options.Retry.Timeout) // The sum may overflow.
+	if wait := c.frame.WaitTimeout(ctx); wait > 0 {
+		limit = max(wait, wait+c.frame.Options.Retry.Timeout) // The sum may overflow.
 	}
-	return j.turns.TakeWithin(ctx, j.set.arn, limit)
+	return c.turns.TakeWithin(ctx, c.set.arn, limit)
 }
 
-func (j job) dryRun() bool { return j.call.Options.DryRun }
+func (c call) dryRun() bool { return c.frame.Options.DryRun }
 
-func (j job) classify(err error) retry.Class { return retry.Classify(err, j.call.Options.Retry.Rules) }
+func (c call) classify(err error) retry.Class {
+	return retry.Classify(err, c.frame.Options.Retry.Rules)
+}

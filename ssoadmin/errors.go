@@ -31,14 +31,14 @@ func isNotFound(err error) bool {
 	return retry.Code(err) == codeNotFound && (!errors.As(err, &typed) || typed.Reason == "")
 }
 
-// gone returns the error for a set that cause shows to be missing.
-func (j job) gone(cause error) error {
-	j.names.of(j.set.instance).forget(j.set.arn)
+// setNotFound returns the error for a set that cause shows to be missing.
+func (c call) setNotFound(cause error) error {
+	c.names.of(c.set.instance).forget(c.set.arn)
 	return fmt.Errorf("%w: %w", errSetNotFound, cause)
 }
 
-func (j job) justCreated() bool {
-	exists, _ := j.exists.Get(j.set.arn)
+func (c call) justCreated() bool {
+	exists, _ := c.exists.Get(c.set.arn)
 	return exists
 }
 
@@ -47,45 +47,45 @@ func (c *Client) justDeleted(arn string) bool {
 	return known && !exists
 }
 
-// explain decides a not-found that may be about the set or about something else
+// resolveNotFound decides a not-found that may be about the set or about something else
 // in the request. Other errors pass through.
-func (j job) explain(ctx context.Context, err error) error {
+func (c call) resolveNotFound(ctx context.Context, err error) error {
 	if !isNotFound(err) {
 		return err
 	}
-	_, described := get(ctx, j.urgently(), j.api.DescribePermissionSet, j.describeInput())
+	_, described := get(ctx, c.withHighPriority(), c.api.DescribePermissionSet, c.describeInput())
 	switch {
-	case described == nil && !j.justDeleted(j.set.arn):
+	case described == nil && !c.justDeleted(c.set.arn):
 		return err
 	case described != nil && !isNotFound(described):
-		return following(described, err)
-	case j.justCreated():
+		return afterFailure(described, err)
+	case c.justCreated():
 		return retry.Mark(err, retry.Busy)
 	}
-	return j.gone(err)
+	return c.setNotFound(err)
 }
 
-// following returns the error of a read that was to decide an earlier failure. That
+// afterFailure returns the error of a read that was to decide an earlier failure. That
 // one stays out of the chain, lest its class or code be taken for the verdict.
-func following(err, earlier error) error {
+func afterFailure(err, earlier error) error {
 	return request.Reword(err, err.Error()+"; it followed "+earlier.Error())
 }
 
 // fail returns err as a call gives it, with the set named once, by its short ID.
-func (j job) fail(err error) error {
+func (c call) fail(err error) error {
 	if err == nil {
 		return nil
 	}
 	if _, own := err.(*awsteady.InvalidInputError); own { //nolint:errorlint // Only a bare one needs no context.
-		return j.call.Fail(err)
+		return c.frame.Fail(err)
 	}
 	text := err.Error()
-	if verb, rest, _ := strings.Cut(text, " "); j.set.arn != "" && strings.HasPrefix(rest, j.set.arn) {
-		text = verb + " " + j.set.short() + strings.TrimPrefix(rest, j.set.arn)
-	} else if j.set != (setID{}) {
-		text = j.set.short() + ": " + text
+	if verb, rest, _ := strings.Cut(text, " "); c.set.arn != "" && strings.HasPrefix(rest, c.set.arn) {
+		text = verb + " " + c.set.short() + strings.TrimPrefix(rest, c.set.arn)
+	} else if c.set != (setID{}) {
+		text = c.set.short() + ": " + text
 	}
-	return j.call.Fail(request.Reword(err, text))
+	return c.frame.Fail(request.Reword(err, text))
 }
 
 // withSentence adds a sentence to the text of err, if there is one to add.

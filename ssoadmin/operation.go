@@ -83,20 +83,20 @@ type operation struct {
 
 // run submits op and waits for its end, holding a place in its window all the while.
 // If resume is not empty, it is the ID of a submission that has been made.
-func (j job) run(ctx context.Context, op operation, resume string) (id string, err error) {
+func (c call) run(ctx context.Context, op operation, resume string) (id string, err error) {
 	for submits := 1; ; submits++ {
 		if submits == 1 && resume != "" {
-			id, err = resume, j.await(ctx, op, progress{id: resume}, nil)
+			id, err = resume, c.await(ctx, op, progress{id: resume}, nil)
 		} else {
-			id, err = j.runOnce(ctx, op)
+			id, err = c.runOnce(ctx, op)
 		}
 		failed := failureOf(err)
 		if failed == nil || !recognize(failed.FailureReason).resubmit || submits == maxSubmits {
 			return id, err
 		}
-		j.call.Report(awsteady.Event{Kind: awsteady.EventRetry, Operation: op.submitName, Resource: j.set.String(), Status: failed.Status, Err: err})
+		c.frame.Report(awsteady.Event{Kind: awsteady.EventRetry, Operation: op.submitName, Resource: c.set.String(), Status: failed.Status, Err: err})
 		pause := resubmitDelay * time.Duration(submits)
-		if limit := j.call.Options.Retry.MaxDelay; limit > 0 {
+		if limit := c.frame.Options.Retry.MaxDelay; limit > 0 {
 			pause = min(pause, limit)
 		}
 		if cut := sleep.For(ctx, pause); cut != nil {
@@ -105,19 +105,19 @@ func (j job) run(ctx context.Context, op operation, resume string) (id string, e
 	}
 }
 
-func (j job) runOnce(ctx context.Context, op operation) (string, error) {
+func (c call) runOnce(ctx context.Context, op operation) (string, error) {
 	slot, err := op.queue.window.Enter(ctx)
 	if err != nil {
 		return "", err
 	}
 	defer slot.Leave()
 	var first progress
-	err = j.persist(ctx, op.submitName, func(ctx context.Context, before *attempts) (err error) {
+	err = c.retryWrite(ctx, op.submitName, func(ctx context.Context, before *attempts) (err error) {
 		if err := slot.Again(ctx); err != nil {
 			return err
 		}
 		if first, err = op.submit(ctx, before); err != nil {
-			slot.Refused(op.queue.isPushback(j.classify(err), j.classify(before.last)))
+			slot.Refused(op.queue.isPushback(c.classify(err), c.classify(before.last)))
 		}
 		return err
 	})
@@ -128,27 +128,27 @@ func (j job) runOnce(ctx context.Context, op operation) (string, error) {
 	if op.submitted != nil {
 		op.submitted(first.id)
 	}
-	if first.ended() || j.call.Options.Wait.MinDelay < usualPollDelay {
-		return first.id, j.await(ctx, op, first, nil)
+	if first.ended() || c.frame.Options.Wait.MinDelay < usualPollDelay {
+		return first.id, c.await(ctx, op, first, nil)
 	}
 	watch := op.queue.timing.Start()
-	if err = j.await(ctx, op, first, watch); err != nil {
+	if err = c.await(ctx, op, first, watch); err != nil {
 		watch.Abandon()
 	}
 	return first.id, err
 }
 
 // await polls to the operation's end. With no watch, it polls as the waiter sees fit.
-func (j job) await(ctx context.Context, op operation, first progress, watch *polltime.Watch) error {
-	name := waiter.Operation{Name: op.name, ID: first.id, Resource: j.set.arn}
-	_, err := request.Wait(ctx, j.call, name, func(ctx context.Context) (request.Poll[struct{}], error) {
+func (c call) await(ctx context.Context, op operation, first progress, watch *polltime.Watch) error {
+	name := waiter.Operation{Name: op.name, ID: first.id, Resource: c.set.arn}
+	_, err := request.Wait(ctx, c.frame, name, func(ctx context.Context) (request.Poll[struct{}], error) {
 		seen, err := first, error(nil)
 		switch {
 		case first.ended():
 		case watch == nil:
 			seen, err = op.poll(ctx, first.id)
 		default:
-			seen, err = j.pollInTime(ctx, op, first.id, watch)
+			seen, err = c.pollInTime(ctx, op, first.id, watch)
 		}
 		return request.Poll[struct{}]{Status: seen.waiterStatus()}, err
 	})
@@ -159,8 +159,8 @@ func (j job) await(ctx context.Context, op operation, first progress, watch *pol
 }
 
 // pollInTime polls when that is worth a request. The poll yields to other work unless some waits on it.
-func (j job) pollInTime(ctx context.Context, op operation, id string, watch *polltime.Watch) (progress, error) {
-	limits := j.call.Options.Wait
+func (c call) pollInTime(ctx context.Context, op operation, id string, watch *polltime.Watch) (progress, error) {
+	limits := c.frame.Options.Wait
 	maxPause := limits.MaxDelay
 	if deadline, ok := ctx.Deadline(); ok {
 		maxPause = min(maxPause, max(time.Until(deadline)/2, limits.MinDelay))
@@ -170,8 +170,8 @@ func (j job) pollInTime(ctx context.Context, op operation, id string, watch *pol
 		return progress{}, err
 	}
 	hurried := limits.Timeout > 0 && limits.Timeout < shortWait
-	j.urgent = early || hurried || op.queue.window.Contended()
-	lane, err := j.enterLane(ctx)
+	c.highPriority = early || hurried || op.queue.window.Contended()
+	lane, err := c.enterLane(ctx)
 	if err != nil {
 		return progress{}, err
 	}

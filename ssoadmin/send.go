@@ -41,13 +41,13 @@ type lane struct {
 	sent time.Time
 }
 
-func (j job) enterLane(ctx context.Context) (*lane, error) {
-	if j.urgent || j.call.Options.Limiter != nil {
+func (c call) enterLane(ctx context.Context) (*lane, error) {
+	if c.highPriority || c.frame.Options.Limiter != nil {
 		return &lane{}, nil
 	}
 	select {
-	case j.slowLane <- struct{}{}:
-		return &lane{held: j.slowLane}, nil
+	case c.slowLane <- struct{}{}:
+		return &lane{held: c.slowLane}, nil
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
@@ -67,24 +67,24 @@ func (l *lane) leave() {
 }
 
 // get sends a read, with retries.
-func get[In, Out any](ctx context.Context, j job, method request.Method[In, Out, sdk.Options], in *In) (*Out, error) {
-	lane, err := j.enterLane(ctx)
+func get[In, Out any](ctx context.Context, c call, method request.Method[In, Out, sdk.Options], in *In) (*Out, error) {
+	lane, err := c.enterLane(ctx)
 	if err != nil {
 		return nil, err
 	}
 	defer lane.leave()
-	return request.Do(ctx, j.call, method, in, lane.sending)
+	return request.Do(ctx, c.frame, method, in, lane.sending)
 }
 
 // getFromSet is [get] for a read whose only cause for not-found is a missing set.
-func getFromSet[In, Out any](ctx context.Context, j job, method request.Method[In, Out, sdk.Options], in *In) (*Out, error) {
+func getFromSet[In, Out any](ctx context.Context, c call, method request.Method[In, Out, sdk.Options], in *In) (*Out, error) {
 	for {
-		out, err := get(ctx, j, method, in)
+		out, err := get(ctx, c, method, in)
 		if !isNotFound(err) {
 			return out, err
 		}
-		if !j.justCreated() {
-			return nil, j.gone(err)
+		if !c.justCreated() {
+			return nil, c.setNotFound(err)
 		}
 		if err := sleep.For(ctx, rereadDelay); err != nil {
 			return nil, err
@@ -93,8 +93,8 @@ func getFromSet[In, Out any](ctx context.Context, j job, method request.Method[I
 }
 
 // once sends a request with no retry, and drops the reply.
-func once[In, Out any](ctx context.Context, j job, method request.Method[In, Out, sdk.Options], in *In) error {
-	_, err := request.Once(ctx, j.call, method, in)
+func once[In, Out any](ctx context.Context, c call, method request.Method[In, Out, sdk.Options], in *In) error {
+	_, err := request.Once(ctx, c.frame, method, in)
 	return err
 }
 
@@ -104,10 +104,10 @@ type attempts struct {
 	uncertain bool // one of them may have landed
 }
 
-// persist runs try until it succeeds or fails for good.
-func (j job) persist(ctx context.Context, name string, try func(context.Context, *attempts) error) error {
+// retryWrite runs try until it succeeds or fails for good.
+func (c call) retryWrite(ctx context.Context, name string, try func(context.Context, *attempts) error) error {
 	var before attempts
-	_, err := request.Retry(ctx, j.call, name, func(ctx context.Context) (struct{}, error) {
+	_, err := request.Retry(ctx, c.frame, name, func(ctx context.Context) (struct{}, error) {
 		before.last = try(ctx, &before)
 		return struct{}{}, before.last
 	})

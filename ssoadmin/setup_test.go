@@ -2,6 +2,7 @@ package ssoadmin_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -57,42 +58,42 @@ type (
 
 var instance = aws.String(ssoadmintest.InstanceARN)
 
-// world is a fake, with our client and the plain SDK's in front of it.
-type world struct {
+// harness is a fake, with our client and the plain SDK's in front of it.
+type harness struct {
 	*ssoadmintest.Fake
 	t      *testing.T
 	client *ssoadmin.Client
 	plain  *sdk.Client
 }
 
-func newWorld(t *testing.T, opts fakeOptions) *world {
+func newHarness(t *testing.T, opts fakeOptions) *harness {
 	fake := ssoadmintest.New(func(o *fakeOptions) { *o = opts })
-	return &world{Fake: fake, t: t, client: ssoadmin.NewFromConfig(fake.Config()), plain: sdk.NewFromConfig(fake.Config())}
+	return &harness{Fake: fake, t: t, client: ssoadmin.NewFromConfig(fake.Config()), plain: sdk.NewFromConfig(fake.Config())}
 }
 
-// inWorld runs test in virtual time.
-func inWorld(t *testing.T, opts fakeOptions, test func(*testing.T, *world)) {
+// inVirtualTime runs test in virtual time.
+func inVirtualTime(t *testing.T, opts fakeOptions, test func(*testing.T, *harness)) {
 	t.Helper()
-	synctest.Test(t, func(t *testing.T) { test(t, newWorld(t, opts)) })
+	synctest.Test(t, func(t *testing.T) { test(t, newHarness(t, opts)) })
 }
 
 // bothWays runs test with the unknown facts about AWS settled each way.
-func bothWays(t *testing.T, opts fakeOptions, test func(*testing.T, *world)) {
+func bothWays(t *testing.T, opts fakeOptions, test func(*testing.T, *harness)) {
 	t.Helper()
 	for _, opts.Contrary = range []bool{false, true} {
-		t.Run(fmt.Sprint("Contrary=", opts.Contrary), func(t *testing.T) { inWorld(t, opts, test) })
+		t.Run(fmt.Sprint("Contrary=", opts.Contrary), func(t *testing.T) { inVirtualTime(t, opts, test) })
 	}
 }
 
 // seed adds a set, in two accounts unless it names its own.
-func (w *world) seed(set fakeSet) string {
+func (w *harness) seed(set fakeSet) string {
 	if set.Accounts == nil {
 		set.Accounts = []string{prod, dev}
 	}
 	return w.AddPermissionSet(set)
 }
 
-func (w *world) seedMany(n int) []string {
+func (w *harness) seedMany(n int) []string {
 	arns := make([]string, n)
 	for i := range arns {
 		arns[i] = w.seed(fakeSet{})
@@ -101,7 +102,7 @@ func (w *world) seedMany(n int) []string {
 }
 
 // live returns the set's definition, which must be in force in all its accounts.
-func (w *world) live(arn string) fakeSet {
+func (w *harness) live(arn string) fakeSet {
 	w.t.Helper()
 	set, ok := w.PermissionSet(arn)
 	require.True(w.t, ok, "the set exists")
@@ -109,45 +110,45 @@ func (w *world) live(arn string) fakeSet {
 	return set
 }
 
-func (w *world) stored(arn string) fakeSet {
+func (w *harness) stored(arn string) fakeSet {
 	set, _ := w.PermissionSet(arn)
 	return set
 }
 
-func (w *world) count(operation string) int { return len(w.Calls().To(operation)) }
+func (w *harness) count(operation string) int { return len(w.Calls().To(operation)) }
 
-func (w *world) started(operation string) int { return len(w.Calls().To(operation).Applied()) }
+func (w *harness) started(operation string) int { return len(w.Calls().To(operation).Applied()) }
 
-func (w *world) writes() []string { return w.Calls().Writes().Operations() }
+func (w *harness) writes() []string { return w.Calls().Writes().Operations() }
 
-func (w *world) attach(arn, policy string, optFns ...func(*ssoadmin.Options)) (*ssoadmin.Result, error) {
+func (w *harness) attach(arn, policy string, optFns ...func(*ssoadmin.Options)) (*ssoadmin.Result, error) {
 	return w.client.AttachManagedPolicy(w.t.Context(), &ssoadmin.ManagedPolicyInput{PermissionSetARN: arn, PolicyARN: policy}, optFns...)
 }
 
-func (w *world) detach(arn, policy string) (*ssoadmin.Result, error) {
+func (w *harness) detach(arn, policy string) (*ssoadmin.Result, error) {
 	return w.client.DetachManagedPolicy(w.t.Context(), &ssoadmin.ManagedPolicyInput{PermissionSetARN: arn, PolicyARN: policy})
 }
 
-func (w *world) put(arn, policy string) (*ssoadmin.Result, error) {
+func (w *harness) put(arn, policy string) (*ssoadmin.Result, error) {
 	return w.client.PutInlinePolicyAndProvision(w.t.Context(), &ssoadmin.PutInlinePolicyInput{PermissionSetARN: arn, Policy: policy})
 }
 
-func (w *world) apply(s spec, optFns ...func(*ssoadmin.Options)) (*ssoadmin.Result, error) {
+func (w *harness) apply(s spec, optFns ...func(*ssoadmin.Options)) (*ssoadmin.Result, error) {
 	return w.client.ApplyPermissionSet(w.t.Context(), &s, optFns...)
 }
 
-func (w *world) mustApply(s spec, optFns ...func(*ssoadmin.Options)) *ssoadmin.Result {
+func (w *harness) mustApply(s spec, optFns ...func(*ssoadmin.Options)) *ssoadmin.Result {
 	w.t.Helper()
 	result, err := w.apply(s, optFns...)
 	require.NoError(w.t, err)
 	return result
 }
 
-func (w *world) assign(items ...ssoadmin.Assignment) ([]ssoadmin.Result, error) {
+func (w *harness) assign(items ...ssoadmin.Assignment) ([]ssoadmin.Result, error) {
 	return w.client.AssignAccounts(w.t.Context(), &ssoadmin.AssignmentsInput{Assignments: items})
 }
 
-func (w *world) unassign(items ...ssoadmin.Assignment) ([]ssoadmin.Result, error) {
+func (w *harness) unassign(items ...ssoadmin.Assignment) ([]ssoadmin.Result, error) {
 	return w.client.UnassignAccounts(w.t.Context(), &ssoadmin.AssignmentsInput{Assignments: items})
 }
 
@@ -167,25 +168,25 @@ func inManyAccounts(arn string, n int) []ssoadmin.Assignment {
 	return items
 }
 
-func (w *world) plainAttach(arn, policy string) error {
+func (w *harness) plainAttach(arn, policy string) error {
 	_, err := w.plain.AttachManagedPolicyToPermissionSet(w.t.Context(),
 		&sdk.AttachManagedPolicyToPermissionSetInput{InstanceArn: instance, PermissionSetArn: &arn, ManagedPolicyArn: &policy})
 	return err
 }
 
-func (w *world) plainPut(arn, policy string) error {
+func (w *harness) plainPut(arn, policy string) error {
 	_, err := w.plain.PutInlinePolicyToPermissionSet(w.t.Context(),
 		&sdk.PutInlinePolicyToPermissionSetInput{InstanceArn: instance, PermissionSetArn: &arn, InlinePolicy: &policy})
 	return err
 }
 
-func (w *world) plainSubmit(arn string) (*sdk.ProvisionPermissionSetOutput, error) {
+func (w *harness) plainSubmit(arn string) (*sdk.ProvisionPermissionSetOutput, error) {
 	return w.plain.ProvisionPermissionSet(w.t.Context(),
 		&sdk.ProvisionPermissionSetInput{InstanceArn: instance, PermissionSetArn: &arn, TargetType: types.ProvisionTargetTypeAllProvisionedAccounts})
 }
 
 // plainProvision provisions with the plain SDK, and returns the final status.
-func (w *world) plainProvision(arn string) *types.PermissionSetProvisioningStatus {
+func (w *harness) plainProvision(arn string) *types.PermissionSetProvisioningStatus {
 	w.t.Helper()
 	submitted, err := w.plainSubmit(arn)
 	require.NoError(w.t, err)
@@ -198,7 +199,7 @@ func (w *world) plainProvision(arn string) *types.PermissionSetProvisioningStatu
 	return out.PermissionSetProvisioningStatus
 }
 
-func (w *world) plainAssign(a ssoadmin.Assignment) error {
+func (w *harness) plainAssign(a ssoadmin.Assignment) error {
 	_, err := w.plain.CreateAccountAssignment(w.t.Context(), &sdk.CreateAccountAssignmentInput{
 		InstanceArn: instance, PermissionSetArn: &a.PermissionSetARN, TargetId: &a.AccountID, TargetType: types.TargetTypeAwsAccount,
 		PrincipalId: &a.PrincipalID, PrincipalType: a.PrincipalType,
@@ -206,7 +207,7 @@ func (w *world) plainAssign(a ssoadmin.Assignment) error {
 	return err
 }
 
-func (w *world) plainUnassign(a ssoadmin.Assignment) error {
+func (w *harness) plainUnassign(a ssoadmin.Assignment) error {
 	_, err := w.plain.DeleteAccountAssignment(w.t.Context(), &sdk.DeleteAccountAssignmentInput{
 		InstanceArn: instance, PermissionSetArn: &a.PermissionSetARN, TargetId: &a.AccountID, TargetType: types.TargetTypeAwsAccount,
 		PrincipalId: &a.PrincipalID, PrincipalType: a.PrincipalType,
@@ -214,7 +215,7 @@ func (w *world) plainUnassign(a ssoadmin.Assignment) error {
 	return err
 }
 
-func (w *world) plainDelete(arn string) error {
+func (w *harness) plainDelete(arn string) error {
 	_, err := w.plain.DeletePermissionSet(w.t.Context(), &sdk.DeletePermissionSetInput{InstanceArn: instance, PermissionSetArn: &arn})
 	return err
 }
@@ -249,4 +250,14 @@ func lines(changes []awsteady.Change) []string {
 		texts = append(texts, strings.Replace(change.String(), " "+change.Resource, "", 1))
 	}
 	return texts
+}
+
+func (w *harness) assigned(a ssoadmin.Assignment) bool {
+	return slices.Contains(w.Assignments(), asFake(a))
+}
+
+func (w *harness) seedGrant() ssoadmin.Assignment {
+	grant := user(w.seed(fakeSet{}), prod, alice)
+	w.AddAssignment(asFake(grant))
+	return grant
 }

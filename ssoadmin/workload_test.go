@@ -18,16 +18,16 @@ const latency = 100 * time.Millisecond
 
 // caseOne is sets that each need an inline policy and a managed one, on a service with AWS's quota.
 type caseOne struct {
-	*world
+	*harness
 	arns  []string
 	start time.Time
 }
 
 func newCaseOne(t *testing.T, sets int, opts fakeOptions) *caseOne {
 	opts.Quotas = true
-	w := newWorld(t, opts)
+	w := newHarness(t, opts)
 	w.SetLatency(latency)
-	return &caseOne{world: w, arns: w.seedMany(sets), start: time.Now()}
+	return &caseOne{harness: w, arns: w.seedMany(sets), start: time.Now()}
 }
 
 func caseOneSpecs(arns []string) []spec {

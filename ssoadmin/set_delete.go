@@ -1,0 +1,83 @@
+package ssoadmin
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	sdk "github.com/aws/aws-sdk-go-v2/service/ssoadmin"
+
+	"github.com/awsteady/awsteady"
+	"github.com/awsteady/awsteady/retry"
+)
+
+// cleanupTimeout is how long AWS is given to remove a set's roles after its last assignment.
+const cleanupTimeout = 5 * time.Minute
+
+// DeletePermissionSet deletes a set that has no assignments. While it has any the
+// error is [awsteady.ErrInUse]: none is removed for you. A missing set is success.
+func (c *Client) DeletePermissionSet(ctx context.Context, in *PermissionSetInput, optFns ...func(*Options)) (*Result, error) {
+	return c.applyOne(ctx, optFns, call.delete, func() (*desired, error) {
+		set, err := in.check()
+		return &desired{set: set}, err
+	})
+}
+
+func (c call) delete(ctx context.Context, _ *desired, result *Result) error {
+	release, err := c.takeTurn(ctx)
+	if err != nil {
+		return err
+	}
+	defer release()
+	if c.justDeleted(c.set.arn) {
+		return nil
+	}
+	if err = c.checkUnused(ctx); err == nil && !c.dryRun() {
+		err = c.withHighPriority().sendDelete(ctx)
+	}
+	switch {
+	case errors.Is(err, awsteady.ErrNotFound) && !c.frame.Wrote():
+		return nil
+	case err != nil && !errors.Is(err, awsteady.ErrNotFound):
+		return err
+	}
+	result.Changes = []awsteady.Change{{Resource: c.set.arn, Action: awsteady.Remove}}
+	if !c.dryRun() {
+		c.exists.Put(c.set.arn, false)
+		c.names.of(c.set.instance).forget(c.set.arn)
+	}
+	return nil
+}
+
+func (c call) sendDelete(ctx context.Context) error {
+	start, in := time.Now(), &sdk.DeletePermissionSetInput{InstanceArn: &c.set.instance, PermissionSetArn: &c.set.arn}
+	conflicts := 0
+	return c.retryWrite(ctx, "DeletePermissionSet", func(ctx context.Context, _ *attempts) error {
+		err := once(ctx, c, c.api.DeletePermissionSet, in)
+		if isNotFound(err) {
+			return c.setNotFound(err)
+		}
+		if c.classify(err) != retry.Busy {
+			return err
+		}
+		// AWS answers a set in use and one that it is still cleaning up with the same code.
+		if inUse := c.checkUnused(ctx); inUse != nil {
+			return inUse
+		}
+		conflicts++
+		if time.Since(start) >= cleanupTimeout {
+			return &retry.ExhaustedError{Attempts: conflicts, Elapsed: time.Since(start), Err: err}
+		}
+		return err
+	})
+}
+
+func (c call) checkUnused(ctx context.Context) error {
+	return c.eachAssignment(ctx, "", func(a Assignment) error {
+		if assigned, known := c.assigned.Get(a.key()); known && !assigned {
+			return nil // The list lags behind this Client's own removal.
+		}
+		return fmt.Errorf("permission set %w: it is still assigned, for example to %s; remove its assignments first", awsteady.ErrInUse, a.grantee())
+	})
+}

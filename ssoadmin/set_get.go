@@ -1,0 +1,105 @@
+package ssoadmin
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"github.com/aws/aws-sdk-go-v2/service/ssoadmin/types"
+
+	"github.com/awsteady/awsteady/internal/ident"
+	"github.com/awsteady/awsteady/internal/request"
+)
+
+// GetPermissionSetInput names a permission set by its ARN, or by its instance and name.
+type GetPermissionSetInput struct {
+	PermissionSetARN  string
+	InstanceARN, Name string
+	// Parts limits what is read. Zero reads all.
+	Parts Parts
+}
+
+// GetPermissionSet returns a set's stored definition, as a spec that changes nothing
+// when applied. Policies are in Attach, sorted. A part that the set lacks, or that
+// was not asked for, is left zero. A missing set gives [awsteady.ErrNotFound].
+//
+// Accounts may lag behind the definition: see [Client.ListStaleAccounts].
+func (c *Client) GetPermissionSet(ctx context.Context, in *GetPermissionSetInput, optFns ...func(*Options)) (*PermissionSetSpec, error) {
+	j, err := c.begin(optFns)
+	if err != nil {
+		return nil, err
+	}
+	set, parts, err := in.check()
+	if err != nil {
+		return nil, j.frame.Fail(err)
+	}
+	var spec *PermissionSetSpec
+	read := func(j call) error {
+		if j.set.arn == "" {
+			return errSetNotFound
+		}
+		live, err := j.readSet(ctx, parts)
+		if err == nil {
+			spec = live.spec(j.set)
+		}
+		return err
+	}
+	j = j.on(set)
+	if set.arn != "" {
+		err = read(j)
+	} else {
+		err = j.byName(ctx, read)
+	}
+	return spec, j.fail(err)
+}
+
+func (in *GetPermissionSetInput) check() (setID, Parts, error) {
+	if in == nil {
+		return setID{}, 0, ident.NilInput()
+	}
+	if in.Parts > allParts {
+		return setID{}, 0, ident.Invalid("Parts", fmt.Sprint(in.Parts), "is not a union of the Part constants")
+	}
+	set, err := parseSet(in.PermissionSetARN, in.InstanceARN, in.Name)
+	parts := cmp.Or(in.Parts, allParts)
+	if set.namedTwice() {
+		parts |= PartAttributes
+	}
+	return set, parts, err
+}
+
+func (d *state) spec(set setID) *PermissionSetSpec {
+	spec := &PermissionSetSpec{
+		PermissionSetARN: set.arn, InstanceARN: set.instance, Name: cmp.Or(d.name, set.name),
+		Description: request.Optional(d.attributes.description), RelayState: request.Optional(d.attributes.relayState),
+		SessionDuration: parseDuration(d.attributes.duration), InlinePolicy: request.Optional(d.inline),
+	}
+	spec.ManagedPolicies.Attach = convert(d.managed, policy.String)
+	spec.CustomerManagedPolicies.Attach = convert(d.customer, func(p policy) types.CustomerManagedPolicyReference { return *p.reference() })
+	if d.boundary != (policy{}) {
+		spec.Boundary = d.boundary.boundary()
+	}
+	if len(d.tags) > 0 {
+		spec.SetTags = d.tags
+	}
+	return spec
+}
+
+// HasManagedPolicy reports whether an AWS managed policy is attached to the set.
+// A missing set gives [awsteady.ErrNotFound].
+func (c *Client) HasManagedPolicy(ctx context.Context, in *ManagedPolicyInput, optFns ...func(*Options)) (bool, error) {
+	j, err := c.begin(optFns)
+	if err != nil {
+		return false, err
+	}
+	set, p, err := in.check()
+	if err != nil {
+		return false, j.frame.Fail(err)
+	}
+	j = j.on(set)
+	live, err := j.readSet(ctx, PartManagedPolicies)
+	if err != nil {
+		return false, j.fail(err)
+	}
+	return has(live.managed, p), nil
+}

@@ -1,0 +1,223 @@
+package ssoadmin
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/awsteady/awsteady"
+	"github.com/awsteady/awsteady/internal/ident"
+)
+
+const (
+	maxPolicies     = 25 // on a set, by AWS's quota
+	policiesPerRole = 10 // by IAM's default quota
+)
+
+// stepKind is a write, by the name of its operation.
+type stepKind string
+
+const (
+	putBoundary    stepKind = "PutPermissionsBoundaryToPermissionSet"
+	update         stepKind = "UpdatePermissionSet"
+	untag          stepKind = "UntagResource"
+	tag            stepKind = "TagResource"
+	putInline      stepKind = "PutInlinePolicyToPermissionSet"
+	attachManaged  stepKind = "AttachManagedPolicyToPermissionSet"
+	attachCustomer stepKind = "AttachCustomerManagedPolicyReferenceToPermissionSet"
+	detachManaged  stepKind = "DetachManagedPolicyFromPermissionSet"
+	detachCustomer stepKind = "DetachCustomerManagedPolicyReferenceFromPermissionSet"
+	deleteInline   stepKind = "DeleteInlinePolicyFromPermissionSet"
+	deleteBoundary stepKind = "DeletePermissionsBoundaryFromPermissionSet"
+)
+
+// step is one write, with the values that its kind needs.
+type step struct {
+	kind    stepKind
+	part    Parts
+	changes []awsteady.Change
+
+	edit       attributesEdit
+	attributes attributes // the edit, merged with the rest
+	inline     string
+	policy     policy
+	tags       map[string]string
+}
+
+func (s step) attaches() bool { return s.kind == attachManaged || s.kind == attachCustomer }
+func (s step) detaches() bool { return s.kind == detachManaged || s.kind == detachCustomer }
+func (s step) removes() bool {
+	return s.detaches() || s.kind == deleteInline || s.kind == deleteBoundary
+}
+
+// shownBy reports whether live shows the step as done.
+func (s step) shownBy(live *state) bool {
+	switch s.kind {
+	case update:
+		return s.edit.shownBy(live.attributes)
+	case putInline, deleteInline:
+		return sameInline(live.inline, s.inline)
+	case putBoundary, deleteBoundary:
+		return live.boundary.is(s.policy)
+	case tag, untag:
+		for key, value := range s.tags {
+			if now, present := live.tags[key]; (present && now == value) != (s.kind == tag) {
+				return false
+			}
+		}
+		return true
+	}
+	return (has(live.managed, s.policy) || has(live.customer, s.policy)) == s.attaches()
+}
+
+// plan is the writes that turn a set's definition into a wish.
+type plan struct {
+	resource string
+	steps    []step
+	warnings []string
+}
+
+// planSet orders the writes so that no state on the way has less of a boundary
+// than both ends: a new one comes before the grants, and an old one goes last.
+func planSet(live *state, want *desired) (*plan, error) {
+	if want.inlineRefusal != nil && !sameInline(live.inline, want.inline) {
+		return nil, want.inlineRefusal
+	}
+	p := &plan{resource: want.set.String(), warnings: slices.Clone(want.warnings)}
+	if want.inlineRefusal != nil {
+		p.warnings = append(p.warnings, "stored already, but "+want.inlineRefusal.Error())
+	}
+	if want.boundary != (policy{}) && !live.boundary.is(want.boundary) {
+		p.add(step{kind: putBoundary, part: PartBoundary, policy: want.boundary}, "Boundary", live.boundary.String(), want.boundary.String())
+	}
+	p.planAttributes(live.attributes, want.attributes)
+	p.planTags(live.tags, want)
+	if want.inline != "" && !sameInline(live.inline, want.inline) {
+		p.add(step{kind: putInline, part: PartInlinePolicy, inline: want.inline}, "InlinePolicy", compact(live.inline), compact(want.inline))
+	}
+	p.planAttach(attachManaged, "ManagedPolicies", live.managed, want.managed)
+	p.planAttach(attachCustomer, "CustomerManagedPolicies", live.customer, want.customer)
+	p.planDetach(detachManaged, "ManagedPolicies", live.managed, want.managed)
+	p.planDetach(detachCustomer, "CustomerManagedPolicies", live.customer, want.customer)
+	if want.removeInline && (live.inline != "" || live.omitted&PartInlinePolicy != 0) {
+		p.add(step{kind: deleteInline, part: PartInlinePolicy}, "InlinePolicy", compact(live.inline), "")
+	}
+	if want.removeBoundary && (live.boundary != policy{} || live.omitted&PartBoundary != 0) {
+		p.add(step{kind: deleteBoundary, part: PartBoundary}, "Boundary", live.boundary.String(), "")
+	}
+	return p, p.checkCount(len(live.managed)+len(live.customer), want)
+}
+
+func (p *plan) add(s step, path, before, after string) {
+	s.changes = p.change(path, before, after)
+	p.steps = append(p.steps, s)
+}
+
+// change describes the difference, if any, between two values of which an empty one is absent.
+func (p *plan) change(path, before, after string) []awsteady.Change {
+	action := awsteady.Update
+	switch {
+	case before == after:
+		return nil
+	case before == "":
+		action = awsteady.Add
+	case after == "":
+		action = awsteady.Remove
+	}
+	return []awsteady.Change{{Resource: p.resource, Path: path, Action: action, Before: before, After: after}}
+}
+
+func (p *plan) planAttributes(live attributes, edit attributesEdit) {
+	merged := edit.merge(live)
+	if merged == live {
+		return
+	}
+	p.steps = append(p.steps, step{kind: update, part: PartAttributes, edit: edit, attributes: merged, changes: slices.Concat(
+		p.change("Description", live.description, merged.description),
+		p.change("RelayState", live.relayState, merged.relayState),
+		p.change("SessionDuration", shortestDuration(live.duration), shortestDuration(merged.duration)),
+	)})
+}
+
+// planTags removes first, so that a swap works at the quota.
+func (p *plan) planTags(live map[string]string, want *desired) {
+	if len(want.removeTags)+len(want.setTags) == 0 {
+		return
+	}
+	remove := step{kind: untag, part: PartTags, tags: map[string]string{}}
+	for _, key := range want.removeTags {
+		if before, present := live[key]; present {
+			remove.tags[key] = before
+			remove.changes = append(remove.changes, awsteady.Change{Resource: p.resource, Path: "Tags[" + key + "]", Action: awsteady.Remove, Before: before})
+		}
+	}
+	set := step{kind: tag, part: PartTags, tags: map[string]string{}}
+	for _, key := range slices.Sorted(maps.Keys(want.setTags)) {
+		change := awsteady.Change{Resource: p.resource, Path: "Tags[" + key + "]", Action: awsteady.Add, After: want.setTags[key]}
+		if before, present := live[key]; present {
+			change.Action, change.Before = awsteady.Update, before
+		}
+		if change.Action == awsteady.Add || change.Before != change.After {
+			set.tags[key] = change.After
+			set.changes = append(set.changes, change)
+		}
+	}
+	for _, s := range []step{remove, set} {
+		if len(s.tags) > 0 {
+			p.steps = append(p.steps, s)
+		}
+	}
+}
+
+func (p *plan) planAttach(kind stepKind, path string, live []policy, want Attachments[policy]) {
+	for _, policy := range want.Attach {
+		if !has(live, policy) {
+			p.add(step{kind: kind, part: policy.part(), policy: policy}, path, "", policy.String())
+		}
+	}
+}
+
+func (p *plan) planDetach(kind stepKind, path string, live []policy, want Attachments[policy]) {
+	for _, policy := range live {
+		switch {
+		case has(want.Attach, policy):
+		case want.Prune || has(want.Detach, policy):
+			p.add(step{kind: kind, part: policy.part(), policy: policy}, path, policy.String(), "")
+		default:
+			// A slip in a path would otherwise pass for a revocation that was done already.
+			if i := slices.IndexFunc(want.Detach, policy.resembles); i >= 0 && !has(live, want.Detach[i]) {
+				p.warnings = append(p.warnings, fmt.Sprintf("%s: %s is not attached, but %s is, and stays", path, want.Detach[i], policy))
+			}
+		}
+	}
+}
+
+// checkCount judges the number of policies, if the plan raises it.
+func (p *plan) checkCount(before int, want *desired) error {
+	after := before
+	var last step
+	for _, s := range p.steps {
+		if s.attaches() {
+			after, last = after+1, s
+		} else if s.detaches() {
+			after--
+		}
+	}
+	switch {
+	case after <= before || want.skipCheck:
+	case after > maxPolicies && len(want.managed.Attach)+len(want.customer.Attach) > 1:
+		// A lone attach is left to AWS, whose refusal then leaves nothing half done.
+		return ident.Invalid(last.changes[0].Path, last.policy.String(), fmt.Sprintf("the set would have %d managed policies; the limit is %d", after, maxPolicies))
+	case after > policiesPerRole:
+		p.warnings = append(p.warnings, fmt.Sprintf("the set will have %d managed policies, and IAM allows %d on a role unless the account's quota is raised", after, policiesPerRole))
+	}
+	return nil
+}
+
+func changesOf(steps []step) []awsteady.Change {
+	var changes []awsteady.Change
+	for _, s := range steps {
+		changes = append(changes, s.changes...)
+	}
+	return changes
+}

@@ -1,0 +1,122 @@
+package ssoadmin
+
+import (
+	"context"
+
+	"github.com/aws/aws-sdk-go-v2/service/ssoadmin/types"
+
+	"github.com/awsteady/awsteady/internal/ident"
+)
+
+// PermissionSetInput names a permission set.
+type PermissionSetInput struct{ PermissionSetARN string }
+
+// ManagedPolicyInput names a permission set and an AWS managed policy.
+type ManagedPolicyInput struct{ PermissionSetARN, PolicyARN string }
+
+// CustomerManagedPolicyInput names a permission set and a customer managed policy. A nil Path means "/".
+type CustomerManagedPolicyInput struct {
+	PermissionSetARN string
+	Policy           types.CustomerManagedPolicyReference
+}
+
+// PutInlinePolicyInput gives a permission set its one inline policy.
+type PutInlinePolicyInput struct {
+	PermissionSetARN, Policy string
+	// SkipPolicyCheck leaves the policy and its size for AWS to judge.
+	SkipPolicyCheck bool
+}
+
+// AttachManagedPolicy attaches an AWS managed policy and provisions the set.
+// Already attached is success, and provisions only if accounts are stale.
+func (c *Client) AttachManagedPolicy(ctx context.Context, in *ManagedPolicyInput, optFns ...func(*Options)) (*Result, error) {
+	return c.applyOne(ctx, optFns, call.apply, func() (*desired, error) {
+		set, p, err := in.check()
+		return &desired{set: set, managed: Attachments[policy]{Attach: []policy{p}}}, err
+	})
+}
+
+// DetachManagedPolicy detaches an AWS managed policy and provisions the set.
+// Not attached is success, and provisions all the same.
+func (c *Client) DetachManagedPolicy(ctx context.Context, in *ManagedPolicyInput, optFns ...func(*Options)) (*Result, error) {
+	return c.applyOne(ctx, optFns, call.apply, func() (*desired, error) {
+		set, p, err := in.check()
+		return &desired{set: set, managed: Attachments[policy]{Detach: []policy{p}}}, err
+	})
+}
+
+// AttachCustomerManagedPolicy is [Client.AttachManagedPolicy] for a policy that
+// exists under one name and path in every account that has the set.
+func (c *Client) AttachCustomerManagedPolicy(ctx context.Context, in *CustomerManagedPolicyInput, optFns ...func(*Options)) (*Result, error) {
+	return c.applyOne(ctx, optFns, call.apply, func() (*desired, error) {
+		set, p, err := in.check()
+		return &desired{set: set, customer: Attachments[policy]{Attach: []policy{p}}}, err
+	})
+}
+
+// DetachCustomerManagedPolicy is [Client.DetachManagedPolicy] for a customer managed policy.
+func (c *Client) DetachCustomerManagedPolicy(ctx context.Context, in *CustomerManagedPolicyInput, optFns ...func(*Options)) (*Result, error) {
+	return c.applyOne(ctx, optFns, call.apply, func() (*desired, error) {
+		set, p, err := in.check()
+		return &desired{set: set, customer: Attachments[policy]{Detach: []policy{p}}}, err
+	})
+}
+
+// PutInlinePolicyAndProvision checks the policy as [CheckInlinePolicy] does, makes
+// it the set's inline policy and provisions the set. If the set has a policy that
+// means the same, it provisions only if accounts are stale.
+//
+// If the provisioning fails, the policy stays stored and the error says so.
+func (c *Client) PutInlinePolicyAndProvision(ctx context.Context, in *PutInlinePolicyInput, optFns ...func(*Options)) (*Result, error) {
+	return c.applyOne(ctx, optFns, call.apply, func() (*desired, error) {
+		if in == nil {
+			return nil, ident.NilInput()
+		}
+		set, err := parseSetARN(in.PermissionSetARN)
+		if err != nil {
+			return nil, err
+		}
+		want := &desired{set: set}
+		want.inline, err = cleanInline("Policy", in.Policy)
+		if err == nil && !in.SkipPolicyCheck {
+			want.warnings, err = validateInline("Policy", want.inline)
+		}
+		return want, err
+	})
+}
+
+// DeleteInlinePolicyAndProvision removes the set's inline policy and provisions
+// the set. No policy is success, and provisions all the same.
+func (c *Client) DeleteInlinePolicyAndProvision(ctx context.Context, in *PermissionSetInput, optFns ...func(*Options)) (*Result, error) {
+	return c.applyOne(ctx, optFns, call.apply, func() (*desired, error) {
+		set, err := in.check()
+		return &desired{set: set, removeInline: true}, err
+	})
+}
+
+func (in *PermissionSetInput) check() (setID, error) {
+	if in == nil {
+		return setID{}, ident.NilInput()
+	}
+	return parseSetARN(in.PermissionSetARN)
+}
+
+func (in *ManagedPolicyInput) check() (set setID, p policy, err error) {
+	if in == nil {
+		return set, p, ident.NilInput()
+	}
+	if set, err = parseSetARN(in.PermissionSetARN); err == nil {
+		p, err = set.parsePolicyARN("PolicyARN", in.PolicyARN)
+	}
+	return set, p, err
+}
+
+func (in *CustomerManagedPolicyInput) check() (set setID, p policy, err error) {
+	if in == nil {
+		return set, p, ident.NilInput()
+	}
+	if set, err = parseSetARN(in.PermissionSetARN); err == nil {
+		p, err = parseReference("Policy", in.Policy)
+	}
+	return set, p, err
+}
