@@ -9,6 +9,7 @@ import (
 	"testing"
 	"testing/synctest"
 
+	"github.com/aws/aws-sdk-go-v2/aws"
 	sdk "github.com/aws/aws-sdk-go-v2/service/cognitoidentityprovider"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -203,3 +204,39 @@ func lines(changes []awsteady.Change) []string {
 	}
 	return texts
 }
+
+// plainClient sends a client update by the plain SDK.
+func (w *world) plainClient(in clientInput) error {
+	in.UserPoolId, in.ClientId = aws.String(poolID), aws.String(clientID)
+	_, err := w.api.UpdateUserPoolClient(context.Background(), &in)
+	return err
+}
+
+func (w *world) plainPool(in poolInput) error {
+	in.UserPoolId = aws.String(poolID)
+	_, err := w.api.UpdateUserPool(context.Background(), &in)
+	return err
+}
+
+func (w *world) plainProvider(name string, details map[string]string) error {
+	_, err := w.api.UpdateIdentityProvider(context.Background(), &providerInput{UserPoolId: aws.String(poolID), ProviderName: &name, ProviderDetails: details})
+	return err
+}
+
+// plainSettings is the client as someone who had learnt of the analytics trap would send it.
+func (w *world) plainSettings() clientInput {
+	in := cognito.ClientSettings(w.Client(poolID, clientID))
+	in.AnalyticsConfiguration = nil
+	return *in
+}
+
+func (w *world) withoutMFA() {
+	require.NoError(w.t, w.SeedMFAConfig(poolID, `{"MfaConfiguration": "OFF"}`))
+}
+
+var (
+	addURL     = editClient(cognito.AddCallbackURLs("https://c.example.com/in"))
+	urlAdded   = []string{`CallbackURLs = ["https://a.example.com/in","https://b.example.com/in","https://c.example.com/in"]`}
+	addTrigger = editPool(cognito.SetTrigger(cognito.PostConfirmation, function+"confirm"))
+	triggerSet = []string{"LambdaConfig.PostConfirmation = " + function + "confirm"}
+)
