@@ -2,7 +2,8 @@
 //
 // IAM Identity Center stores a bad inline policy without complaint, and fails later,
 // in each account, with no detail. [Validate] finds such errors first and says where
-// they are. [Warnings] lists what is only doubtful. [Equal] compares by meaning.
+// they are. [Warnings] lists what is only doubtful. [Equal] compares two policies
+// by meaning, and [Diff] says what each statement gains and loses.
 //
 // Every function reads a policy as people have it: with a byte order mark or CRLF,
 // as UTF-16, or URL-encoded as IAM returns it. [Normalize] gives the clean text.

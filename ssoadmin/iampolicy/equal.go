@@ -43,24 +43,25 @@ func canonical(document string) (string, bool) {
 	}), true
 }
 
-func statementForm(statement jsondoc.Value) string {
-	return object(statement, func(element jsondoc.Value) string {
-		switch element.Key {
-		case "Sid":
-			if element.Kind == jsondoc.String && element.Text == "" {
-				return ""
-			}
-		case "Action", "NotAction":
-			return set(element, actionForm)
-		case "Resource", "NotResource":
-			return set(element, exact)
-		case "Principal", "NotPrincipal":
-			return object(element, func(ids jsondoc.Value) string { return set(ids, exact) })
-		case "Condition":
-			return object(element, conditionBlockForm)
+func statementForm(statement jsondoc.Value) string { return object(statement, elementForm) }
+
+// elementForm spells one element of a statement. It is empty for one that means nothing.
+func elementForm(element jsondoc.Value) string {
+	switch element.Key {
+	case "Sid":
+		if element.Kind == jsondoc.String && element.Text == "" {
+			return ""
 		}
-		return exact(element)
-	})
+	case "Action", "NotAction":
+		return set(element, actionForm)
+	case "Resource", "NotResource":
+		return set(element, exact)
+	case "Principal", "NotPrincipal":
+		return object(element, func(ids jsondoc.Value) string { return set(ids, exact) })
+	case "Condition":
+		return object(element, conditionBlockForm)
+	}
+	return exact(element)
 }
 
 func actionForm(action jsondoc.Value) string {

@@ -27,6 +27,7 @@ func TestEqualIgnoresSpelling(t *testing.T) {
 	} {
 		assert.True(t, iampolicy.Equal(pair[0], pair[1]), name)
 		assert.True(t, iampolicy.Equal(pair[1], pair[0]), name)
+		assert.Empty(t, iampolicy.Diff(pair[0], pair[1]), name)
 	}
 }
 
@@ -57,6 +58,7 @@ func TestEqualCountsMeaningAndDoubt(t *testing.T) {
 	} {
 		assert.False(t, iampolicy.Equal(pair[0], pair[1]), name)
 		assert.False(t, iampolicy.Equal(pair[1], pair[0]), name)
+		assert.NotEmpty(t, iampolicy.Diff(pair[0], pair[1]), name)
 	}
 }
 

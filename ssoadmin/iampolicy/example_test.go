@@ -40,6 +40,17 @@ func ExampleEqual() {
 	// Output: true
 }
 
+func ExampleDiff() {
+	before := `{"Statement": {"Sid": "Audit", "Effect": "Allow", "Action": ["s3:List*", "iam:Get*"], "Resource": "*"}}`
+	after := `{"Statement": {"Sid": "Audit", "Effect": "Allow", "Action": ["iam:*", "s3:List*"], "Resource": "*"}}`
+	for _, change := range iampolicy.Diff(before, after) {
+		fmt.Println(change)
+	}
+	// Output:
+	// remove Statement Audit (Allow) Action: iam:Get*
+	// add Statement Audit (Allow) Action: iam:*
+}
+
 func ExampleNormalize() {
 	fmt.Println(iampolicy.Normalize("%7B%22Version%22%3A%20%222012-10-17%22%7D"))
 	// Output: {"Version": "2012-10-17"} <nil>
