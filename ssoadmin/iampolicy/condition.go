@@ -1,7 +1,9 @@
 package iampolicy
 
 import (
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/awsteady/awsteady/internal/jsondoc"
@@ -21,8 +23,12 @@ func (r *report) condition(condition jsondoc.Value, path string) {
 	}
 	for _, block := range condition.Children {
 		at := jsondoc.Member(path, block.Key)
-		if !isOperator(block.Key) {
-			r.warnings.addf(at, "not a known condition operator")
+		switch {
+		case isOperator(block.Key):
+		case hasMembers(block):
+			r.errors.addf(at, "not a known condition operator")
+		default:
+			r.warnings.addf(at, "not a known condition operator, which IAM accepts only while its block is empty")
 		}
 		if r.is(block, jsondoc.Object, at) {
 			r.conditionKeys(block, at)
@@ -32,6 +38,7 @@ func (r *report) condition(condition jsondoc.Value, path string) {
 
 func (r *report) conditionKeys(block jsondoc.Value, path string) {
 	seen := map[string]string{}
+	comparesDates := isOperator(block.Key) && strings.Contains(block.Key, "Date")
 	for _, key := range block.Children {
 		at := jsondoc.Member(path, key.Key)
 		folded := lowerASCII(key.Key)
@@ -45,8 +52,12 @@ func (r *report) conditionKeys(block jsondoc.Value, path string) {
 		}
 		seen[folded] = key.Key
 		for at, value := range oneOrMore(key, at) {
-			if value.Kind != jsondoc.String && value.Kind != jsondoc.Number && value.Kind != jsondoc.Bool {
+			switch {
+			case value.Kind != jsondoc.String && value.Kind != jsondoc.Number && value.Kind != jsondoc.Bool:
 				r.errors.addf(at, "expected a string, a number, true or false, found %s", value.Kind)
+			case comparesDates && !isDate(value.Text):
+				r.errors.addf(at, `%s is not a date; write one such as "2030-01-31T00:00:00Z", or seconds since 1970`,
+					oneline.Quote(value.Text))
 			}
 		}
 	}
@@ -57,6 +68,15 @@ func isOperator(name string) bool {
 		name = rest
 	}
 	return name != "NullIfExists" && slices.Contains(operators, strings.TrimSuffix(name, "IfExists"))
+}
+
+// isoDate is loose, since IAM takes a date cut short at any part. It has a year, month, day and time.
+var isoDate = regexp.MustCompile(`^-?\d{1,9}(-(0?[1-9]|1[0-2])(-(0?[1-9]|[12]\d|3[01]))?)?([Tt][-+:.,\dZz]*)?$`)
+
+// isDate reports whether IAM may take text for a date. What it does with a policy variable there is not known.
+func isDate(text string) bool {
+	_, err := strconv.ParseInt(text, 10, 64)
+	return err == nil || isoDate.MatchString(text) || strings.Contains(text, "${")
 }
 
 // lowerASCII leaves other letters alone: how IAM folds them is not known.

@@ -34,7 +34,7 @@ func TestDiff(t *testing.T) {
 		},
 		"the likest statement is the edited one": {
 			policy(allowAll, readLogs),
-			policy(readLogs+`, "Sid": "Logs"`),
+			policy(readLogs + `, "Sid": "Logs"`),
 			[]string{
 				"remove Statement[0] (Allow)",
 				"remove Statement[0] (Allow) Effect: Allow",

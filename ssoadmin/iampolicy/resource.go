@@ -7,13 +7,16 @@ import (
 	"github.com/awsteady/awsteady/internal/oneline"
 )
 
+const arnParts = "an ARN has six parts: arn:partition:service:region:account:resource"
+
 // regionalS3Types are the S3 resources that, unlike buckets and objects, have a region and an account.
 var regionalS3Types = []string{"accesspoint", "job", "storage-lens", "storage-lens-group", "access-grants", "async-request"}
 
-// iamTypes is the list in IAM's own refusal. It grows, so another type is only a warning.
+// iamTypes are those in IAM's own refusal and in its service reference. The list grows, so another type is only a warning.
 var iamTypes = []string{
 	"root", "user", "federated-user", "role", "group", "instance-profile", "mfa", "server-certificate",
 	"policy", "sms-mfa", "saml-provider", "oidc-provider", "report", "access-report", "role-template",
+	"delegation-request", "assumed-role", "contextProvider",
 }
 
 // arnPattern is an ARN in a policy. The SDK's arn.Parse would split it inside ${aws:username}.
@@ -76,7 +79,11 @@ func resourceError(text string) string {
 		return `a resource is "*" or an ARN, which begins "arn:"`
 	case !isPattern(a.partition) && !strings.HasPrefix(a.partition, "aws"):
 		return oneline.Quote(a.partition) + ` is not a partition; write "aws", "aws-cn", "aws-us-gov" or "*"`
-	case !a.complete:
+	case !a.complete && strings.Contains(text, "::") && !strings.Contains(text, "${"):
+		return "a colon is missing; " + arnParts
+	case !a.complete: // IAM accepts an ARN that only stops early, such as arn:aws:sqs.
+	case a.service == "":
+		return "the service is missing; " + arnParts
 	case a.isBucket() && isLiteral(a.region):
 		a.region, a.account = "", ""
 		return "a bucket ARN has no region or account; write " + a.quoted()
@@ -97,7 +104,7 @@ func resourceDoubt(text string) string {
 	case strings.Contains(text, "${AWS::"):
 		return "a CloudFormation placeholder that was not filled in"
 	case !a.complete:
-		return "an ARN has six parts: arn:partition:service:region:account:resource"
+		return arnParts
 	case isPattern(a.service):
 		return "IAM's guide allows no wildcard or variable in the service"
 	case a.region != "" && (a.isBucket() || a.service == "iam" || a.service == "route53"):

@@ -89,6 +89,8 @@ var sureErrors = []struct{ document, path, message string }{
 	{withResource("s3://logs"), "Statement[0].Resource", `"*" or an ARN`},
 	{withResource("arn::s3:::logs"), "Statement[0].Resource", `"" is not a partition`},
 	{withResource("arn:s3:::logs"), "Statement[0].Resource", `"s3" is not a partition`},
+	{withResource("arn:aws:s3::logs"), "Statement[0].Resource", "a colon is missing"},
+	{withResource("arn:aws::::logs"), "Statement[0].Resource", "the service is missing"},
 	{withResource("arn:aws:s3:us-east-1::*"), "Statement[0].Resource", `write "arn:aws:s3:::*"`},
 	{withResource("arn:aws-cn:s3:cn-north-1:111122223333:job-logs/*"), "Statement[0].Resource", `write "arn:aws-cn:s3:::job-logs/*"`},
 	{withResource("arn:${aws:x}:s3:us-east-1:${aws:PrincipalAccount}:b/${aws:username}"), "Statement[0].Resource", `write "arn:${aws:x}:s3:::b/${aws:username}"`},
@@ -97,6 +99,10 @@ var sureErrors = []struct{ document, path, message string }{
 	{withResource("arn:aws:route53::111122223333:hostedzone/Z1"), "Statement[0].Resource", `write "arn:aws:route53:::hostedzone/Z1"`},
 
 	{withCondition(`[]`), "Statement[0].Condition", "expected an object, found a list"},
+	{withCondition(`{"StringEqual": {"aws:a": "b"}}`), "Statement[0].Condition.StringEqual", "not a known condition operator"},
+	{withCondition(`{"DateLessThan": {"aws:a": "31/01/2030"}}`), `Statement[0].Condition.DateLessThan["aws:a"]`, "is not a date"},
+	{withCondition(`{"DateEqualsIfExists": {"aws:a": "2030-31-01"}}`), `Statement[0].Condition.DateEqualsIfExists["aws:a"]`, "is not a date"},
+	{withCondition(`{"DateEquals": {"aws:a": [1, 9223372036854775808]}}`), `Statement[0].Condition.DateEquals["aws:a"][1]`, "is not a date"},
 	{withCondition(`{"Bool": true}`), "Statement[0].Condition.Bool", "expected an object"},
 	{withCondition(`{"Bool": {"aws:x": [true, null]}}`), `Statement[0].Condition.Bool["aws:x"][1]`, "found null"},
 	{withCondition(`{"Bool": {"aws:€": true}}`), `Statement[0].Condition.Bool["aws:€"]`, "U+20AC"},
@@ -120,6 +126,7 @@ func TestSoundPoliciesHaveNoFinding(t *testing.T) {
 		policy(allowAll+`, "Sid": ""`, allowAll+`, "Sid": ""`, allowAll+`, "Sid": "1"`),
 		withAction("SNS:Publish"), withAction("execute-api:*"),
 		withCondition(`{}`),
+		withCondition(`{"DateLessThan": {"aws:a": ["2030", "2030-01-31", "2030-01-31T23:59:59.5+01:00", 1900000000, "${aws:b}"]}}`),
 		withCondition(`{"ForAnyValue:StringLikeIfExists": {"aws:a": ["é", 1, true, "\u20ac"]}, "Null": {"aws:b": false}}`),
 	}
 	for _, resource := range []string{
@@ -157,7 +164,7 @@ func TestWarningsNeverRefuse(t *testing.T) {
 		withResource("arn:aws:s3:::logs "):                       "ends in a space",
 		withAction("*:Describe*"):                                "no wildcard in the service prefix",
 		withAction("s3: GetObject"):                              "no action has such a name",
-		withCondition(`{"StringEqual": {"aws:a": "b"}}`):         "Statement[0].Condition.StringEqual: not a known condition operator",
+		withCondition(`{"StringEqual": {}}`):                     "Statement[0].Condition.StringEqual: not a known condition operator",
 		withCondition(`{"Bool": {"aws:a": true, "aws:A": 1}}`):   `the same key as "aws:a"`,
 		withCondition(`{"Bool": {"a": true}}`):                   "its service and a colon",
 		withCondition(`{"Bool": {"aws:a": []}}`):                 "empty list",
@@ -169,7 +176,8 @@ func TestWarningsNeverRefuse(t *testing.T) {
 	}
 }
 
-func TestFailure09_BucketARNWithRegionAndAccount(t *testing.T) {
+// https://github.com/hashicorp/terraform-provider-aws/issues/31456
+func TestBucketARNWithRegionAndAccountIsRefused(t *testing.T) {
 	const want = `Statement[2].Resource: "arn:aws:s3:us-east-1:111122223333:shop-*": a bucket ARN has no region or account; write "arn:aws:s3:::shop-*"`
 	err := iampolicy.Validate(fixtures.BadBucketPolicy)
 	assert.EqualError(t, err, want)
@@ -178,12 +186,14 @@ func TestFailure09_BucketARNWithRegionAndAccount(t *testing.T) {
 	assert.EqualError(t, invalid, "invalid Policy: "+want)
 }
 
-func TestFailure21_SignInASid(t *testing.T) {
+// https://github.com/hashicorp/terraform-provider-aws/issues/20767
+func TestSidWithAHyphenIsRefused(t *testing.T) {
 	assert.EqualError(t, iampolicy.Validate(policy(allowAll, allowAll+`, "Sid": "read-only"`)),
 		`Statement[1].Sid: "read-only": a Sid has only letters and digits (A-Z, a-z, 0-9)`)
 }
 
-func TestFailure23_PastedHyphen(t *testing.T) {
+// https://github.com/hashicorp/terraform-provider-aws/issues/32010
+func TestPastedNonBreakingHyphenIsRefused(t *testing.T) {
 	document := withAction("sso‑directory:Search*")
 	assert.Contains(t, findings(t, document), iampolicy.Finding{
 		Path:    "Statement[0].Action",
