@@ -19,6 +19,8 @@ type reference struct {
 	changes []awsteady.Change
 	calls   awstest.Calls
 	started int
+	// strict is false for a row that has no Connect.
+	strict bool
 }
 
 func runClean(t *testing.T, row Row) *reference {
@@ -27,8 +29,16 @@ func runClean(t *testing.T, row Row) *reference {
 	inBubble(t, row, World{}, func(tr *trial) {
 		t := tr.t
 		require.NotEmpty(t, tr.unmentioned(), "the row must have state that the call does not mention")
-		result, err := tr.run(t.Context(), tr.Call, awsteady.Options{})
+		submitted := map[string]bool{}
+		result, err := tr.run(t.Context(), tr.Call, awsteady.Options{OnProgress: func(event awsteady.Event) {
+			if event.Kind == awsteady.EventSubmit {
+				submitted[event.ID] = true
+			}
+		}})
 		require.NoError(t, err)
+		if ref.strict = tr.Connect != nil; ref.strict {
+			assert.GreaterOrEqual(t, len(submitted), tr.started(), "each operation has a submit event")
+		}
 		ref.state, ref.changes, ref.calls, ref.started = tr.state(), result.changes, tr.Server.Calls(), tr.started()
 		tr.checkDone(ref, "on return")
 		require.NotEmpty(t, ref.calls.Writes().Applied(), "the row must have work to do")

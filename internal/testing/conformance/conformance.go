@@ -4,8 +4,11 @@ package conformance
 
 import (
 	"context"
+	"reflect"
 	"testing"
 	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
 
 	"github.com/awsteady/awsteady"
 	"github.com/awsteady/awsteady/awstest"
@@ -23,18 +26,22 @@ type World struct {
 	PageSize   int
 	EmptyPages bool
 	ReadLag    time.Duration
+	// OperationTime is how long asynchronous work takes. It is never zero, and mostly short, to keep polls few.
+	OperationTime time.Duration
 	// OtherWay asks for the facts that are unknown about AWS to go against the best guess.
 	OtherWay bool
 }
 
-// Call makes a new Client with the given options, and runs the call once. End it with [Outcome].
+// Call runs the call once, with the given options as those of that one call. End it with [Outcome].
 type Call func(context.Context, awsteady.Options) (Result, error)
 
 // Scenario is a seeded fake and a call that has work to do on it.
 type Scenario struct {
 	Server *awstest.Server
-	Call   Call
-	// Again is what finishes the job on a second run, if that is not Call.
+	// Connect makes a new Client, and returns the call on it. See [Connect].
+	Connect func() Call
+	Call    Call
+	// Again is what finishes the job on a second run, on a new Client, if that is not the same call.
 	Again Call
 	// Input is the value that Call passes each time. It must never change.
 	Input any
@@ -48,6 +55,11 @@ type Scenario struct {
 	Pending func() string
 	// Started counts the asynchronous operations begun. It is nil if there can be none.
 	Started func() int
+	// FailOperations makes every asynchronous operation fail with the reason. It is nil if the call has none.
+	FailOperations func(reason string)
+	// Move changes the state as another writer might, so that the call would make a change which it did not list
+	// before. It is nil if the call has only one change that it can make.
+	Move func()
 	// RepeatsAfterLostReply and RepeatsAfterRerun say why AWS forces this call to
 	// start an operation again in those cases. If empty, it must not.
 	RepeatsAfterLostReply, RepeatsAfterRerun string
@@ -73,6 +85,8 @@ func Run(t *testing.T, rows []Row) {
 		{"DryRun", checkDryRun},
 		{"Again", checkAgain},
 		{"Cut", checkCuts},
+		{"Rerun", checkReruns},
+		{"Approve", checkApproval},
 		{"Storm", checkStorms},
 		{"Endless", checkEndlessFaults},
 		{"OddReply", checkOddReplies},
@@ -86,5 +100,20 @@ func Run(t *testing.T, rows []Row) {
 				t.Run(check.name, func(t *testing.T) { check.run(t, ref) })
 			}
 		})
+	}
+}
+
+// Connect returns a [Scenario.Connect] for a method of a Client. P is the package's Options.
+func Connect[C, P, In, Out any](
+	newClient func(aws.Config, ...func(*P)) C, cfg aws.Config,
+	method func(C, context.Context, In, ...func(*P)) (Out, error), in In, clientOptions ...func(*P),
+) func() Call {
+	return func() Call {
+		client := newClient(cfg, clientOptions...)
+		return func(ctx context.Context, opts awsteady.Options) (Result, error) {
+			return Outcome(method(client, ctx, in, func(o *P) {
+				reflect.ValueOf(o).Elem().FieldByName("Options").Set(reflect.ValueOf(opts))
+			}))
+		}
 	}
 }

@@ -71,33 +71,41 @@ func cutByRefusal(tr *trial, ref *reference, p point) {
 	require.Len(tr.t, refused, 1, "%v", err)
 	assert.Equal(tr.t, denied, retry.Code(err), "the SDK's error is in the chain of: %v", err)
 	assert.ErrorContains(tr.t, err, "not for you")
+	assert.False(tr.t, awsteady.Pending(err), "a refusal is a failure: %v", err)
 	assert.Less(tr.t, time.Since(refused[0].Time), 2*time.Minute, "a permanent error ends the call")
 	tr.checkResultBesideError(result)
 	tr.finish(ref)
 	tr.checkStarted(ref, tr.RepeatsAfterRerun)
 }
 
-// cutByCancel ends the context while one request is on the wire, as a killed process would.
-func cutByCancel(tr *trial, ref *reference, p point, effect awstest.Effect) {
+// cancelAt returns a context that ends while one request is on the wire, as if the process had been killed then.
+// cancelled is set to the time of that.
+func (tr *trial) cancelAt(p point, effect awstest.Effect) (ctx context.Context, cancelled *time.Time) {
 	ctx, cancel := context.WithCancel(tr.t.Context())
-	defer cancel()
-	var cancelled time.Time
+	tr.t.Cleanup(cancel)
+	cancelled = new(time.Time)
 	seen := 0
 	tr.Server.Inject(awstest.Fault{Operation: p.Operation, Effect: effect, When: func(call awstest.Call) bool {
 		if seen++; seen <= p.nth {
 			return false
 		}
-		cancelled = call.Time
+		*cancelled = call.Time
 		cancel()
 		return true
 	}})
+	return ctx, cancelled
+}
+
+// cutByCancel checks that a cancelled call returns at once, and that a new Client finishes its job.
+func cutByCancel(tr *trial, ref *reference, p point, effect awstest.Effect) {
+	ctx, cancelled := tr.cancelAt(p, effect)
 	result, err := tr.run(ctx, tr.Call, awsteady.Options{})
 	if err == nil {
 		tr.checkDone(ref, "on success")
 		return
 	}
 	require.ErrorIs(tr.t, err, context.Canceled)
-	assert.Less(tr.t, time.Since(cancelled), time.Second, "a cancelled call returns at once")
+	assert.Less(tr.t, time.Since(*cancelled), time.Second, "a cancelled call returns at once")
 	tr.checkResultBesideError(result)
 	tr.finish(ref)
 	tr.checkStarted(ref, tr.RepeatsAfterRerun)

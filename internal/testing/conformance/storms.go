@@ -77,12 +77,9 @@ func (tr *trial) weather(ref *reference, seed uint64, clients int) bool {
 	return succeeded
 }
 
+// reachedLimit reports whether err says that a retry or a wait ran out, both by its type and to awsteady.Pending.
 func reachedLimit(err error) bool {
-	var (
-		exhausted *retry.ExhaustedError
-		timeout   *waiter.TimeoutError
-	)
-	return errors.As(err, &exhausted) || errors.As(err, &timeout)
+	return awsteady.Pending(err) && (errors.As(err, new(*retry.ExhaustedError)) || errors.As(err, new(*waiter.TimeoutError)))
 }
 
 // shortLimits keep an endless fault from costing thousands of requests.

@@ -1,6 +1,7 @@
 package conformance
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"reflect"
@@ -22,23 +23,30 @@ import (
 // trial is one fresh scenario in a bubble of virtual time.
 type trial struct {
 	Scenario
-	t *testing.T
+	t        *testing.T
+	hasAgain bool
+	kept     []string // the state that the call must leave as it is
 }
 
 // inBubble gives body a fresh trial, and checks that the input and the unmentioned state outlast it.
 func inBubble(t *testing.T, row Row, world World, body func(*trial)) {
 	t.Helper()
 	synctest.Test(t, func(t *testing.T) {
+		world.OperationTime = cmp.Or(world.OperationTime, 200*time.Millisecond)
 		tr := &trial{Scenario: row.Setup(world), t: t}
-		if tr.Again == nil {
+		if tr.Call == nil {
+			tr.Call = func(ctx context.Context, opts awsteady.Options) (Result, error) { return tr.Connect()(ctx, opts) }
+		}
+		if tr.hasAgain = tr.Again != nil; !tr.hasAgain {
 			tr.Again = tr.Call
 		}
 		time.Sleep(world.ReadLag) // The seeded state is old news.
 		tr.Server.ClearCalls()
-		input, kept := dump(reflect.ValueOf(tr.Input)), tr.unmentioned()
+		input := dump(reflect.ValueOf(tr.Input))
+		tr.kept = tr.unmentioned()
 		body(tr)
 		assert.Equal(t, input, dump(reflect.ValueOf(tr.Input)), "the call changed its input")
-		assert.Equal(t, kept, tr.unmentioned(), "the call changed what it did not mention")
+		assert.Equal(t, tr.kept, tr.unmentioned(), "the call changed what it did not mention")
 	})
 }
 
@@ -56,13 +64,18 @@ func (tr *trial) observe(ctx context.Context, call Call, opts awsteady.Options) 
 	tr.t.Helper()
 	shown := &transcript{}
 	var reporting atomic.Bool
+	onProgress := opts.OnProgress
 	opts.Logger = slog.New(shown)
 	opts.OnProgress = func(event awsteady.Event) {
 		assert.False(tr.t, reporting.Swap(true), "OnProgress was called concurrently")
 		runtime.Gosched()
+		assert.True(tr.t, event.Kind != awsteady.EventSubmit || event.ID != "", "a submit event with no ID")
 		shown.add(event.String(), event.Operation, event.Resource, event.Status)
 		if event.Err != nil {
 			shown.add(event.Err.Error())
+		}
+		if onProgress != nil {
+			onProgress(event)
 		}
 		reporting.Store(false)
 	}
