@@ -25,13 +25,15 @@ type Change struct {
 	Sensitive      bool   // the values are, or may be, secret
 }
 
-// String returns one readable line, with long values shortened:
+// String returns one readable line. Of two long values it shows the text around each difference, and of one long
+// value its start:
 //
 //	update us-east-1_Example/web RefreshTokenValidity: 30 days -> 7 days
+//	update Auditor InlinePolicy: …"s3:List*","iam:Get*"],"Resource":"*"… -> …"s3:List*","iam:*"],"Resource":"*"…
 func (c Change) String() string {
 	const maxValue = 300
 	text := oneline.Escape(strings.TrimSpace(string(c.Action) + " " + c.Resource + " " + c.Path))
-	before, after := oneline.Clip(c.Before, maxValue), oneline.Clip(c.After, maxValue)
+	before, after := oneline.Contrast(c.Before, c.After, maxValue)
 	switch {
 	case c.Sensitive:
 		return text + ": (sensitive)"

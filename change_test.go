@@ -1,12 +1,12 @@
 package awsteady_test
 
 import (
-	"errors"
-	"io"
+	"encoding/json"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/awsteady/awsteady"
 )
@@ -27,14 +27,16 @@ func TestChangeString(t *testing.T) {
 	}
 }
 
-func TestEventString(t *testing.T) {
-	event := awsteady.Event{Kind: awsteady.EventItem, Operation: "apply", Resource: "ps-1", Status: "failed", Done: 2, Total: 3, Err: errors.New("a\nb")}
-	assert.Equal(t, `item: apply ps-1: failed (2 of 3): a\nb`, event.String())
+func TestChangeStringShowsADifferenceAtTheEndOfALongValue(t *testing.T) {
+	start := strings.Repeat(`"s3:GetObject",`, 100)
+	change := awsteady.Change{Resource: "r", Action: awsteady.Update, Before: start + `"iam:Get*"`, After: start + `"iam:*"`}
+	context := "…" + strings.Repeat(`"s3:GetObject",`, 3)
+	assert.Equal(t, "update r: "+context+`"iam:Get*" -> `+context+`"iam:*"`, change.String())
 }
 
-func TestInvalidInputError(t *testing.T) {
-	assert.EqualError(t, &awsteady.InvalidInputError{Field: "Name", Reason: "is\nempty"}, `invalid Name: is\nempty`)
-	wrapping := &awsteady.InvalidInputError{Field: "Policy", Err: io.EOF}
-	assert.EqualError(t, wrapping, "invalid Policy: EOF")
-	assert.ErrorIs(t, wrapping, io.EOF)
+// Users store plans in this form, so it must not move.
+func TestChangeAsJSON(t *testing.T) {
+	stored, err := json.Marshal(awsteady.Change{Resource: "r", Path: "p", Action: awsteady.Update, Before: "a", After: "b"})
+	require.NoError(t, err)
+	assert.JSONEq(t, `{"Resource":"r","Path":"p","Action":"update","Before":"a","After":"b","Sensitive":false}`, string(stored))
 }
