@@ -47,8 +47,14 @@ type Fault struct {
 	Rewrite       func(body string) string // for the Rewrite effect
 }
 
+// injected is a Server's copy of a Fault, whose Skip and Times count down.
+type injected struct {
+	Fault
+	struck bool
+}
+
 // strikes reports whether f hits call, and counts it.
-func (f *Fault) strikes(call Call) bool {
+func (f *injected) strikes(call Call) bool {
 	if f.Times == 0 || f.Operation != "" && f.Operation != call.Operation || f.When != nil && !f.When(call) {
 		return false
 	}
@@ -59,6 +65,7 @@ func (f *Fault) strikes(call Call) bool {
 	if f.Times > 0 {
 		f.Times--
 	}
+	f.struck = true
 	return true
 }
 

@@ -2,6 +2,7 @@ package awstest
 
 import (
 	"bytes"
+	"cmp"
 	"io"
 	"maps"
 	"net/http"
@@ -23,16 +24,23 @@ import (
 type Server struct {
 	handler  http.Handler
 	handling sync.Mutex
+	services []string // by the SDK's IDs; none means all
 
 	mu      sync.Mutex
 	latency time.Duration
-	faults  []*Fault
+	faults  []*injected
 	calls   []*Call
 }
 
 // NewServer returns a Server in front of handler, which it calls for one request
 // at a time. The handler must not sleep.
 func NewServer(handler http.Handler) *Server { return &Server{handler: handler} }
+
+// NewServerFor is [NewServer] for a handler of only some services, each named by the ServiceID constant of its SDK
+// package. [ConfigFor] sends it no other service's requests.
+func NewServerFor(handler http.Handler, serviceIDs ...string) *Server {
+	return &Server{handler: handler, services: slices.Clone(serviceIDs)}
+}
 
 // Config returns a configuration for us-east-1, with dummy credentials, whose
 // requests reach s in memory.
@@ -46,15 +54,37 @@ func (s *Server) SetLatency(d time.Duration) {
 }
 
 // Inject adds faults. A request meets them in order, and the first to strike decides.
-func (s *Server) Inject(faults ...Fault) {
+func (s *Server) Inject(faults ...Fault) { s.inject(faults) }
+
+// MustInject is [Server.Inject] that fails the test, when it ends, for each fault that struck no request.
+// Without that, a test whose fault names the wrong operation passes and proves nothing.
+func (s *Server) MustInject(t TB, faults ...Fault) {
+	t.Helper()
+	added := s.inject(faults)
+	t.Cleanup(func() {
+		t.Helper()
+		received := slices.Compact(slices.Sorted(slices.Values(s.Calls().Operations())))
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		for i, fault := range added {
+			if !fault.struck {
+				t.Errorf("awstest: fault %d, for %s, never struck; the server received %v",
+					i+1, cmp.Or(fault.Operation, "any operation"), received)
+			}
+		}
+	})
+}
+
+func (s *Server) inject(faults []Fault) []*injected {
+	added := make([]*injected, len(faults))
+	for i, fault := range faults {
+		fault.Times = cmp.Or(fault.Times, 1)
+		added[i] = &injected{Fault: fault}
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for _, fault := range faults {
-		if fault.Times == 0 {
-			fault.Times = 1
-		}
-		s.faults = append(s.faults, &fault)
-	}
+	s.faults = append(s.faults, added...)
+	return added
 }
 
 // ClearFaults removes every fault.
@@ -143,8 +173,8 @@ func (s *Server) receive(r *http.Request, body string) (*Call, *Fault) {
 	defer s.mu.Unlock()
 	call := &Call{Operation: wire.Operation(r.Header, body), Time: time.Now(), Header: r.Header, Body: body}
 	s.calls = append(s.calls, call)
-	if i := slices.IndexFunc(s.faults, func(f *Fault) bool { return f.strikes(*call) }); i >= 0 {
-		return call, s.faults[i]
+	if i := slices.IndexFunc(s.faults, func(f *injected) bool { return f.strikes(*call) }); i >= 0 {
+		return call, &s.faults[i].Fault
 	}
 	return call, nil
 }

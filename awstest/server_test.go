@@ -109,3 +109,21 @@ func TestChanceRepeatsForASeed(t *testing.T) {
 	}
 	assert.InDelta(t, 200, picked, 50)
 }
+
+func TestMustInjectFailsTheTestForAFaultThatNeverStruck(t *testing.T) {
+	server, test := newServer(), &recorder{}
+	server.MustInject(test, awstest.Fault{Operation: "CreateInstances"}, awstest.Fault{Operation: "CreateInstance"})
+	require.Error(t, create(t, server.Config()))
+
+	test.cleanup()
+
+	assert.Equal(t, []string{"awstest: fault 1, for CreateInstances, never struck; the server received [CreateInstance]"}, test.failures)
+}
+
+func TestConfigForSendsEachServiceToItsOwnServer(t *testing.T) {
+	stacks, first, second := awstest.NewServerFor(http.NotFoundHandler(), cloudformation.ServiceID), newServer(), newServer()
+
+	require.NoError(t, create(t, awstest.ConfigFor(stacks, first, second)))
+	assert.Equal(t, []int{0, 1, 0}, []int{len(stacks.Calls()), len(first.Calls()), len(second.Calls())})
+	assert.ErrorContains(t, create(t, awstest.ConfigFor(stacks)), "none of the fakes given to ConfigFor answers SSO Admin")
+}
