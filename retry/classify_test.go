@@ -79,3 +79,12 @@ func TestClassString(t *testing.T) {
 	assert.Equal(t, "throttled", retry.Throttled.String())
 	assert.Equal(t, "Class(9)", retry.Class(9).String())
 }
+
+func TestLimitExceededIsAQuotaOnlyWhereThatIsKnown(t *testing.T) {
+	for service, want := range map[string]retry.Class{
+		"CloudFormation": retry.Permanent, "Cognito Identity Provider": retry.Permanent, "Kinesis": retry.Throttled,
+	} {
+		err := &smithy.OperationError{ServiceID: service, Err: &smithy.GenericAPIError{Code: "LimitExceededException"}}
+		assert.Equal(t, want, retry.Classify(err, nil), service)
+	}
+}

@@ -166,3 +166,25 @@ func TestAnEnclosingRetryDoesNotSubmitAgainAfterATimeout(t *testing.T) {
 		assert.Equal(t, 1, submits)
 	})
 }
+
+func TestExpiredCredentialsEndTheWaitUnlessTheyAreReplaced(t *testing.T) {
+	for expiredFor, wantErr := range map[time.Duration]bool{time.Minute: false, time.Hour: true} {
+		synctest.Test(t, func(t *testing.T) {
+			start := time.Now()
+			_, err := waiter.Wait(t.Context(), waiter.Operation{ID: "op-1"}, waiter.Options{Timeout: 36 * time.Hour},
+				func(context.Context) (int, waiter.Status, error) {
+					switch age := time.Since(start); {
+					case age < 10*time.Minute:
+						return 0, waiter.Status{}, nil
+					case age < 10*time.Minute+expiredFor:
+						return 0, waiter.Status{}, &smithy.GenericAPIError{Code: "ExpiredToken"}
+					}
+					return 0, waiter.Status{State: waiter.Succeeded}, nil
+				})
+			assert.Less(t, time.Since(start), 13*time.Minute)
+			if assert.Equal(t, wantErr, err != nil) && wantErr {
+				assert.ErrorContains(t, err, "op-1")
+			}
+		})
+	}
+}

@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"net/http"
 	"strings"
+	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -40,7 +41,8 @@ type rig struct {
 	*awstest.Server
 	api   *sdk.Client
 	pacer *countingPacer
-	call  *request.Call[sdk.Options]
+	frame *request.Frame[*call, awsteady.Options, sdk.Options]
+	call  *call // one that has begun
 }
 
 func newRig(opts awsteady.Options) *rig {
@@ -48,12 +50,19 @@ func newRig(opts awsteady.Options) *rig {
 	cfg := server.Config()
 	cfg.RetryMaxAttempts = 25 // as a provider sets it
 	r := &rig{Server: server, api: sdk.NewFromConfig(cfg), pacer: &countingPacer{}}
-	r.call = service.Begin(opts, func(string) request.Pacer { return r.pacer }).For("thing")
+	r.frame = &request.Frame[*call, awsteady.Options, sdk.Options]{
+		Service: service, Options: opts, Tracing: r.api.Options().TracerProvider,
+		Shared: func(o *awsteady.Options) *awsteady.Options { return o },
+		Pacer:  func(string) request.Pacer { return r.pacer },
+		Begin:  func(c *call, _ awsteady.Options) *call { return c },
+	}
+	r.call, _ = request.Run(context.Background(), r.frame, "Begin", &struct{}{}, nil,
+		func(c *call, _ context.Context, _ *struct{}) (*call, error) { return c.For("thing"), nil })
 	return r
 }
 
 func (r *rig) write(ctx context.Context) error {
-	_, err := request.Do(ctx, r.call, r.api.CreateInstance, &sdk.CreateInstanceInput{})
+	_, err := request.Write(ctx, r.call, r.api.CreateInstance, &sdk.CreateInstanceInput{})
 	return r.call.Fail(err)
 }
 
@@ -99,6 +108,24 @@ func TestCallersLimiterReplacesThePacerAndEndsWithTheContext(t *testing.T) {
 	})
 }
 
+func TestCallersLimiterIsNotChargedForRequestsThatGiveUp(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const perSecond, seconds = 2, 30
+		r := newRig(awsteady.Options{Limiter: rate.NewLimiter(perSecond, 1)})
+		var running sync.WaitGroup
+		for range 5 * perSecond * seconds {
+			running.Go(func() {
+				ctx, cancel := context.WithTimeout(t.Context(), 5*time.Second)
+				defer cancel()
+				_ = r.write(ctx) // Most run out of time.
+			})
+			time.Sleep(time.Second / (5 * perSecond))
+		}
+		running.Wait()
+		assert.GreaterOrEqual(t, len(r.Calls()), perSecond*seconds)
+	})
+}
+
 func TestAQuietConnectionIsRetried(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		r := newRig(awsteady.Options{})
@@ -117,13 +144,14 @@ func TestWroteMeansAWriteMayHaveLanded(t *testing.T) {
 	}{
 		"refused":     {awstest.Fault{Code: "AccessDeniedException"}, false},
 		"throttled":   {awstest.Fault{Code: "ThrottlingException"}, false},
+		"expired":     {awstest.Fault{Code: "ExpiredToken"}, false},
 		"server down": {awstest.Fault{}, true},
 		"reply lost":  {awstest.Fault{Effect: awstest.LoseReply}, true},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(awsteady.Options{})
 			r.Inject(tt.fault)
-			_, err := request.Once(t.Context(), r.call, r.api.CreateInstance, &sdk.CreateInstanceInput{})
+			_, err := request.WriteOnce(t.Context(), r.call, r.api.CreateInstance, &sdk.CreateInstanceInput{})
 			require.Error(t, err)
 			assert.Equal(t, tt.want, r.call.Wrote())
 		})

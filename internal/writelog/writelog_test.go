@@ -1,0 +1,56 @@
+package writelog
+
+import (
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+)
+
+func values(log *Log[int, string], key int) (all []string) {
+	for _, write := range log.Of(key) {
+		all = append(all, write.Value())
+	}
+	return all
+}
+
+func TestARefusedWriteLeavesTheEarlierOnes(t *testing.T) {
+	log := New[int, string](time.Hour, time.Minute)
+	log.Begin(1, "grant")
+	revoke := log.Begin(1, "revoke")
+	assert.Equal(t, []string{"grant", "revoke"}, values(log, 1))
+	revoke.Forget()
+	assert.Equal(t, "grant", log.Last(1).Value())
+	assert.Nil(t, log.Last(2))
+}
+
+func TestHowLongAWriteIsKept(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		log := New[int, string](time.Hour, time.Minute)
+		log.Begin(1, "open")
+		renewed, ended := log.Begin(1, "sent"), log.Begin(1, "ended")
+		log.Begin(1, "slow reads").EndAndKeep(2 * time.Minute)
+		ended.End()
+
+		time.Sleep(time.Minute - 1)
+		ended.End() // Seeing the outcome again does not start the lag again.
+		assert.Equal(t, []string{"open", "sent", "ended", "slow reads"}, values(log, 1))
+		time.Sleep(1)
+		renewed.Update("accepted")
+		assert.Equal(t, []string{"open", "accepted", "slow reads"}, values(log, 1))
+		time.Sleep(59 * time.Minute)
+		assert.Equal(t, []string{"accepted"}, values(log, 1))
+	})
+}
+
+func TestKeysThatNobodyAsksForAreDropped(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		log := New[int, string](time.Hour, 10*time.Second)
+		for key := range 10_000 {
+			log.Begin(key, "").End()
+			time.Sleep(time.Second)
+		}
+		assert.Less(t, len(log.writes), 30)
+	})
+}
