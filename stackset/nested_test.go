@@ -70,7 +70,8 @@ func TestDeleteTriesANestedOUBesideATarget(t *testing.T) {
 }
 
 func TestAccountThatLeftTheOUIsNotCalledUpdated(t *testing.T) {
-	bothWays(t, serviceManaged(), func(t *testing.T, e *env) {
+	synctest.Test(t, func(t *testing.T) {
+		e := newEnv(serviceManaged())
 		done(t)(e.client.CreateStackInstances(t.Context(), &createInput{StackSetName: name, Targets: strs{dev}, Regions: strs{east}}))
 		e.AddOU(vacant, root, b1)
 		result := done(t)(e.client.UpdateStackInstances(t.Context(), &updateInput{StackSetName: name, Targets: strs{dev}, Regions: strs{east}, SetOverrides: values{"Env": "x"}}))

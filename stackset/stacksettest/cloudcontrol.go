@@ -3,8 +3,8 @@ package stacksettest
 import (
 	"cmp"
 	"encoding/json"
-	"fmt"
 	"net/http"
+	"regexp"
 	"slices"
 	"time"
 
@@ -13,8 +13,26 @@ import (
 
 const stackSetType = "AWS::CloudFormation::StackSet"
 
+var rolePattern = regexp.MustCompile(`^arn:.+:iam::[0-9]{12}:role/.+$`)
+
 type cloudControlState struct {
-	requests []*resourceRequest // oldest first
+	requests []*resourceRequest  // oldest first
+	denied   map[string][]string // CloudFormation's actions, by the ARN of the role that lacks them
+}
+
+// DenyRole denies actions of CloudFormation, such as "DeleteStackInstances", to the resource handler
+// when a Cloud Control request gives it this role. Any other role may do everything.
+func (f *Fake) DenyRole(roleARN string, actions ...string) {
+	defer f.enter()()
+	f.cloudControl.denied[roleARN] = append(f.cloudControl.denied[roleARN], actions...)
+}
+
+// checkRole refuses an action that is denied to the role with which the handler runs.
+func (f *Fake) checkRole(roleARN, action string, set *stackSet) error {
+	if slices.Contains(f.cloudControl.denied[roleARN], action) {
+		return accessDenied("cloudformation:"+action, set.arn())
+	}
+	return nil
 }
 
 // progressEvent is a request's status on the wire.
@@ -27,7 +45,7 @@ type progressEvent struct {
 
 type progressReply struct{ ProgressEvent progressEvent }
 
-type resourceInput struct{ TypeName, Identifier, PatchDocument, ClientToken string }
+type resourceInput struct{ TypeName, Identifier, PatchDocument, ClientToken, RoleArn string }
 
 type tokenInput struct{ RequestToken string }
 
@@ -51,14 +69,24 @@ func (f *Fake) findResource(sets catalog, in *resourceInput) (*stackSet, error) 
 	if in.TypeName != stackSetType {
 		return nil, notFound("TypeNotFoundException", "The type '"+in.TypeName+"' cannot be found.")
 	}
+	if in.RoleArn != "" && !rolePattern.MatchString(in.RoleArn) {
+		return nil, wire.Errorf("ValidationException",
+			"1 validation error detected: Value '%s' at 'roleArn' failed to satisfy constraint", in.RoleArn)
+	}
 	var named struct{ StackSetName, StackSetID string }
 	_ = json.Unmarshal([]byte(in.Identifier), &named) // Anything else is a bare name or ID.
 	for _, callAs := range []string{"", delegatedAdmin} {
-		if set, err := f.find(sets, cmp.Or(named.StackSetID, named.StackSetName, in.Identifier), callAs); err == nil {
-			return set, nil
+		set, err := f.find(sets, cmp.Or(named.StackSetID, named.StackSetName, in.Identifier), callAs)
+		if err != nil {
+			continue
 		}
+		if err := f.checkRole(in.RoleArn, "DescribeStackSet", set); err != nil {
+			return nil, wire.Errorf("AccessDeniedException", "%v", err)
+		}
+		return set, nil
 	}
-	return nil, notFound("ResourceNotFoundException", stackSetType+" Handler returned status FAILED: StackSet "+in.Identifier+" not found (HandlerErrorCode: NotFound)")
+	return nil, notFound("ResourceNotFoundException", stackSetType+" Handler returned status FAILED: "+
+		"StackSet "+in.Identifier+" not found (HandlerErrorCode: NotFound)")
 }
 
 type resourceReply struct {
@@ -67,12 +95,13 @@ type resourceReply struct {
 }
 
 func (f *Fake) getResource(in *resourceInput) (reply resourceReply, err error) {
-	set, err := f.findResource(f.visible(), in)
+	set, err := f.findResource(f.setsBehind(f.opts.ReadLag), in)
 	if err != nil {
 		return reply, err
 	}
-	properties, err := json.Marshal(modelOf(set))
-	reply.TypeName, reply.ResourceDescription.Identifier, reply.ResourceDescription.Properties = stackSetType, set.id, string(properties)
+	properties, err := json.Marshal(f.readModel(set))
+	reply.TypeName = stackSetType
+	reply.ResourceDescription.Identifier, reply.ResourceDescription.Properties = set.id, string(properties)
 	return reply, err
 }
 
@@ -83,8 +112,8 @@ func (f *Fake) updateResource(in *resourceInput) (progressReply, error) {
 		case r.input == *in:
 			return progressReply{f.event(r, time.Now())}, nil
 		default:
-			return progressReply{}, conflict("ClientTokenConflictException",
-				fmt.Sprintf("ClientToken %s is already associated with an existing operation with RequestToken %s", in.ClientToken, r.token))
+			return progressReply{}, conflict("ClientTokenConflictException", "ClientToken "+in.ClientToken+
+				" is already associated with an existing operation with RequestToken "+r.token)
 		}
 	}
 	set, err := f.findResource(f.sets, in)
@@ -93,15 +122,17 @@ func (f *Fake) updateResource(in *resourceInput) (progressReply, error) {
 	}
 	for _, r := range f.cloudControl.requests {
 		if r.set == set && r.ended.IsZero() {
-			return progressReply{}, conflict("ConcurrentOperationException", "Concurrent operation found for resource "+set.id+" with RequestToken "+r.token)
+			return progressReply{}, conflict("ConcurrentOperationException",
+				"Concurrent operation found for resource "+set.id+" with RequestToken "+r.token)
 		}
 	}
-	previous := modelOf(set)
+	previous := f.readModel(set)
 	desired, err := f.patched(previous, in.PatchDocument)
 	if err != nil {
 		return progressReply{}, err
 	}
-	r := &resourceRequest{token: f.newUUID(), input: *in, set: set, started: time.Now(), steps: f.handlerSteps(set, previous, desired)}
+	r := &resourceRequest{token: f.newUUID(), input: *in, set: set, started: time.Now()}
+	r.steps = f.handlerSteps(set, in.RoleArn, previous, desired)
 	f.cloudControl.requests = append(f.cloudControl.requests, r)
 	accepted := f.event(r, r.started) // Even a request that the handler refuses starts as IN_PROGRESS.
 	f.advanceRequests()
@@ -116,7 +147,8 @@ func (f *Fake) event(r *resourceRequest, at time.Time) progressEvent {
 	}
 	switch {
 	case !r.ended.IsZero() && !r.ended.After(at):
-		event.OperationStatus, event.ErrorCode, event.StatusMessage, event.EventTime = r.status, r.errorCode, r.message, wire.Epoch(r.ended)
+		event.OperationStatus, event.EventTime = r.status, wire.Epoch(r.ended)
+		event.ErrorCode, event.StatusMessage = r.errorCode, r.message
 	case r.cancelled:
 		event.OperationStatus = "CANCEL_IN_PROGRESS"
 	case f.opts.RetryAfter > 0:
@@ -170,15 +202,17 @@ type listRequestsReply struct {
 
 func (f *Fake) listRequests(in *listRequestsInput) (listRequestsReply, error) {
 	const defaultPage = 20
-	passes := func(filter []string, value string) bool { return len(filter) == 0 || slices.Contains(filter, value) }
+	allows := func(filter []string, value string) bool { return len(filter) == 0 || slices.Contains(filter, value) }
 	then, filter := time.Now().Add(-f.opts.ReadLag), in.ResourceRequestStatusFilter
 	var events []progressEvent
 	for _, r := range f.cloudControl.requests {
-		if event := f.event(r, then); !r.started.After(then) && passes(filter.Operations, event.Operation) && passes(filter.OperationStatuses, event.OperationStatus) {
+		event := f.event(r, then)
+		wanted := allows(filter.Operations, event.Operation) && allows(filter.OperationStatuses, event.OperationStatus)
+		if wanted && !r.started.After(then) {
 			events = append(events, event)
 		}
 	}
-	events, next, ok := wire.Page(wire.Paging{Size: f.opts.PageSize, Empty: f.opts.EmptyPages}, events, in.NextToken, cmp.Or(in.MaxResults, defaultPage))
+	events, next, ok := wire.Page(f.paging(), events, in.NextToken, cmp.Or(in.MaxResults, defaultPage))
 	if !ok || in.MaxResults > maxPage {
 		return listRequestsReply{}, wire.Errorf("ValidationException", "Invalid NextToken or MaxResults")
 	}

@@ -33,69 +33,81 @@ type resourceRequest struct {
 // handlerStep is one call that the handler makes to CloudFormation.
 type handlerStep struct {
 	start func() (*operation, error)
-	// impatient steps fail if the set is busy. The others wait.
-	impatient bool
+	// failsIfBusy is true of a create of instances. The handler waits for a busy set in its other steps.
+	failsIfBusy bool
 }
 
 // handlerSteps returns what the handler does, in its order, to take a set from one model to another.
-func (f *Fake) handlerSteps(set *stackSet, previous, desired resourceModel) []handlerStep {
+func (f *Fake) handlerSteps(set *stackSet, roleARN string, previous, desired resourceModel) []handlerStep {
 	_, err := f.find(f.sets, set.id, desired.CallAs)
 	if err = cmp.Or(err, checkGroups(set, desired.StackInstancesGroup)); err != nil {
 		return []handlerStep{{start: func() (*operation, error) { return nil, err }}}
 	}
 	var steps []handlerStep
-	run := submission{preferences: desired.OperationPreferences}
-	update := func(u setUpdate) {
-		u.submission = run
-		steps = append(steps, handlerStep{start: func() (*operation, error) { return f.updateSet(set, u) }})
+	add := func(action string, start func() (*operation, error)) {
+		if err := f.checkRole(roleARN, action, set); err != nil {
+			start = func() (*operation, error) { return nil, err }
+		}
+		steps = append(steps, handlerStep{start: start, failsIfBusy: action == "CreateStackInstances"})
 	}
-	change := func(r instanceRequest) {
-		r.submission = run
-		create := r.action == types.StackSetOperationActionCreate
-		steps = append(steps, handlerStep{start: func() (*operation, error) { return f.changeInstances(set, r) }, impatient: create})
+	update := func(u setUpdate) {
+		u.preferences = desired.OperationPreferences
+		add("UpdateStackSet", func() (*operation, error) { return f.updateSet(set, u) })
+	}
+	change := func(action string, r instanceRequest) {
+		r.preferences = desired.OperationPreferences
+		add(action, func() (*operation, error) { return f.changeInstances(set, r) })
 	}
 	if active := desired.ManagedExecution != nil && desired.ManagedExecution.Active; active != set.ManagedExecution {
 		update(setUpdate{
-			usePreviousTemplate: true, managedExecution: aws.Bool(active), description: previous.Description,
-			capabilities: previous.Capabilities, adminRole: previous.AdministrationRoleARN, execRole: previous.ExecutionRoleName,
+			usePreviousTemplate: true, managedExecution: aws.Bool(active),
+			description: previous.Description, capabilities: previous.Capabilities,
+			adminRole: previous.AdministrationRoleARN, execRole: previous.ExecutionRoleName,
 		})
 	}
 	if f.facts.DeleteOmittedInstances && desired.StackInstancesGroup == nil && len(set.instances) > 0 {
-		change(deleteAll(set))
+		change("DeleteStackInstances", deleteAll(set))
 	}
 	if u := desired.update(); f.redefines(previous.update(), u) {
 		update(u)
 	}
 	for _, group := range desired.StackInstancesGroup {
 		t := group.DeploymentTargets
-		change(instanceRequest{
-			action: types.StackSetOperationActionCreate, regions: group.Regions, overrides: nativeParameters(group.ParameterOverrides),
-			targets: deploymentTargets{ous: t.OrganizationalUnitIDs, accounts: t.Accounts, filter: t.AccountFilterType},
+		change("CreateStackInstances", instanceRequest{
+			action:    actionCreate,
+			overrides: nativeParameters(group.ParameterOverrides),
+			selection: selection{
+				ous: t.OrganizationalUnitIDs, accounts: t.Accounts, filter: t.AccountFilterType, regions: group.Regions,
+			},
 		})
 	}
 	return steps
 }
 
+// checkGroups refuses what the handler refuses before its first call.
 func checkGroups(set *stackSet, groups []modelGroup) error {
 	for _, group := range groups {
-		switch t := group.DeploymentTargets; {
+		t := group.DeploymentTargets
+		both := len(t.OrganizationalUnitIDs) > 0 && len(t.Accounts) > 0
+		switch {
 		case set.ServiceManaged && len(t.OrganizationalUnitIDs) == 0:
 			return invalid("OrganizationalUnitIds should be specified in SERVICE_MANAGED mode")
-		case len(t.OrganizationalUnitIDs) > 0 && len(t.Accounts) > 0 && t.AccountFilterType == "":
-			return invalid("AccountFilterType should be specified when both OrganizationalUnitIds and Accounts are provided")
+		case both && cmp.Or(t.AccountFilterType, types.AccountFilterTypeNone) == types.AccountFilterTypeNone:
+			return invalid(
+				"AccountFilterType should be specified when both OrganizationalUnitIds and Accounts are provided")
+		case t.AccountFilterType == types.AccountFilterTypeUnion:
+			return invalid("UNION is not a valid AccountFilterType")
 		}
 	}
 	return nil
 }
 
 func deleteAll(set *stackSet) instanceRequest {
-	r := instanceRequest{action: types.StackSetOperationActionDelete, regions: set.regions()}
-	if set.ServiceManaged {
-		r.targets.ous = set.targetOUs()
-		return r
-	}
-	for _, p := range set.places() {
-		r.accounts = append(r.accounts, p.account)
+	r := instanceRequest{action: actionDelete, selection: selection{ous: set.knownOUs(), regions: set.regions()}}
+	if !set.ServiceManaged {
+		for _, p := range set.places() {
+			r.accounts = append(r.accounts, p.account)
+		}
 	}
 	return r
 }
@@ -112,7 +124,7 @@ func (m resourceModel) update() setUpdate {
 		u.tags[tag.Key] = tag.Value
 	}
 	if auto := m.AutoDeployment; auto != nil {
-		u.autoDeployment = &autoDeployment{enabled: auto.Enabled, retain: auto.RetainStacksOnAccountRemoval, dependsOn: auto.DependsOn}
+		u.autoDeployment = &autoDeployment{auto.Enabled, auto.RetainStacksOnAccountRemoval, auto.DependsOn}
 	}
 	return u
 }
@@ -161,11 +173,13 @@ func (r *resourceRequest) proceed() bool {
 			r.running, r.steps = op, r.steps[1:]
 			break
 		}
-		if refusal.Code == "OperationInProgressException" && !r.steps[0].impatient {
+		if refusal.Code == "OperationInProgressException" && !r.steps[0].failsIfBusy {
 			return false
 		}
 		r.running = nil
-		r.end("FAILED", handlerErrorCode(refusal), fmt.Sprintf("%s (Service: CloudFormation, Status Code: %d)", refusal.Message, cmp.Or(refusal.Status, http.StatusBadRequest)))
+		status := cmp.Or(refusal.Status, http.StatusBadRequest)
+		message := fmt.Sprintf("%s (Service: CloudFormation, Status Code: %d)", refusal.Message, status)
+		r.end("FAILED", handlerErrorCode(refusal), message)
 	}
 	return true
 }
@@ -181,6 +195,8 @@ func handlerErrorCode(refusal *wire.Error) string {
 	switch refusal.Code {
 	case "StackSetNotFoundException":
 		return "NotFound"
+	case "AccessDenied":
+		return "AccessDenied"
 	case "ValidationError":
 		return "InvalidRequest"
 	}
@@ -192,11 +208,12 @@ func failureMessage(op *operation) string {
 	const longest = 850
 	reasons := map[string]bool{}
 	for _, r := range op.results {
-		if r.status == types.StackInstanceDetailedStatusFailed {
+		if r.status == statusFailed {
 			reasons["["+r.reason+"]"] = true
 		}
 	}
-	message := "Stack set operation [" + op.id + "] was unexpectedly stopped or failed. status reason(s): " + strings.Join(slices.Sorted(maps.Keys(reasons)), " ")
+	message := "Stack set operation [" + op.id + "] was unexpectedly stopped or failed. status reason(s): " +
+		strings.Join(slices.Sorted(maps.Keys(reasons)), " ")
 	if len(message) > longest {
 		message = message[:longest] + "... Use list-stack-set-operation-results for more information."
 	}

@@ -53,24 +53,26 @@ type (
 	}
 )
 
-// modelOf returns a set as the resource handler reads it: always with a body, never with a URL.
-func modelOf(set *stackSet) resourceModel {
+// readModel returns a set as the resource handler reads it: always with a body, never with a URL.
+func (f *Fake) readModel(set *stackSet) resourceModel {
 	m := resourceModel{
 		StackSetName: set.Name, StackSetID: set.id, PermissionModel: string(types.PermissionModelsSelfManaged),
-		Description: set.Description, TemplateBody: set.TemplateBody, Capabilities: set.Capabilities,
+		Description: f.readBack(set.Description), TemplateBody: f.readBack(set.TemplateBody),
+		Capabilities:          set.Capabilities,
 		AdministrationRoleARN: set.AdministrationRoleARN, ExecutionRoleName: set.ExecutionRoleName,
 		ManagedExecution: &struct{ Active bool }{set.ManagedExecution},
 	}
 	if set.ServiceManaged {
-		m.PermissionModel, m.AdministrationRoleARN, m.ExecutionRoleName = string(types.PermissionModelsServiceManaged), "", ""
+		m.PermissionModel = string(types.PermissionModelsServiceManaged)
+		m.AdministrationRoleARN, m.ExecutionRoleName = "", ""
 		m.AutoDeployment = &modelAutoDeployment{set.AutoDeployment, set.RetainStacksOnAccountRemoval, set.DependsOn}
 	}
-	shown := set.template.shown(set.Parameters)
+	shown := set.template.masked(set.Parameters)
 	for _, key := range slices.Sorted(maps.Keys(shown)) {
-		m.Parameters = append(m.Parameters, modelParameter{key, shown[key]})
+		m.Parameters = append(m.Parameters, modelParameter{key, f.readBack(shown[key])})
 	}
 	for _, key := range slices.Sorted(maps.Keys(set.Tags)) {
-		m.Tags = append(m.Tags, modelTag{key, set.Tags[key]})
+		m.Tags = append(m.Tags, modelTag{f.readBack(key), f.readBack(set.Tags[key])})
 	}
 	return m
 }
@@ -123,15 +125,19 @@ func (f *Fake) applyPatchOperation(model []byte, op jsonpatch.Operation) ([]byte
 		quoted, _ := json.Marshal(path)
 		op["path"] = (*json.RawMessage)(&quoted)
 	}
-	if op.Kind() == "replace" && slices.Contains([]string{"/TemplateURL", "/OperationPreferences", "/StackInstancesGroup", "/CallAs"}, path) {
-		return nil, invalidPatch("Invalid patch update: writeOnlyProperties [%s] can only be updated using 'add' operation", path)
+	writeOnly := []string{"/TemplateURL", "/OperationPreferences", "/StackInstancesGroup", "/CallAs"}
+	if op.Kind() == "replace" && slices.Contains(writeOnly, path) {
+		return nil, invalidPatch(
+			"Invalid patch update: writeOnlyProperties [%s] can only be updated using 'add' operation", path)
 	}
-	model, err := jsonpatch.Patch{op}.ApplyWithOptions(model, &jsonpatch.ApplyOptions{AllowMissingPathOnRemove: !f.facts.RefuseAbsentRemoval})
+	options := &jsonpatch.ApplyOptions{AllowMissingPathOnRemove: !f.facts.RefuseAbsentRemoval}
+	model, err := jsonpatch.Patch{op}.ApplyWithOptions(model, options)
 	switch {
 	case err != nil && op.Kind() == "test":
 		return nil, invalidPatch("[TEST Operation] value mismatch")
 	case err != nil:
-		return nil, invalidPatch("[%s Operation] noSuchPath in source, path provided : /%s", strings.ToUpper(op.Kind()), path)
+		return nil, invalidPatch(
+			"[%s Operation] noSuchPath in source, path provided : /%s", strings.ToUpper(op.Kind()), path)
 	}
 	return model, nil
 }
@@ -146,9 +152,12 @@ func (m resourceModel) violations() []string {
 	case m.TemplateBody == "" && m.TemplateURL == "":
 		found = append(found, oneOf, "#: #: 0 subschemas matched instead of one")
 	case length > maxBodyBytes:
-		found = append(found, oneOf, fmt.Sprintf("#/TemplateBody: expected maxLength: %d, actual: %d", maxBodyBytes, length))
+		found = append(found, oneOf,
+			fmt.Sprintf("#/TemplateBody: expected maxLength: %d, actual: %d", maxBodyBytes, length))
 	}
-	for name, repeats := range map[string]bool{"Tags": hasRepeats(m.Tags), "Parameters": hasRepeats(m.Parameters), "Capabilities": hasRepeats(m.Capabilities)} {
+	for name, repeats := range map[string]bool{
+		"Tags": hasRepeats(m.Tags), "Parameters": hasRepeats(m.Parameters), "Capabilities": hasRepeats(m.Capabilities),
+	} {
 		if repeats {
 			found = append(found, "#/"+name+": array items are not unique")
 		}
@@ -160,7 +169,8 @@ func (m resourceModel) violations() []string {
 			"Regions": group.Regions,
 		} {
 			if ids != nil && len(ids) == 0 {
-				found = append(found, fmt.Sprintf("#/StackInstancesGroup/%d/%s: expected minimum item count: 1, found: 0", i, name))
+				found = append(found,
+					fmt.Sprintf("#/StackInstancesGroup/%d/%s: expected minimum item count: 1, found: 0", i, name))
 			}
 		}
 	}

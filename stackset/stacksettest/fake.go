@@ -1,26 +1,23 @@
-// Package stacksettest is a stateful fake of CloudFormation's stack set API, and of
-// Cloud Control for the same sets. It speaks the wire protocols, so the real SDK
-// client talks to it, in memory or on loopback.
-//
-// It was written from AWS's documentation and from users' reports. Where those leave
-// a behaviour open, [Options.Contrary] selects the other one. It runs no template, and makes
-// no auto-deployments.
 package stacksettest
 
 import (
-	"maps"
+	"fmt"
 	"net/http"
 	"sync"
 	"time"
 
 	"github.com/awsteady/awsteady/awstest"
+	"github.com/awsteady/awsteady/internal/testing/orgfake"
 	"github.com/awsteady/awsteady/internal/testing/wire"
 	"github.com/awsteady/awsteady/stackset/internal/stackfacts"
 )
 
+// ManagementAccount is the management account of every [Fake]. As on AWS, a service-managed set
+// never deploys to it.
+const ManagementAccount = "100000000009"
+
 const (
-	adminAccount = "100000000009"
-	homeRegion   = "us-east-1"
+	homeRegion = "us-east-1"
 
 	defaultOperationTime = 2 * time.Second
 	quotaPerSecond       = 10
@@ -31,11 +28,19 @@ type Options struct {
 	OperationTime time.Duration // how long an operation runs; the default is 2 s
 	Instant       bool          // operations end as soon as they start
 
-	PageSize   int           // the most items on a page
-	EmptyPages bool          // an empty page with a token comes before each page
-	ReadLag    time.Duration // reads show the state of this long ago
-	// Quotas throttles each CloudFormation action above 10 requests a second.
-	// AWS has such quotas, but does not publish their values.
+	PageSize   int  // the most items on a page
+	EmptyPages bool // an empty page with a token comes before each page
+
+	// ListLag makes the lists of operations and of their results show the state of this long ago.
+	// AWS documents those two as eventually consistent.
+	ListLag time.Duration
+	// ReadLag makes those two lists lag, and also the reads whose consistency AWS does not state:
+	// those of instances, auto-deployment targets and drift, and Cloud Control's. The reads of a set's
+	// definition, ListStackSets and DescribeStackSetOperation never lag.
+	ReadLag time.Duration
+
+	// Quotas throttles each CloudFormation action above 10 requests a second. AWS has such quotas,
+	// but does not publish their values. Organizations is held to the quotas that AWS does publish.
 	Quotas bool
 
 	// DelegatedAdmin makes the caller a delegated administrator, who sees the
@@ -45,16 +50,42 @@ type Options struct {
 	RetryAfter time.Duration
 
 	// Contrary takes the other side wherever AWS's behaviour is not known. Code
-	// that is right passes its tests both ways. With it:
+	// that is right passes its tests both ways. With it, for sets:
 	//
-	//   - an identical request under a used operation ID is answered 200, and not 409;
 	//   - an update keeps the description, execution role and DependsOn that it omits;
+	//   - a set's text reads back with "?" for each character beyond ASCII;
+	//   - RetainStacksOnAccountRemoval is refused beside Enabled=false, even when it is false;
+	//   - a set that deploys automatically cannot be deleted while it has a target.
+	//
+	// For instances:
+	//
 	//   - overrides of NoEcho parameters read as ****;
 	//   - UsePreviousValue for an override that an instance lacks is ignored;
-	//   - an update or delete may name any OU, and is refused if an account there has no instance;
+	//   - an update or delete may name any OU, and an update may name top-level Accounts;
+	//   - an update is refused if an account of its OUs has no instance, and a delete if it names such an account;
+	//   - an update or delete finds a moved account by the OU that its instance records, not by where it is now;
+	//   - a create is refused if one of its OUs does not exist;
+	//   - a create with no overrides passes over CURRENT instances, and its results do not name them;
 	//   - creating an instance again through another OU changes its OrganizationalUnitId;
+	//   - an instance that a targeted UpdateStackSet leaves behind reads PENDING.
+	//
+	// For auto-deployment:
+	//
+	//   - a delete ends its OUs as targets even with an account filter, and ends the targets beneath them;
+	//   - a move between two targets of one set deletes the stack and creates it again.
+	//
+	// For operations:
+	//
+	//   - an identical request under a used operation ID is answered 200, and not 409;
+	//   - an operation has no counts of finished instances, and no DriftDetectionStatus;
+	//   - the list of operations starts with the oldest;
 	//   - a suspended account has a CANCELLED row in an operation's results;
-	//   - an operation's status has no counts of finished instances;
+	//   - a QUEUED operation can be stopped;
+	//   - managed execution queues a drift detection;
+	//   - an instance that could not be checked for drift reads UNKNOWN.
+	//
+	// For Cloud Control:
+	//
 	//   - a patch that removes what is not there is refused;
 	//   - a patch of Capabilities alone updates the set.
 	Contrary bool
@@ -64,8 +95,7 @@ type Options struct {
 
 type mixedFacts = stackfacts.Holder //nolint:unused // See Options.
 
-// Fake is an organisation's stack sets in us-east-1. Its management account is 100000000009,
-// which, as on AWS, a service-managed set never deploys to. It is safe for concurrent use.
+// Fake is an organisation and its stack sets in us-east-1. It is safe for concurrent use.
 type Fake struct {
 	*awstest.Server
 
@@ -74,29 +104,26 @@ type Fake struct {
 
 	mu        sync.Mutex
 	org       organization
-	templates map[string]string // bodies by URL
+	failures  map[string]accountFailure // by account
+	templates map[string]string         // bodies by URL
 	sets      catalog
-	history   []snapshot // for ReadLag, oldest first
+	deleted   []*stackSet // oldest first
+	history   []snapshot  // for reads that lag, oldest first
 	serial    int
 	quotas    map[string]func(awstest.Call) bool
 
 	cloudControl cloudControlState
 }
 
-// snapshot is the sets as they were from one moment on.
-type snapshot struct {
-	from time.Time
-	sets catalog
-}
-
-// New returns a Fake with no stack sets and an empty organisation.
+// New returns a Fake with no stack sets, whose organisation has only the management account.
 func New(optFns ...func(*Options)) *Fake {
 	f := &Fake{
-		org:       newOrganization(),
-		templates: map[string]string{},
-		sets:      catalog{},
-		history:   []snapshot{{}},
-		quotas:    map[string]func(awstest.Call) bool{},
+		failures:     map[string]accountFailure{},
+		templates:    map[string]string{},
+		sets:         catalog{},
+		history:      []snapshot{{}},
+		quotas:       map[string]func(awstest.Call) bool{},
+		cloudControl: cloudControlState{denied: map[string][]string{}},
 	}
 	for _, fn := range optFns {
 		if fn != nil {
@@ -107,20 +134,25 @@ func New(optFns ...func(*Options)) *Fake {
 	if f.opts.Contrary {
 		f.facts = stackfacts.Contrary()
 	}
+	f.org = newOrganization(f.opts)
 	f.Server = awstest.NewServer(http.HandlerFunc(f.serve))
 	return f
 }
 
 func (f *Fake) serve(w http.ResponseWriter, r *http.Request) {
 	defer f.enter()()
-	if wire.IsJSON(r.Header) {
+	switch {
+	case orgfake.Serves(r):
+		f.org.ServeHTTP(w, r)
+	case wire.IsJSON(r.Header):
 		f.serveCloudControl(w, r)
-		return
+	default:
+		f.serveQuery(w, r)
 	}
-	f.serveQuery(w, r)
 }
 
-// enter locks the fake and brings its operations up to now.
+// enter locks the fake and brings its operations up to now. The fake has no goroutine or timer,
+// so time passes for it only here.
 func (f *Fake) enter() (leave func()) {
 	f.mu.Lock()
 	f.advance(time.Now())
@@ -138,34 +170,8 @@ func (f *Fake) operationTime() time.Duration {
 	return defaultOperationTime
 }
 
-// record notes that the sets changed at the given time.
-func (f *Fake) record(at time.Time) {
-	if f.opts.ReadLag <= 0 {
-		return
-	}
-	sets := maps.Clone(f.sets)
-	for name, set := range sets {
-		sets[name] = set.clone()
-	}
-	f.history = append(f.history, snapshot{from: at, sets: sets})
-}
-
-// seeded makes the present state old news to every read.
-func (f *Fake) seeded() {
-	f.history = nil
-	f.record(time.Time{})
-}
-
-// visible returns the sets as a read sees them.
-func (f *Fake) visible() catalog {
-	if f.opts.ReadLag <= 0 {
-		return f.sets
-	}
-	then := time.Now().Add(-f.opts.ReadLag)
-	for len(f.history) > 1 && !f.history[1].from.After(then) {
-		f.history = f.history[1:]
-	}
-	return f.history[0].sets
+func (f *Fake) paging() wire.Paging {
+	return wire.Paging{Size: f.opts.PageSize, Empty: f.opts.EmptyPages}
 }
 
 func (f *Fake) overQuota(action string) bool {
@@ -178,6 +184,11 @@ func (f *Fake) overQuota(action string) bool {
 	return f.quotas[action](awstest.Call{Time: time.Now()})
 }
 
+func (f *Fake) newUUID() string {
+	f.serial++
+	return fmt.Sprintf("00000000-0000-4000-8000-%012d", f.serial)
+}
+
 func invalid(format string, args ...any) error {
 	return wire.Errorf("ValidationError", format, args...)
 }
@@ -188,6 +199,11 @@ func conflict(code, message string) error {
 
 func notFound(code, message string) error {
 	return &wire.Error{Status: http.StatusNotFound, Code: code, Message: message}
+}
+
+func accessDenied(action, resource string) error {
+	message := "User is not authorized to perform: " + action + " on resource: " + resource
+	return &wire.Error{Status: http.StatusForbidden, Code: "AccessDenied", Message: message}
 }
 
 func invalidOperation(format string, args ...any) error {

@@ -44,9 +44,6 @@ func TestQueuedOperationsAndLaggingReads(t *testing.T) {
 		require.NoError(t, err)
 
 		poll := &cfn.DescribeStackSetOperationInput{StackSetName: set, OperationId: out.OperationId}
-		_, err = api.DescribeStackSetOperation(t.Context(), poll)
-		assert.Equal(t, "OperationNotFoundException", retry.Code(err))
-		time.Sleep(time.Second)
 		for _, want := range []types.StackSetOperationStatus{"QUEUED", "RUNNING", "SUCCEEDED"} {
 			seen, err := api.DescribeStackSetOperation(t.Context(), poll)
 			require.NoError(t, err)

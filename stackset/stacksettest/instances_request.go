@@ -2,7 +2,6 @@ package stacksettest
 
 import (
 	"cmp"
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -16,161 +15,135 @@ var (
 	accountPattern = regexp.MustCompile(`^[0-9]{12}$`)
 	ouPattern      = regexp.MustCompile(`^(ou-[a-z0-9]{4,32}-[a-z0-9]{8,32}|r-[a-z0-9]{4,32})$`)
 	regionPattern  = regexp.MustCompile(`^[a-z]+(-[a-z]+)+-[0-9]+$`)
-)
 
-// deploymentTargets is a request's DeploymentTargets.
-type deploymentTargets struct {
-	ous, accounts []string
-	filter        types.AccountFilterType
-}
+	errNoInstance = notFound("StackInstanceNotFoundException", "StackInstance not found")
+)
 
 // instanceRequest is a request to create, update or delete instances.
 type instanceRequest struct {
 	submission
+	selection
 	action    types.StackSetOperationAction
-	accounts  []string // at the top level
-	targets   deploymentTargets
-	regions   []string
 	overrides []parameter // nil keeps them all
 	retain    bool
 }
 
 // changeInstances starts the operation that the request asks for.
 func (f *Fake) changeInstances(set *stackSet, r instanceRequest) (*operation, error) {
-	if err := cmp.Or(r.checkPatterns(), r.checkForm(set)); err != nil {
+	if err := f.checkForm(set, r.action, r.selection); err != nil {
 		return nil, err
 	}
 	if op, err := f.admit(set, r.submission); op != nil || err != nil {
 		return op, err
 	}
-	if err := f.checkAgainst(set, r); err != nil {
-		return nil, err
+	for _, p := range r.overrides {
+		if err := set.template.checkDeclared(p.key); err != nil {
+			return nil, err
+		}
 	}
-	results, err := f.selectInstances(set, r)
-	if err != nil {
+	if err := f.checkReach(set, r.action, r.selection); err != nil {
 		return nil, err
 	}
 	op := f.newOperation(r.action, r.submission)
-	op.results, op.overrides, op.retain, op.targets = results, r.overrides, r.retain, r.targets
-	if r.accounts != nil {
-		op.targets.accounts = r.accounts
-	}
-	for _, ou := range r.targets.ous {
-		for _, region := range r.regions {
-			op.reach = append(op.reach, target{ou, region})
-		}
-	}
+	op.selection, op.overrides, op.retain = r.selection, r.overrides, r.retain
 	f.start(set, op)
 	return op, nil
 }
 
-func (r instanceRequest) checkPatterns() error {
-	const accountRule = "Member must have length less than or equal to 12, Member must have length greater than or equal to 12, " +
-		"Member must satisfy regular expression pattern: ^[0-9]{12}$"
-	check := func(ids []string, pattern *regexp.Regexp, at, rule string) error {
-		if !slices.ContainsFunc(ids, func(id string) bool { return !pattern.MatchString(id) }) {
-			return nil
-		}
-		return invalid("1 validation error detected: Value '[%s]' at '%s' failed to satisfy constraint: Member must satisfy constraint: [%s]", strings.Join(ids, ", "), at, rule)
+// checkForm refuses the targets that no set of this permission model takes.
+func (f *Fake) checkForm(set *stackSet, action types.StackSetOperationAction, s selection) error {
+	if err := s.checkPatterns(); err != nil {
+		return err
 	}
-	for _, region := range r.regions {
-		if !regionPattern.MatchString(region) {
-			return invalid("Region %s is not supported", region)
-		}
-	}
-	return cmp.Or(
-		check(r.accounts, accountPattern, "accounts", accountRule),
-		check(r.targets.accounts, accountPattern, "deploymentTargets.accounts", accountRule),
-		check(r.targets.ous, ouPattern, "deploymentTargets.organizationalUnitIds", "Member must satisfy regular expression pattern: "+ouPattern.String()),
-	)
-}
-
-func (r instanceRequest) checkForm(set *stackSet) error {
-	t, create := r.targets, r.action == types.StackSetOperationActionCreate
-	filtered := t.filter != "" && t.filter != types.AccountFilterTypeNone
+	byAccountAlone := action == actionUpdate && !s.filtered() &&
+		(len(s.topLevelAccounts) == 0 || f.facts.AcceptTopLevelAccounts)
+	union := cmp.Or(s.filter, types.AccountFilterTypeUnion) == types.AccountFilterTypeUnion
 	switch {
-	case len(r.regions) == 0 || len(r.accounts)+len(t.accounts)+len(t.ous) == 0:
+	case len(s.regions) == 0 || len(s.named())+len(s.ous) == 0:
 		return invalid("Regions, and Accounts or DeploymentTargets, must be specified")
-	case len(r.accounts) > 0 && len(t.accounts)+len(t.ous) > 0:
+	case len(s.topLevelAccounts) > 0 && len(s.accounts)+len(s.ous) > 0:
 		return invalid("Cannot specify both Accounts and DeploymentTargets")
-	case !set.ServiceManaged && (len(t.ous) > 0 || filtered):
+	case !set.ServiceManaged && (len(s.ous) > 0 || s.filtered()):
 		return invalid("StackSets with SELF_MANAGED permission model can only have accounts as target")
 	case !set.ServiceManaged:
 		return nil
-	case len(t.ous) == 0 && (r.action != types.StackSetOperationActionUpdate || len(r.accounts) > 0 || filtered):
+	case len(s.ous) == 0 && !byAccountAlone:
 		return invalid("StackSets with SERVICE_MANAGED permission model can only have OrganizationalUnit as target")
-	case filtered && len(t.accounts) == 0:
+	case s.filtered() && len(s.accounts) == 0:
 		return invalid("Accounts should be specified when Account-level Targeting is enabled")
-	case create && len(t.accounts) > 0 && cmp.Or(t.filter, types.AccountFilterTypeUnion) == types.AccountFilterTypeUnion:
+	case action == actionCreate && len(s.accounts) > 0 && union:
 		return invalid("UNION is not a valid AccountFilterType")
-	case !create && len(t.ous) > maxOUs:
+	case len(s.ous) > maxOUs:
 		return invalid("Cannot specify more than %d organizational units", maxOUs)
 	}
 	return nil
 }
 
-func (f *Fake) checkAgainst(set *stackSet, r instanceRequest) error {
-	for _, p := range r.overrides {
-		if err := set.template.checkDeclared([]string{p.key}); err != nil {
-			return err
+func (s selection) checkPatterns() error {
+	const (
+		message = "1 validation error detected: Value '[%s]' at '%s' failed to satisfy constraint: " +
+			"Member must satisfy constraint: [%sMember must satisfy regular expression pattern: %s]"
+		twelve = "Member must have length less than or equal to 12, " +
+			"Member must have length greater than or equal to 12, "
+	)
+	check := func(ids []string, field, lengthRule string, pattern *regexp.Regexp) error {
+		if !slices.ContainsFunc(ids, func(id string) bool { return !pattern.MatchString(id) }) {
+			return nil
+		}
+		return invalid(message, strings.Join(ids, ", "), field, lengthRule, pattern)
+	}
+	for _, region := range s.regions {
+		if !regionPattern.MatchString(region) {
+			return invalid("Region %s is not supported", region)
 		}
 	}
-	if r.action == types.StackSetOperationActionCreate || f.facts.AcceptNestedTargets {
+	return cmp.Or(
+		check(s.topLevelAccounts, "accounts", twelve, accountPattern),
+		check(s.accounts, "deploymentTargets.accounts", twelve, accountPattern),
+		check(s.ous, "deploymentTargets.organizationalUnitIds", "", ouPattern),
+	)
+}
+
+// checkReach refuses the targets that this set, as it is now, does not have.
+func (f *Fake) checkReach(set *stackSet, action types.StackSetOperationAction, s selection) error {
+	if action == actionCreate {
+		for _, ou := range s.ous {
+			if f.facts.RefuseUnknownOUs && !f.org.HasOU(ou) {
+				return invalid("Organizational unit %s does not exist", ou)
+			}
+		}
 		return nil
 	}
-	known := set.targetOUs()
-	for _, ou := range r.targets.ous {
-		if !slices.Contains(known, ou) {
-			return invalid("Organizational unit %s not found in StackSet", ou)
+	if len(s.ous) > 0 && !f.facts.AcceptNestedTargets {
+		known := set.knownOUs()
+		for _, ou := range s.ous {
+			if !slices.Contains(known, ou) {
+				return invalid("Organizational unit %s not found in StackSet", ou)
+			}
+		}
+	}
+	return f.checkInstancesExist(set, action, s)
+}
+
+// checkInstancesExist refuses an update unless each account that it names, or that has an instance
+// in one of its regions, has one in all of them.
+func (f *Fake) checkInstancesExist(set *stackSet, action types.StackSetOperationAction, s selection) error {
+	named, deployed := setOf(s.named()), map[string]bool{}
+	var missing []string
+	for _, r := range f.reach(set, action, s) {
+		if _, exists := set.instances[r.place]; exists {
+			deployed[r.account] = true
+		} else {
+			missing = append(missing, r.account)
+		}
+	}
+	strict := f.facts.RefuseAccountsWithNone
+	for _, account := range missing {
+		if action == actionUpdate && (strict || named[account] || deployed[account]) || strict && named[account] {
+			return errNoInstance
 		}
 	}
 	return nil
-}
-
-// selectAccounts returns the accounts that a request reaches, each with the OU that
-// reaches it, and those of them that it names.
-func (f *Fake) selectAccounts(r instanceRequest) (through map[string]string, named map[string]bool) {
-	through, named = map[string]string{}, map[string]bool{}
-	for _, account := range slices.Concat(r.accounts, r.targets.accounts) {
-		named[account] = true
-	}
-	for account := range f.org.home {
-		if ou := f.org.through(r.targets.ous, account); ou != "" && account != adminAccount {
-			through[account] = ou
-		}
-	}
-	switch filter := r.targets.filter; {
-	case filter == types.AccountFilterTypeIntersection:
-		maps.DeleteFunc(through, func(account, _ string) bool { return !named[account] })
-	case filter == types.AccountFilterTypeDifference:
-		maps.DeleteFunc(through, func(account, _ string) bool { return named[account] })
-	case filter != types.AccountFilterTypeNone || len(r.targets.ous) == 0:
-		// With no filter, OUs and accounts add up.
-		for account := range named {
-			through[account] = cmp.Or(through[account], "")
-		}
-	}
-	return through, named
-}
-
-func (f *Fake) selectInstances(set *stackSet, r instanceRequest) ([]result, error) {
-	through, named := f.selectAccounts(r)
-	var results []result
-	for _, account := range slices.Sorted(maps.Keys(through)) {
-		found := 0
-		for _, region := range r.regions {
-			p := place{account, region}
-			if in, ok := set.instances[p]; ok || r.action == types.StackSetOperationActionCreate {
-				found++
-				results = append(results, result{place: p, ou: cmp.Or(through[account], in.OU)})
-			}
-		}
-		ragged := r.action == types.StackSetOperationActionUpdate && (found > 0 || named[account])
-		if found < len(r.regions) && (ragged || f.facts.RefuseAccountsWithNone) {
-			return nil, notFound("StackInstanceNotFoundException", "StackInstance not found")
-		}
-	}
-	return results, nil
 }
 
 // overridden returns an instance's overrides after a request's list, or why it cannot have them.

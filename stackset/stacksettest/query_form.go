@@ -1,14 +1,27 @@
 package stacksettest
 
 import (
+	"maps"
 	"net/url"
 	"strconv"
+	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
 )
 
 // form is a Query request. Its lists are nil if left out, and empty if sent empty.
 type form struct{ url.Values }
+
+// parseForm reads one pair at a time, since url.ParseQuery caps their number.
+func parseForm(body string) form {
+	q := form{url.Values{}}
+	for pair := range strings.SplitSeq(body, "&") {
+		if values, err := url.ParseQuery(pair); err == nil {
+			maps.Copy(q.Values, values)
+		}
+	}
+	return q
+}
 
 // members reads the entries of a list. field is one that every entry has.
 func members[T any](q form, name, field string, read func(prefix string) T) []T {
@@ -50,9 +63,19 @@ func (q form) pairs(name, key, value string) map[string]string {
 	return pairs
 }
 
+func (q form) filters() map[string]string { return q.pairs("Filters", ".Name", ".Values") }
+
+func (q form) place() place {
+	return place{q.Get("StackInstanceAccount"), q.Get("StackInstanceRegion")}
+}
+
 func (q form) parameters(name string) []parameter {
 	return members(q, name, ".ParameterKey", func(prefix string) parameter {
-		return parameter{key: q.Get(prefix + ".ParameterKey"), value: q.Get(prefix + ".ParameterValue"), usePrevious: q.flag(prefix + ".UsePreviousValue")}
+		return parameter{
+			key:         q.Get(prefix + ".ParameterKey"),
+			value:       q.Get(prefix + ".ParameterValue"),
+			usePrevious: q.flag(prefix + ".UsePreviousValue"),
+		}
 	})
 }
 
@@ -69,18 +92,37 @@ func (q form) submission() submission {
 	}}
 }
 
-// definition reads the members that CreateStackSet and UpdateStackSet share.
+func (q form) selection() selection {
+	return selection{
+		topLevelAccounts: q.list("Accounts"),
+		ous:              q.list("DeploymentTargets.OrganizationalUnitIds"),
+		accounts:         q.list("DeploymentTargets.Accounts"),
+		filter:           types.AccountFilterType(q.Get("DeploymentTargets.AccountFilterType")),
+		regions:          q.list("Regions"),
+	}
+}
+
+// definition reads an UpdateStackSet, or the members that CreateStackSet shares with one.
 func (q form) definition() setUpdate {
+	capability := func(name string) types.Capability { return types.Capability(q.Get(name)) }
 	u := setUpdate{
-		submission: q.submission(),
-		body:       q.Get("TemplateBody"), url: q.Get("TemplateURL"), usePreviousTemplate: q.flag("UsePreviousTemplate"),
-		parameters: q.parameters("Parameters"), tags: q.pairs("Tags", ".Key", ".Value"), description: q.Get("Description"),
-		capabilities: members(q, "Capabilities", "", func(name string) types.Capability { return types.Capability(q.Get(name)) }),
-		adminRole:    q.Get("AdministrationRoleARN"), execRole: q.Get("ExecutionRoleName"),
+		submission:          q.submission(),
+		selection:           q.selection(),
+		body:                q.Get("TemplateBody"),
+		url:                 q.Get("TemplateURL"),
+		usePreviousTemplate: q.flag("UsePreviousTemplate"),
+		parameters:          q.parameters("Parameters"),
+		tags:                q.pairs("Tags", ".Key", ".Value"),
+		description:         q.Get("Description"),
+		capabilities:        members(q, "Capabilities", "", capability),
+		adminRole:           q.Get("AdministrationRoleARN"),
+		execRole:            q.Get("ExecutionRoleName"),
 	}
 	if q.Has("AutoDeployment.Enabled") {
 		u.autoDeployment = &autoDeployment{
-			enabled: q.flag("AutoDeployment.Enabled"), retain: q.flag("AutoDeployment.RetainStacksOnAccountRemoval"), dependsOn: q.list("AutoDeployment.DependsOn"),
+			enabled:   q.flag("AutoDeployment.Enabled"),
+			retain:    q.flag("AutoDeployment.RetainStacksOnAccountRemoval"),
+			dependsOn: q.list("AutoDeployment.DependsOn"),
 		}
 	}
 	if q.Has("ManagedExecution.Active") {
@@ -92,11 +134,10 @@ func (q form) definition() setUpdate {
 
 func (q form) instanceRequest(action types.StackSetOperationAction) instanceRequest {
 	return instanceRequest{
-		submission: q.submission(), action: action, accounts: q.list("Accounts"), regions: q.list("Regions"),
-		overrides: q.parameters("ParameterOverrides"), retain: q.flag("RetainStacks"),
-		targets: deploymentTargets{
-			ous: q.list("DeploymentTargets.OrganizationalUnitIds"), accounts: q.list("DeploymentTargets.Accounts"),
-			filter: types.AccountFilterType(q.Get("DeploymentTargets.AccountFilterType")),
-		},
+		submission: q.submission(),
+		selection:  q.selection(),
+		action:     action,
+		overrides:  q.parameters("ParameterOverrides"),
+		retain:     q.flag("RetainStacks"),
 	}
 }

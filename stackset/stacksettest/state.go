@@ -44,45 +44,44 @@ type Instance struct {
 	Reason          string
 	Overrides       map[string]string // unmasked
 	LastOperationID string
+	// Outdated says that an update of the set has marked the instance, and has not deployed to it.
+	Outdated bool
 
-	outdated bool // the set's definition has moved on
-	hasStack bool
+	stack     *stack          // nil until a deployment has succeeded
+	drift     []resourceDrift // what the next detection will find
+	lastCheck driftCheck
 }
 
-// Current reports whether the instance's stack matches the set's definition.
-func (i Instance) Current() bool {
-	return i.Status == types.StackInstanceDetailedStatusSucceeded && !i.outdated
+// Current reports whether AWS calls the instance CURRENT. After a targeted update of tags alone it
+// does so for instances that lack the tags; [Fake.Stack] shows what an instance really has.
+func (i Instance) Current() bool { return i.Status == statusSucceeded && !i.Outdated }
+
+func (i Instance) inoperable() bool {
+	return i.Status == types.StackInstanceDetailedStatusInoperable ||
+		i.Status == types.StackInstanceDetailedStatusFailedImport
+}
+
+// stack is what the last deployment that succeeded gave an instance.
+type stack struct {
+	*definition
+	overrides map[string]string
+}
+
+// Stack is what is really deployed in one account and region.
+type Stack struct {
+	TemplateBody string
+	Parameters   map[string]string // the set's values with the instance's overrides over them, unmasked
+	Tags         map[string]string
 }
 
 // Operation is one operation on a set.
 type Operation struct {
-	ID          string
-	Action      types.StackSetOperationAction
-	Status      types.StackSetOperationStatus
-	Preferences types.StackSetOperationPreferences
-	Instances   []string // each one that it selected, as "account/region"
-}
-
-// AddOU puts an OU under a parent, and moves the accounts into it. A root, whose
-// ID starts with "r-", has the parent "".
-func (f *Fake) AddOU(id, parent string, accounts ...string) {
-	defer f.enter()()
-	f.org.parent[id] = parent
-	for _, account := range accounts {
-		f.org.home[account] = id
-	}
-}
-
-// FailAccount makes every operation fail in the account, with the reason. An empty reason mends it.
-func (f *Fake) FailAccount(account, reason string) {
-	defer f.enter()()
-	f.org.failing[account] = reason
-}
-
-// SuspendAccount makes operations skip the account, except a delete that retains the stacks.
-func (f *Fake) SuspendAccount(account string) {
-	defer f.enter()()
-	f.org.suspended[account] = true
+	ID           string
+	Action       types.StackSetOperationAction
+	Status       types.StackSetOperationStatus
+	Preferences  types.StackSetOperationPreferences
+	Instances    []string // each one that it selected when it began, as "account/region"
+	RetainStacks bool     // of a delete
 }
 
 // AddTemplate serves a template at a URL. Any other URL is denied, as S3 denies it.
@@ -103,7 +102,7 @@ func (f *Fake) AddStackSet(seed StackSet) string {
 	if err != nil {
 		panic(fmt.Sprintf("stacksettest: AddStackSet(%q): %v", seed.Name, err))
 	}
-	f.seeded()
+	f.forgetHistory()
 	return set.id
 }
 
@@ -113,23 +112,27 @@ func (f *Fake) AddInstances(setName string, instances ...Instance) {
 	defer f.enter()()
 	set := f.mustFind(setName)
 	for _, in := range instances {
-		in.Status = cmp.Or(in.Status, types.StackInstanceDetailedStatusSucceeded)
-		in.Overrides, in.hasStack = maps.Clone(in.Overrides), in.Current()
+		in.Status, in.Overrides = cmp.Or(in.Status, statusSucceeded), maps.Clone(in.Overrides)
+		if in.Status == statusSucceeded || in.Outdated {
+			in.stack = &stack{set.definition, in.Overrides}
+		}
 		set.instances[place{in.Account, in.Region}] = in
 		if in.OU != "" {
 			set.targets[target{in.OU, in.Region}] = true
-			f.org.home[in.Account] = cmp.Or(f.org.home[in.Account], in.OU)
+			f.org.ensureOU(in.OU)
+			f.org.ensureAccount(in.Account, in.OU)
 		}
 	}
 	set.order = nil
-	f.seeded()
+	f.forgetHistory()
 }
 
 // StartOperation starts somebody else's update, which touches no instance and keeps
 // the set busy for d. It returns the operation's ID, and panics if there is no such set.
 func (f *Fake) StartOperation(setName string, d time.Duration) string {
 	defer f.enter()()
-	op := &operation{id: f.newUUID(), action: types.StackSetOperationActionUpdate, duration: d}
+	op := f.newOperation(actionUpdate, submission{})
+	op.duration = d
 	f.start(f.mustFind(setName), op)
 	return op.id
 }
@@ -160,6 +163,27 @@ func (f *Fake) Instances(setName string) []Instance {
 	return instances
 }
 
+// Stack returns what the last deployment that succeeded gave an instance, and whether there was one.
+func (f *Fake) Stack(setName, account, region string) (Stack, bool) {
+	defer f.enter()()
+	set, ok := f.sets[setName]
+	if !ok {
+		return Stack{}, false
+	}
+	s := set.instances[place{account, region}].stack
+	if s == nil {
+		return Stack{}, false
+	}
+	parameters := map[string]string{}
+	for key, value := range s.Parameters {
+		if override, ok := s.overrides[key]; ok {
+			value = override
+		}
+		parameters[key] = value
+	}
+	return Stack{TemplateBody: s.TemplateBody, Parameters: parameters, Tags: maps.Clone(s.Tags)}, true
+}
+
 // Operations returns a set's operations, oldest first.
 func (f *Fake) Operations(setName string) []Operation {
 	defer f.enter()()
@@ -169,7 +193,9 @@ func (f *Fake) Operations(setName string) []Operation {
 	}
 	var operations []Operation
 	for _, op := range set.operations {
-		shown := Operation{ID: op.id, Action: op.action, Status: op.status, Preferences: op.preferences}
+		shown := Operation{
+			ID: op.id, Action: op.action, Status: op.status, Preferences: op.preferences, RetainStacks: op.retain,
+		}
 		for _, r := range op.results {
 			shown.Instances = append(shown.Instances, r.account+"/"+r.region)
 		}
@@ -184,9 +210,4 @@ func (f *Fake) mustFind(name string) *stackSet {
 		panic(fmt.Sprintf("stacksettest: no stack set %q; seed it with AddStackSet", name))
 	}
 	return set
-}
-
-func (f *Fake) newUUID() string {
-	f.serial++
-	return fmt.Sprintf("00000000-0000-4000-8000-%012d", f.serial)
 }

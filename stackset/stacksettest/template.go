@@ -17,6 +17,8 @@ const (
 	maxBodyBytes = 51_200
 )
 
+var errOneTemplate = invalid("Exactly one of TemplateBody or TemplateUrl must be specified")
+
 // template is the part of a template that the fake reads.
 type template struct {
 	Description string                 `yaml:"Description"`
@@ -34,13 +36,23 @@ type declaration struct {
 
 func parseTemplate(body string) (template, error) {
 	if json.Valid([]byte(body)) {
-		body = strings.ReplaceAll(body, "\t", " ") // JSON is YAML, but for its tabs.
+		body = plainJSON(body)
 	}
 	var t template
 	if err := yaml.Unmarshal([]byte(body), &t); err != nil {
 		return t, invalid("Template format error: unsupported structure.")
 	}
 	return t, nil
+}
+
+// plainJSON writes valid JSON again without what YAML lacks: tabs, and escapes such as surrogate pairs.
+func plainJSON(body string) string {
+	var document any
+	decoder := json.NewDecoder(strings.NewReader(body))
+	decoder.UseNumber()
+	_ = decoder.Decode(&document)
+	plain, _ := json.Marshal(document)
+	return string(plain)
 }
 
 func templateDeclaring(parameters map[string]string) string {
@@ -56,9 +68,10 @@ func templateDeclaring(parameters map[string]string) string {
 func (f *Fake) fetchTemplate(body, url string) (string, error) {
 	switch {
 	case (body == "") == (url == ""):
-		return "", invalid("Exactly one of TemplateBody or TemplateUrl must be specified")
+		return "", errOneTemplate
 	case len(body) > maxBodyBytes:
-		return "", invalid("1 validation error detected: Value '%s' at 'templateBody' failed to satisfy constraint: Member must have length less than or equal to %d", body, maxBodyBytes)
+		return "", invalid("1 validation error detected: Value '%s' at 'templateBody' failed to satisfy constraint: "+
+			"Member must have length less than or equal to %d", body, maxBodyBytes)
 	case body != "":
 		return body, nil
 	case f.templates[url] == "":
@@ -69,8 +82,8 @@ func (f *Fake) fetchTemplate(body, url string) (string, error) {
 
 func (t template) noEcho(key string) bool { return strings.EqualFold(t.Parameters[key].NoEcho, "true") }
 
-// shown returns the values as a read gives them, with NoEcho ones masked.
-func (t template) shown(values map[string]string) map[string]string {
+// masked returns the values as a read gives them, with **** for the NoEcho ones.
+func (t template) masked(values map[string]string) map[string]string {
 	values = maps.Clone(values)
 	for key := range values {
 		if t.noEcho(key) {
@@ -94,7 +107,9 @@ func (t template) needsIAM() bool {
 }
 
 func (t template) checkCapabilities(given []types.Capability) error {
-	if t.needsIAM() && !slices.Contains(given, types.CapabilityCapabilityIam) && !slices.Contains(given, types.CapabilityCapabilityNamedIam) {
+	acknowledged := slices.Contains(given, types.CapabilityCapabilityIam) ||
+		slices.Contains(given, types.CapabilityCapabilityNamedIam)
+	if t.needsIAM() && !acknowledged {
 		return wire.Errorf("InsufficientCapabilitiesException", "Requires capabilities : [CAPABILITY_IAM]")
 	}
 	return nil
@@ -102,7 +117,7 @@ func (t template) checkCapabilities(given []types.Capability) error {
 
 // resolve returns a value for each declared parameter: the given one, or its default.
 func (t template) resolve(given map[string]string) (map[string]string, error) {
-	if err := t.checkDeclared(slices.Sorted(maps.Keys(given))); err != nil {
+	if err := t.checkDeclared(slices.Sorted(maps.Keys(given))...); err != nil {
 		return nil, err
 	}
 	values := map[string]string{}
@@ -122,7 +137,7 @@ func (t template) resolve(given map[string]string) (map[string]string, error) {
 	return values, nil
 }
 
-func (t template) checkDeclared(keys []string) error {
+func (t template) checkDeclared(keys ...string) error {
 	for _, key := range keys {
 		if _, ok := t.Parameters[key]; !ok {
 			return invalid("Parameters: [%s] do not exist in the template", key)
