@@ -152,7 +152,7 @@ type refusal struct {
 	message string
 }
 
-func firstOf(refusals ...refusal) error {
+func firstRefusal(refusals ...refusal) error {
 	for _, r := range refusals {
 		if r.applies {
 			return refuse("%s", r.message)

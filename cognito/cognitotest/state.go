@@ -37,8 +37,8 @@ func (f *Fake) Seed(body string) error {
 		if where.poolID == "" || k != pools && where.id == "" {
 			return fmt.Errorf("cognitotest: seed: the %s lacks an identifier", k.envelope)
 		}
-		f.plant(where, state)
-		f.plantNeeds(where.poolID, state)
+		f.seed(where, state)
+		f.seedDependencies(where.poolID, state)
 		return nil
 	}
 	return errors.New("cognitotest: seed: no UserPool, UserPoolClient, IdentityProvider or ResourceServer at the top of the body")
@@ -52,15 +52,15 @@ func (f *Fake) SeedMFAConfig(poolID, body string) error {
 	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.plantNeeds(poolID, nil)
+	f.seedDependencies(poolID, nil)
 	pool := clone(f.latest(key{kind: pools, poolID: poolID}))
-	f.plant(key{kind: factors, poolID: poolID}, splitMFA(pool, config))
-	f.plant(key{kind: pools, poolID: poolID}, pool)
+	f.seed(key{kind: mfaSettings, poolID: poolID}, splitMFA(pool, config))
+	f.seed(key{kind: pools, poolID: poolID}, pool)
 	return nil
 }
 
-// plant stores a state that has always been there.
-func (f *Fake) plant(k key, state object) {
+// seed stores a state that has always been there.
+func (f *Fake) seed(k key, state object) {
 	for _, date := range []string{"CreationDate", "LastModifiedDate"} {
 		if printed, err := time.Parse(time.RFC3339, text(state, date)); err == nil {
 			state[date] = float64(printed.Unix()) // The CLI prints what AWS sends as a number.
@@ -72,15 +72,15 @@ func (f *Fake) plant(k key, state object) {
 	f.records[k] = history{{state: state}}
 }
 
-func (f *Fake) plantNeeds(poolID string, client object) {
+func (f *Fake) seedDependencies(poolID string, client object) {
 	if k := (key{kind: pools, poolID: poolID}); f.latest(k) == nil {
 		pool := object{"Id": poolID, "Name": "example"}
 		fillPool(pool)
-		f.plant(k, pool)
+		f.seed(k, pool)
 	}
 	for _, name := range texts(client, "SupportedIdentityProviders") {
 		if !f.hasProvider(poolID, name) {
-			f.plant(key{providers, poolID, name}, object{
+			f.seed(key{providers, poolID, name}, object{
 				"UserPoolId": poolID, "ProviderName": name, "ProviderType": "SAML",
 				"ProviderDetails": object{"MetadataURL": "https://idp.example.com/metadata"},
 			})
@@ -93,7 +93,7 @@ func (f *Fake) plantNeeds(poolID string, client object) {
 			inherit(server, f.latest(k), "Name", "Scopes")
 			fill(server, object{"Name": "example"})
 			server["Scopes"] = append(typed[[]any](server, "Scopes"), object{"ScopeName": scope[slash+1:], "ScopeDescription": "example"})
-			f.plant(k, server)
+			f.seed(k, server)
 		}
 	}
 }

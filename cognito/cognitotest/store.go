@@ -19,8 +19,8 @@ var (
 	clients   = kind{envelope: "UserPoolClient", idMember: "ClientId", dated: true}
 	providers = kind{envelope: "IdentityProvider", idMember: "ProviderName", dated: true}
 	servers   = kind{envelope: "ResourceServer", idMember: "Identifier"}
-	// factors holds the MFA settings that a pool's description lacks.
-	factors = kind{envelope: "MFAConfig"}
+	// mfaSettings holds the MFA settings that a pool's description lacks.
+	mfaSettings = kind{envelope: "MFAConfig"}
 )
 
 type key struct {
@@ -52,12 +52,12 @@ func (h history) asOf(t time.Time) object {
 func (f *Fake) latest(k key) object  { return f.records[k].asOf(time.Now()) }
 func (f *Fake) visible(k key) object { return f.records[k].asOf(time.Now().Add(-f.options.ReadLag)) }
 
-// find returns a resource as look sees it, or AWS's error for its absence.
-func (f *Fake) find(k key, look func(key) object) (object, error) {
-	if look(key{kind: pools, poolID: k.poolID}) == nil {
+// find returns a resource as read sees it, or AWS's error for its absence.
+func (f *Fake) find(k key, read func(key) object) (object, error) {
+	if read(key{kind: pools, poolID: k.poolID}) == nil {
 		return nil, wire.Errorf("ResourceNotFoundException", "User pool %s does not exist.", k.poolID)
 	}
-	state := look(k)
+	state := read(k)
 	if state == nil {
 		return nil, wire.Errorf("ResourceNotFoundException", "%s %s does not exist.", k.envelope, k.id)
 	}
@@ -92,7 +92,7 @@ func (f *Fake) updater(k kind, next transition) func(object) (object, error) {
 		if err != nil {
 			return nil, err
 		}
-		return f.advance(k.keyIn(in), next, old, in)
+		return f.write(k.keyIn(in), next, old, in)
 	}
 }
 
@@ -104,11 +104,11 @@ func (f *Fake) creator(k kind, next transition) func(object) (object, error) {
 		if f.latest(k.keyIn(in)) != nil {
 			return nil, refuse("%s %s already exists.", k.envelope, text(in, k.idMember))
 		}
-		return f.advance(k.keyIn(in), next, object{"ProviderType": in["ProviderType"]}, in)
+		return f.write(k.keyIn(in), next, object{"ProviderType": in["ProviderType"]}, in)
 	}
 }
 
-func (f *Fake) advance(k key, next transition, old, in object) (object, error) {
+func (f *Fake) write(k key, next transition, old, in object) (object, error) {
 	state, err := next(old, clone(in))
 	if err != nil {
 		return nil, err

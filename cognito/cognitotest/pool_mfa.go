@@ -7,11 +7,11 @@ import (
 
 //nolint:gosec // Members' names, not credentials.
 const (
-	needsSMS    = "SMS configuration is required when phone_number is selected for auto verification"
-	smsFactor   = "SmsMfaConfiguration"
-	totpFactor  = "SoftwareTokenMfaConfiguration"
-	emailFactor = "EmailMfaConfiguration"
-	passkeyRole = "WebAuthnConfiguration.FactorConfiguration"
+	needsSMS      = "SMS configuration is required when phone_number is selected for auto verification"
+	smsFactor     = "SmsMfaConfiguration"
+	totpFactor    = "SoftwareTokenMfaConfiguration"
+	emailFactor   = "EmailMfaConfiguration"
+	passkeyFactor = "WebAuthnConfiguration.FactorConfiguration"
 )
 
 // The pool's description and its MFA settings share these members.
@@ -37,12 +37,12 @@ func splitMFA(pool, config object) object {
 }
 
 // mfa joins again what splitMFA parted.
-func (f *Fake) mfa(poolID string, look func(key) object) (object, error) {
-	pool, err := f.find(key{kind: pools, poolID: poolID}, look)
+func (f *Fake) mfa(poolID string, read func(key) object) (object, error) {
+	pool, err := f.find(key{kind: pools, poolID: poolID}, read)
 	if err != nil {
 		return nil, err
 	}
-	config := clone(look(key{kind: factors, poolID: poolID}))
+	config := clone(read(key{kind: mfaSettings, poolID: poolID}))
 	config["MfaConfiguration"] = cmp.Or(text(pool, "MfaConfiguration"), "OFF")
 	if config["MfaConfiguration"] == "OFF" {
 		delete(config, totpFactor)
@@ -65,8 +65,8 @@ func (f *Fake) setMFA(in object) (object, error) {
 		return nil, err
 	}
 	mode := cmp.Or(text(in, "MfaConfiguration"), "OFF")
-	passkeysSuffice := text(in, passkeyRole) == "MULTI_FACTOR_WITH_USER_VERIFICATION"
-	err = firstOf(
+	passkeysSuffice := text(in, passkeyFactor) == "MULTI_FACTOR_WITH_USER_VERIFICATION"
+	err = firstRefusal(
 		refusal{
 			mode == "OFF" && (has(in, smsFactor) || has(in, totpFactor) || has(in, emailFactor)),
 			"Invalid MFA configuration given, can't turn off MFA and configure an MFA together.",
@@ -86,7 +86,7 @@ func (f *Fake) setMFA(in object) (object, error) {
 		return nil, err
 	}
 	pool = clone(pool)
-	f.save(factors.keyIn(in), splitMFA(pool, in))
+	f.save(mfaSettings.keyIn(in), splitMFA(pool, in))
 	fillSMS(pool)
 	f.save(pools.keyIn(in), pool)
 	return f.mfa(text(in, "UserPoolId"), f.latest)

@@ -29,7 +29,7 @@ var (
 		"Policies.SignInPolicy.AllowedFirstAuthFactors":  []any{"PASSWORD"},
 		"VerificationMessageTemplate.DefaultEmailOption": "CONFIRM_WITH_CODE",
 	}
-	messageTwins = map[string]string{
+	mirroredMessages = map[string]string{
 		"EmailVerificationMessage": "VerificationMessageTemplate.EmailMessage",
 		"EmailVerificationSubject": "VerificationMessageTemplate.EmailSubject",
 		"SmsVerificationMessage":   "VerificationMessageTemplate.SmsMessage",
@@ -50,7 +50,7 @@ func (f *Fake) createPool(in object) (object, error) {
 	id := fmt.Sprintf("us-east-1_Fake%05d", f.serial)
 	fill(in, object{"UserPoolTier": "ESSENTIALS"})
 	fixed := object{"Id": id, "Arn": "arn:aws:cognito-idp:us-east-1:123456789012:userpool/" + id}
-	return f.advance(key{kind: pools, poolID: id}, f.nextPool, fixed, in)
+	return f.write(key{kind: pools, poolID: id}, f.nextPool, fixed, in)
 }
 
 func (f *Fake) updatePool(in object) (object, error) {
@@ -98,7 +98,7 @@ func (f *Fake) nextPool(old, pool object) (object, error) {
 			child(pool, "UserPoolTags")[tag] = value
 		}
 	}
-	f.tieTwins(pool)
+	f.mirrorFields(pool)
 	if devices := child(pool, "DeviceConfiguration"); f.options.Contrary && len(devices) == 0 {
 		delete(pool, "DeviceConfiguration")
 	}
@@ -114,7 +114,7 @@ func (f *Fake) checkPoolRequest(in object) error {
 	for tag := range child(in, "UserPoolTags") {
 		sendsReservedTag = sendsReservedTag || strings.HasPrefix(tag, "aws:")
 	}
-	return firstOf(
+	return firstRefusal(
 		refusal{
 			has(in, legacyDays) && (has(in, temporaryDays) || f.options.Contrary),
 			"Please use TemporaryPasswordValidityDays in PasswordPolicy instead of UnusedAccountValidityDays",
@@ -131,20 +131,20 @@ func (f *Fake) checkPoolRequest(in object) error {
 
 func defaultACR(level string) string { return "urn:cognito:loa:" + strings.TrimPrefix(level, "Level") }
 
-func (f *Fake) tieTwins(pool object) {
-	tie := func(winner, loser string) {
+func (f *Fake) mirrorFields(pool object) {
+	mirror := func(winner, loser string) {
 		value := cmp.Or(at(pool, winner), at(pool, loser))
 		put(pool, winner, value)
 		put(pool, loser, value)
 	}
-	for legacy, template := range messageTwins {
+	for legacy, template := range mirroredMessages {
 		if f.options.Contrary {
-			tie(legacy, template)
+			mirror(legacy, template)
 		} else {
-			tie(template, legacy)
+			mirror(template, legacy)
 		}
 	}
-	if tie(preTokenARN, preToken); has(pool, preToken) {
+	if mirror(preTokenARN, preToken); has(pool, preToken) {
 		fill(pool, object{"LambdaConfig.PreTokenGenerationConfig.LambdaVersion": "V1_0"})
 	}
 }
@@ -196,14 +196,14 @@ func checkTier(old, pool object) error {
 func (f *Fake) checkPool(pool object) error {
 	verified, link := texts(pool, "AutoVerifiedAttributes"), text(pool, "VerificationMessageTemplate.EmailMessageByLink")
 	unverified := func(attribute string) bool { return !slices.Contains(verified, attribute) }
-	return firstOf(
+	return firstRefusal(
 		refusal{
 			slices.ContainsFunc(texts(pool, "UserAttributeUpdateSettings.AttributesRequireVerificationBeforeUpdate"), unverified),
 			"All attributes in AttributesRequireVerificationBeforeUpdate must exist in AutoVerifiedAttributes",
 		},
 		refusal{!unverified("phone_number") && !has(pool, "SmsConfiguration"), needsSMS},
 		refusal{
-			text(pool, "MfaConfiguration") != "OFF" && !has(pool, "SmsConfiguration") && !hasFactor(f.latest(key{kind: factors, poolID: text(pool, "Id")})),
+			text(pool, "MfaConfiguration") != "OFF" && !has(pool, "SmsConfiguration") && !hasFactor(f.latest(key{kind: mfaSettings, poolID: text(pool, "Id")})),
 			"SMS configuration and Auto verification for phone_number are required when MFA is required/optional",
 		},
 		refusal{link != "" && !strings.Contains(link, "{##"), "The message is invalid."},

@@ -21,7 +21,7 @@ func (f *Fake) createClient(in object) (object, error) {
 	}
 	delete(in, "GenerateSecret")
 	fill(in, clientDefaults)
-	return f.advance(clients.keyIn(in), f.nextClient, fixed, in)
+	return f.write(clients.keyIn(in), f.nextClient, fixed, in)
 }
 
 func (f *Fake) listClients(in object) (object, error) {
@@ -99,7 +99,7 @@ func checkClient(client object) error {
 		}
 	}
 	session := number(client, "AuthSessionValidity")
-	return firstOf(
+	return firstRefusal(
 		refusal{modern > 0 && modern < len(flows), "Auth flow name with prefix 'ALLOW' cannot be used with legacy auth flow names."},
 		refusal{
 			text(client, "RefreshTokenRotation.Feature") == "ENABLED" && slices.Contains(flows, "ALLOW_REFRESH_TOKEN_AUTH"),
@@ -128,7 +128,7 @@ func checkOAuth(client object) error {
 			return refuse("%s cannot use the HTTP protocol.", raw)
 		}
 	}
-	return firstOf(
+	return firstRefusal(
 		refusal{
 			flag(client, "AllowedOAuthFlowsUserPoolClient") && (len(flows) == 0 || !has(client, "AllowedOAuthScopes")),
 			"AllowedOAuthFlows and AllowedOAuthScopes are required if user pool client is allowed to use OAuth flows.",
@@ -149,7 +149,7 @@ func checkValidity(client object) error {
 		return number(client, token+"Validity") * map[string]float64{"seconds": 1, "minutes": minute, "hours": hour, "days": day}[unit]
 	}
 	access, id, refresh := seconds("AccessToken", "hours"), seconds("IdToken", "hours"), seconds("RefreshToken", "days")
-	return firstOf(
+	return firstRefusal(
 		refusal{min(access, id) < 5*minute || max(access, id) > day || refresh < hour || refresh > 3650*day, "Invalid range for token validity."},
 		refusal{max(access, id) > refresh, "Access and Id Token expiration times must be less than or equal to refresh token expiration times."},
 	)
