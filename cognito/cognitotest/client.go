@@ -10,43 +10,27 @@ import (
 	"github.com/awsteady/awsteady/internal/testing/wire"
 )
 
+const rotationFeature = "Refresh Token Rotation"
+
+// createClient makes a client whether or not another has the name.
 func (f *Fake) createClient(in object) (object, error) {
-	if _, err := f.find(pools.keyIn(in), f.latest); err != nil {
-		return nil, err
-	}
 	in["ClientId"] = fmt.Sprintf("example%019d", f.serial)
 	fixed := object{}
-	if flag(in, "GenerateSecret") {
-		fixed["ClientSecret"] = fmt.Sprintf("examplesecret%019d", f.serial)
+	switch generate := flag(in, "GenerateSecret"); {
+	case generate && has(in, "ClientSecret"):
+		return nil, refuse("A client secret cannot be both given and generated.")
+	case generate && flag(in, "PublishSecretsInAWSSecretsManager"):
+		fixed["ClientSecretArn"] = "arn:aws:secretsmanager:" + f.region + ":" + accountID + ":secret:" + text(in, "ClientId")
+	case generate:
+		fixed["ClientSecret"] = f.newSecret()
 	}
 	delete(in, "GenerateSecret")
 	fill(in, clientDefaults)
-	return f.write(clients.keyIn(in), f.nextClient, fixed, in)
+	fill(in, object{"TokenValidityUnits": object{}})
+	return f.create(clients.keyIn(in), f.nextClient, fixed, in)
 }
 
-func (f *Fake) listClients(in object) (object, error) {
-	const maxPage = 60
-	if _, err := f.find(pools.keyIn(in), f.visible); err != nil {
-		return nil, err
-	}
-	limit := cmp.Or(int(number(in, "MaxResults")), maxPage)
-	var all []object
-	for k := range f.records {
-		if client := f.visible(k); client != nil && k.kind == clients && k.poolID == text(in, "UserPoolId") {
-			all = append(all, object{"UserPoolId": k.poolID, "ClientId": k.id, "ClientName": client["ClientName"]})
-		}
-	}
-	slices.SortFunc(all, func(a, b object) int { return strings.Compare(text(a, "ClientId"), text(b, "ClientId")) })
-	page, next, ok := wire.Page(wire.Paging{Size: f.options.PageSize, Empty: f.options.EmptyPages}, all, text(in, "NextToken"), limit)
-	if !ok || limit > maxPage {
-		return nil, refuse("Invalid NextToken or MaxResults.")
-	}
-	out := object{"UserPoolClients": page}
-	if next != "" {
-		out["NextToken"] = next
-	}
-	return out, nil
-}
+func rotates(client object) bool { return text(client, "RefreshTokenRotation.Feature") == "ENABLED" }
 
 var clientDefaults = object{
 	"AllowedOAuthFlowsUserPoolClient": false, "AuthSessionValidity": 3.0, "EnableTokenRevocation": true,
@@ -70,7 +54,14 @@ func (f *Fake) nextClient(old, client object) (object, error) {
 		}
 	}
 	f.fillClient(old, client)
-	return client, cmp.Or(checkClient(client), checkOAuth(client), checkValidity(client), f.checkReferences(old, client))
+	return client, cmp.Or(
+		f.checkClient(client),
+		f.checkOAuth(client),
+		checkValidity(client),
+		f.checkReferences(old, client),
+		f.checkAttributes(old, client),
+		f.checkAboveLite(text(client, "UserPoolId"), rotationFeature, rotates(client) && !rotates(old)),
+	)
 }
 
 func (f *Fake) fillClient(old, client object) {
@@ -91,7 +82,7 @@ func (f *Fake) fillClient(old, client object) {
 	}
 }
 
-func checkClient(client object) error {
+func (f *Fake) checkClient(client object) error {
 	flows, modern := texts(client, "ExplicitAuthFlows"), 0
 	for _, flow := range flows {
 		if strings.HasPrefix(flow, "ALLOW_") {
@@ -100,24 +91,26 @@ func checkClient(client object) error {
 	}
 	session := number(client, "AuthSessionValidity")
 	return firstRefusal(
+		badName(client, "ClientName", namePattern, 128),
+		refusal{
+			len(texts(client, "CallbackURLs")) > 100 || len(texts(client, "LogoutURLs")) > 100 ||
+				len(texts(client, "AllowedOAuthScopes")) > 50,
+			"A client can have 100 callback URLs, 100 logout URLs and 50 scopes.",
+		},
 		refusal{modern > 0 && modern < len(flows), "Auth flow name with prefix 'ALLOW' cannot be used with legacy auth flow names."},
 		refusal{
-			text(client, "RefreshTokenRotation.Feature") == "ENABLED" && slices.Contains(flows, "ALLOW_REFRESH_TOKEN_AUTH"),
+			rotates(client) && slices.Contains(flows, "ALLOW_REFRESH_TOKEN_AUTH"),
 			"ALLOW_REFRESH_TOKEN_AUTH is not a permitted ExplicitAuthFlow when refresh token rotation is enabled.",
 		},
 		refusal{has(client, "AuthSessionValidity") && (session < 3 || session > 15), "Invalid range for AuthSessionValidity."},
 		refusal{
-			flag(client, "EnablePropagateAdditionalUserContextData") && !hasSecret(client),
+			flag(client, "EnablePropagateAdditionalUserContextData") && len(f.secretIDs(client, f.latest)) == 0,
 			"Client Secret is required to set EnablePropagateAdditionalUserContextData as true",
 		},
 	)
 }
 
-func hasSecret(client object) bool {
-	return has(client, "ClientSecret") || has(client, "ClientSecretArn")
-}
-
-func checkOAuth(client object) error {
+func (f *Fake) checkOAuth(client object) error {
 	flows, callbacks, redirect := texts(client, "AllowedOAuthFlows"), texts(client, "CallbackURLs"), text(client, "DefaultRedirectURI")
 	browser, machine := slices.Contains(flows, "code") || slices.Contains(flows, "implicit"), slices.Contains(flows, "client_credentials")
 	if browser && len(callbacks) == 0 {
@@ -134,7 +127,7 @@ func checkOAuth(client object) error {
 			"AllowedOAuthFlows and AllowedOAuthScopes are required if user pool client is allowed to use OAuth flows.",
 		},
 		refusal{machine && browser, "client_credentials flow can not be selected along with code flow or implicit flow."},
-		refusal{machine && !hasSecret(client), "client_credentials flow can not be selected if client does not have a client secret."},
+		refusal{machine && len(f.secretIDs(client, f.latest)) == 0, "client_credentials flow can not be selected if client does not have a client secret."},
 		refusal{has(client, "DefaultRedirectURI") && !slices.Contains(callbacks, redirect), "The default redirect URI " + redirect + " is not in the callback URIs list."},
 	)
 }
@@ -171,6 +164,24 @@ func (f *Fake) checkReferences(old, client object) error {
 	return nil
 }
 
+// checkAttributes refuses a custom attribute that the pool lacks. A pool that was seeded with no schema takes any.
+func (f *Fake) checkAttributes(old, client object) error {
+	schema := objects(f.latest(pools.keyIn(client)), "SchemaAttributes")
+	verb := "creating"
+	if has(old, "ClientId") {
+		verb = "updating"
+	}
+	for _, access := range []string{"Read", "Write"} {
+		for _, name := range texts(client, access+"Attributes") {
+			added := strings.Contains(name, customPrefix) && !slices.Contains(texts(old, access+"Attributes"), name)
+			if added && len(schema) > 0 && indexOfAttribute(schema, name) < 0 {
+				return refuse("Invalid %s attributes specified while %s a client", strings.ToLower(access), verb)
+			}
+		}
+	}
+	return nil
+}
+
 func (f *Fake) hasProvider(poolID, name string) bool {
 	return name == "COGNITO" || f.latest(key{providers, poolID, name}) != nil
 }
@@ -180,8 +191,7 @@ func (f *Fake) hasScope(poolID, scope string) bool {
 	if slash < 0 {
 		return slices.Contains([]string{"aws.cognito.signin.user.admin", "email", "openid", "phone", "profile"}, scope)
 	}
-	return slices.ContainsFunc(typed[[]any](f.latest(key{servers, poolID, scope[:slash]}), "Scopes"), func(item any) bool {
-		defined, _ := item.(object)
+	return slices.ContainsFunc(objects(f.latest(key{servers, poolID, scope[:slash]}), "Scopes"), func(defined object) bool {
 		return text(defined, "ScopeName") == scope[slash+1:]
 	})
 }

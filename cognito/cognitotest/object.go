@@ -12,6 +12,7 @@ import (
 // SDK's types, so that it can hold members which the SDK does not know.
 type object = map[string]any
 
+// at returns the member at a path such as "Policies.PasswordPolicy", or nil.
 func at(o object, path string) any {
 	name, rest, nested := strings.Cut(path, ".")
 	if nested {
@@ -31,14 +32,33 @@ func number(o object, path string) float64 { return typed[float64](o, path) }
 func flag(o object, path string) bool      { return typed[bool](o, path) }
 func has(o object, path string) bool       { return at(o, path) != nil }
 
-func texts(o object, path string) []string {
-	var values []string
+func texts(o object, path string) []string   { return items[string](o, path) }
+func objects(o object, path string) []object { return items[object](o, path) }
+
+func items[T any](o object, path string) []T {
+	var values []T
 	for _, item := range typed[[]any](o, path) {
-		if value, ok := item.(string); ok {
+		if value, ok := item.(T); ok {
 			values = append(values, value)
 		}
 	}
 	return values
+}
+
+// asList returns values as a decoded JSON list.
+func asList[T any](values []T) []any {
+	list := make([]any, len(values))
+	for i, value := range values {
+		list[i] = value
+	}
+	return list
+}
+
+// pick returns a copy of some of o's members.
+func pick(o object, names ...string) object {
+	picked := object{}
+	inherit(picked, o, names...)
+	return picked
 }
 
 // put sets a member, and makes the objects that lead to it. Nil removes it.

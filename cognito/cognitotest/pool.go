@@ -46,10 +46,32 @@ const (
 	acrLevels     = 4
 )
 
+// defaultRecovery is what a new pool gets. Pools of 2019 and before show no recovery setting.
+var defaultRecovery = object{"AccountRecoverySetting.RecoveryMechanisms": []any{
+	object{"Name": "verified_email", "Priority": 1.0},
+	object{"Name": "verified_phone_number", "Priority": 2.0},
+}}
+
+// createPool makes a pool whether or not another has the name.
 func (f *Fake) createPool(in object) (object, error) {
-	id := fmt.Sprintf("us-east-1_Fake%05d", f.serial)
+	schema, err := f.newSchema(objects(in, "Schema"))
+	err = cmp.Or(err, f.checkQuota(pools, ""), firstRefusal(refusal{
+		len(texts(in, "AliasAttributes")) > 0 && len(texts(in, "UsernameAttributes")) > 0,
+		"Only one of the aliasAttributes or usernameAttributes can be set in a User pool.",
+	}))
+	if err != nil {
+		return nil, err
+	}
+	delete(in, "Schema")
+	fill(in, defaultRecovery)
 	fill(in, object{"UserPoolTier": "ESSENTIALS"})
-	fixed := object{"Id": id, "Arn": "arn:aws:cognito-idp:us-east-1:123456789012:userpool/" + id}
+	id := fmt.Sprintf("%s_Fake%05d", f.region, f.serial)
+	fixed := object{
+		"Id":                     id,
+		"Arn":                    "arn:aws:cognito-idp:" + f.region + ":" + accountID + ":userpool/" + id,
+		"SchemaAttributes":       schema,
+		"EstimatedNumberOfUsers": 0.0,
+	}
 	return f.write(key{kind: pools, poolID: id}, f.nextPool, fixed, in)
 }
 
@@ -58,13 +80,25 @@ func (f *Fake) updatePool(in object) (object, error) {
 	return object{}, err
 }
 
+// deletePool asks no question about users, who go with the pool.
 func (f *Fake) deletePool(in object) (object, error) {
 	pool, err := f.find(pools.keyIn(in), f.latest)
 	if err != nil {
 		return nil, err
 	}
-	if text(pool, "DeletionProtection") == "ACTIVE" {
-		return nil, refuse("The user pool cannot be deleted because deletion protection is activated.")
+	err = firstRefusal(
+		refusal{
+			text(pool, "DeletionProtection") == "ACTIVE",
+			"The user pool cannot be deleted because deletion protection is activated. " +
+				"Deletion protection must be inactivated first.",
+		},
+		refusal{
+			has(pool, prefixDomain) || has(pool, customDomain),
+			"User pool cannot be deleted. It has a domain configured that should be deleted first.",
+		},
+	)
+	if err != nil {
+		return nil, err
 	}
 	for k := range f.records {
 		if k.poolID == text(in, "UserPoolId") {
@@ -92,6 +126,9 @@ func (f *Fake) nextPool(old, pool object) (object, error) {
 	case has(old, "UserPoolTier"):
 		fill(pool, object{"UserPoolTier": "ESSENTIALS"})
 	}
+	if has(old, "AccountRecoverySetting") {
+		fill(pool, defaultRecovery)
+	}
 	for tag, value := range child(old, "UserPoolTags") {
 		if strings.HasPrefix(tag, "aws:") {
 			fill(pool, object{"UserPoolTags": object{}})
@@ -103,7 +140,8 @@ func (f *Fake) nextPool(old, pool object) (object, error) {
 		delete(pool, "DeviceConfiguration")
 	}
 	fillPool(pool)
-	return pool, cmp.Or(checkTier(old, pool), f.checkPool(pool))
+	f.showChoices(old, pool)
+	return pool, cmp.Or(f.checkTier(old, pool), f.checkPool(pool), f.checkFirstFactors(old, pool))
 }
 
 func (f *Fake) checkPoolRequest(in object) error {
@@ -115,6 +153,7 @@ func (f *Fake) checkPoolRequest(in object) error {
 		sendsReservedTag = sendsReservedTag || strings.HasPrefix(tag, "aws:")
 	}
 	return firstRefusal(
+		badName(in, "PoolName", namePattern, 128),
 		refusal{
 			has(in, legacyDays) && (has(in, temporaryDays) || f.options.Contrary),
 			"Please use TemporaryPasswordValidityDays in PasswordPolicy instead of UnusedAccountValidityDays",
@@ -131,6 +170,7 @@ func (f *Fake) checkPoolRequest(in object) error {
 
 func defaultACR(level string) string { return "urn:cognito:loa:" + strings.TrimPrefix(level, "Level") }
 
+// mirrorFields gives one value to each pair of fields that AWS keeps equal.
 func (f *Fake) mirrorFields(pool object) {
 	mirror := func(winner, loser string) {
 		value := cmp.Or(at(pool, winner), at(pool, loser))
@@ -171,24 +211,58 @@ func fillPool(pool object) {
 	if dcr := child(pool, "DcrConfiguration"); dcr != nil {
 		fill(dcr, object{"EnableStatus": "Enabled"})
 	}
-	fillSMS(pool)
-}
-
-func fillSMS(pool object) {
 	if len(child(pool, "SmsConfiguration")) == 0 {
 		delete(pool, "SmsConfiguration")
-	} else if has(pool, "SmsConfiguration.SnsCallerArn") {
-		region, _, _ := strings.Cut(text(pool, "Id"), "_")
-		fill(pool, object{"SmsConfiguration.SnsRegion": region})
 	}
 }
 
-func checkTier(old, pool object) error {
-	protected := func(pool object) bool { return cmp.Or(text(pool, threatMode), "OFF") != "OFF" }
+// showChoices adds the values that AWS picks when the caller gives none. Whether it shows them is not known.
+func (f *Fake) showChoices(old, pool object) {
+	if f.options.Contrary {
+		return
+	}
+	if has(pool, "SmsConfiguration.SnsCallerArn") {
+		region, _, _ := strings.Cut(text(pool, "Id"), "_")
+		if region == "ap-northeast-2" { // Seoul must send its messages through Tokyo.
+			region = "ap-northeast-1"
+		}
+		fill(pool, object{"SmsConfiguration.SnsRegion": region})
+	}
+	// An old pool shows no CustomAuthMode, and goes on without one until its add-ons change.
+	if hasThreatProtection(pool) && encode(pool["UserPoolAddOns"]) != encode(old["UserPoolAddOns"]) {
+		fill(pool, object{"UserPoolAddOns.AdvancedSecurityAdditionalFlows.CustomAuthMode": "AUDIT"})
+	}
+}
+
+func hasThreatProtection(pool object) bool { return cmp.Or(text(pool, threatMode), "OFF") != "OFF" }
+
+func notInTier(tier, feature string) error {
+	return wire.Errorf("FeatureUnavailableInTierException",
+		"The following features need to be disabled for the %s pricing tier configured: %s", tier, feature)
+}
+
+// checkTier refuses a feature that the pool's tier lacks. An old pool keeps one that it has already.
+func (f *Fake) checkTier(old, pool object) error {
 	tier := text(pool, "UserPoolTier")
-	grandfathered := protected(old) && tier == text(old, "UserPoolTier")
-	if protected(pool) && (tier == "LITE" || tier == "ESSENTIALS") && !grandfathered {
-		return wire.Errorf("FeatureUnavailableInTierException", "The following features need to be disabled for the %s pricing tier configured: Threat Protection", tier)
+	moves := tier != text(old, "UserPoolTier")
+	if hasThreatProtection(pool) && (tier == "LITE" || tier == "ESSENTIALS") && (moves || !hasThreatProtection(old)) {
+		return notInTier(tier, "Threat Protection")
+	}
+	if tier != "LITE" || !moves {
+		return nil
+	}
+	for _, k := range f.keys(clients, text(pool, "Id"), f.latest) {
+		if rotates(f.latest(k)) {
+			return notInTier(tier, rotationFeature)
+		}
+	}
+	return nil
+}
+
+// checkAboveLite refuses a feature, if it is being turned on, in a pool on the Lite plan.
+func (f *Fake) checkAboveLite(poolID, feature string, turnedOn bool) error {
+	if turnedOn && text(f.latest(key{kind: pools, poolID: poolID}), "UserPoolTier") == "LITE" {
+		return notInTier("LITE", feature)
 	}
 	return nil
 }

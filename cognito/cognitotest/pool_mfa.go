@@ -7,11 +7,12 @@ import (
 
 //nolint:gosec // Members' names, not credentials.
 const (
-	needsSMS      = "SMS configuration is required when phone_number is selected for auto verification"
-	smsFactor     = "SmsMfaConfiguration"
-	totpFactor    = "SoftwareTokenMfaConfiguration"
-	emailFactor   = "EmailMfaConfiguration"
-	passkeyFactor = "WebAuthnConfiguration.FactorConfiguration"
+	needsSMS       = "SMS configuration is required when phone_number is selected for auto verification"
+	noCodesWithMFA = "Only PASSWORD and WEB_AUTHN (if configured) can be enabled as an auth factor if MFA is enabled"
+	smsFactor      = "SmsMfaConfiguration"
+	totpFactor     = "SoftwareTokenMfaConfiguration"
+	emailFactor    = "EmailMfaConfiguration"
+	passkeyFactor  = "WebAuthnConfiguration.FactorConfiguration"
 )
 
 // The pool's description and its MFA settings share these members.
@@ -19,6 +20,39 @@ var smsMembers = []string{"SmsAuthenticationMessage", "SmsConfiguration"}
 
 func hasFactor(config object) bool {
 	return has(config, smsFactor) || has(config, emailFactor) || flag(config, totpFactor+".Enabled")
+}
+
+func passkeysSuffice(config object) bool {
+	return text(config, passkeyFactor) == "MULTI_FACTOR_WITH_USER_VERIFICATION"
+}
+
+// signsInWith reports whether any of the factors is allowed as the pool's first.
+func signsInWith(pool object, factors ...string) bool {
+	allowed := texts(pool, "Policies.SignInPolicy.AllowedFirstAuthFactors")
+	return slices.ContainsFunc(allowed, func(factor string) bool { return slices.Contains(factors, factor) })
+}
+
+// checkFirstFactors refuses a pool whose first factors come to clash with its MFA or SMS settings.
+func (f *Fake) checkFirstFactors(old, pool object) error {
+	config := f.latest(key{kind: mfaSettings, poolID: text(pool, "Id")})
+	check := func(pool object) error {
+		required := text(pool, "MfaConfiguration") == "ON"
+		return firstRefusal(
+			refusal{required && signsInWith(pool, "EMAIL_OTP", "SMS_OTP"), noCodesWithMFA},
+			refusal{
+				required && signsInWith(pool, "WEB_AUTHN") && !passkeysSuffice(config),
+				"WEB_AUTHN cannot be used as an auth factor when MFA is enabled if not configured for MFA.",
+			},
+			refusal{
+				signsInWith(pool, "SMS_OTP") && !has(pool, "SmsConfiguration"),
+				"SMS_OTP can not be configured as AuthFactor as user pool is missing valid SMS configuration",
+			},
+		)
+	}
+	if seededWithClash := check(old) != nil; seededWithClash {
+		return nil
+	}
+	return check(pool)
 }
 
 // splitMFA moves into pool what config shares with it, and returns the rest.
@@ -36,8 +70,8 @@ func splitMFA(pool, config object) object {
 	return config
 }
 
-// mfa joins again what splitMFA parted.
-func (f *Fake) mfa(poolID string, read func(key) object) (object, error) {
+// mfa returns a pool's MFA settings whole, with those that are kept in its description.
+func (f *Fake) mfa(poolID string, read view) (object, error) {
 	pool, err := f.find(key{kind: pools, poolID: poolID}, read)
 	if err != nil {
 		return nil, err
@@ -65,7 +99,6 @@ func (f *Fake) setMFA(in object) (object, error) {
 		return nil, err
 	}
 	mode := cmp.Or(text(in, "MfaConfiguration"), "OFF")
-	passkeysSuffice := text(in, passkeyFactor) == "MULTI_FACTOR_WITH_USER_VERIFICATION"
 	err = firstRefusal(
 		refusal{
 			mode == "OFF" && (has(in, smsFactor) || has(in, totpFactor) || has(in, emailFactor)),
@@ -78,7 +111,12 @@ func (f *Fake) setMFA(in object) (object, error) {
 			"Cannot set EmailMfaConfiguration when user pool EmailConfiguration contains an EmailSendingAccount of COGNITO_DEFAULT",
 		},
 		refusal{
-			mode == "ON" && !passkeysSuffice && slices.Contains(texts(pool, "Policies.SignInPolicy.AllowedFirstAuthFactors"), "WEB_AUTHN"),
+			f.options.Contrary && mode == "OFF" && slices.Contains(texts(pool, "AutoVerifiedAttributes"), "phone_number"),
+			needsSMS,
+		},
+		refusal{mode == "ON" && signsInWith(pool, "EMAIL_OTP", "SMS_OTP"), noCodesWithMFA},
+		refusal{
+			mode == "ON" && !passkeysSuffice(in) && signsInWith(pool, "WEB_AUTHN"),
 			"Cannot set WebAuthn factor configuration to SINGLE_FACTOR if MFA is required and WebAuthn is an allowed first auth factor",
 		},
 	)
@@ -87,7 +125,7 @@ func (f *Fake) setMFA(in object) (object, error) {
 	}
 	pool = clone(pool)
 	f.save(mfaSettings.keyIn(in), splitMFA(pool, in))
-	fillSMS(pool)
+	f.showChoices(pool, pool)
 	f.save(pools.keyIn(in), pool)
 	return f.mfa(text(in, "UserPoolId"), f.latest)
 }

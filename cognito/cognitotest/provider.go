@@ -1,5 +1,12 @@
 package cognitotest
 
+import (
+	"regexp"
+	"slices"
+
+	"github.com/awsteady/awsteady/internal/testing/wire"
+)
+
 // providerType is what AWS asks of one type of provider, and what it adds.
 type providerType struct {
 	required []string
@@ -47,7 +54,54 @@ var (
 	}
 )
 
+// newProviderName has at least three characters and no space, and an underscore only in second place.
+var newProviderName = regexp.MustCompile(`^[^_\p{Z}][\pL\pM\pS\pN\pP][^_\p{Z}]+$`)
+
+func (f *Fake) createProvider(in object) (object, error) {
+	k := providers.keyIn(in)
+	if f.latest(k) != nil {
+		return nil, wire.Errorf("DuplicateProviderException", "%s already exists for tenant %s.", k.id, k.poolID)
+	}
+	if err := firstRefusal(badName(in, "ProviderName", newProviderName, 32)); err != nil {
+		return nil, err
+	}
+	fill(in, object{"ProviderDetails": object{}})
+	return f.create(k, f.nextProvider, pick(in, "ProviderType"), in)
+}
+
+// withSentIdentifiers leaves IdpIdentifiers out of the reply to a write that did not send them, as AWS does.
+func withSentIdentifiers(write handler) handler {
+	return func(in object) (object, error) {
+		out, err := write(in)
+		if err == nil && !has(in, "IdpIdentifiers") {
+			out = clone(out)
+			put(out, "IdentityProvider.IdpIdentifiers", nil)
+		}
+		return out, err
+	}
+}
+
+// checkIdentifiers refuses an identifier that another provider of the pool has.
+func (f *Fake) checkIdentifiers(provider object) error {
+	own := providers.keyIn(provider)
+	code := "DuplicateProviderException"
+	if f.options.Contrary {
+		code = "InvalidParameterException"
+	}
+	for _, identifier := range texts(provider, "IdpIdentifiers") {
+		for _, other := range f.keys(providers, own.poolID, f.latest) {
+			if other != own && slices.Contains(texts(f.latest(other), "IdpIdentifiers"), identifier) {
+				return wire.Errorf(code, "Identifier %s already exists for tenant %s.", identifier, own.poolID)
+			}
+		}
+	}
+	return nil
+}
+
 func (f *Fake) nextProvider(old, provider object) (object, error) {
+	if err := f.checkIdentifiers(provider); err != nil {
+		return nil, err
+	}
 	provider["ProviderType"] = old["ProviderType"]
 	rules := providerTypes[text(old, "ProviderType")]
 	if details := child(provider, "ProviderDetails"); details != nil {

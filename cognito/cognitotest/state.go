@@ -10,14 +10,16 @@ import (
 	"time"
 
 	sdk "github.com/aws/aws-sdk-go-v2/service/cognitoidentityprovider"
+	"github.com/aws/aws-sdk-go-v2/service/cognitoidentityprovider/document"
 	"github.com/aws/aws-sdk-go-v2/service/cognitoidentityprovider/types"
 )
 
-// Seed stores the body of a reply to DescribeUserPool, DescribeUserPoolClient,
-// DescribeIdentityProvider or DescribeResourceServer, as the AWS CLI prints it. It
-// replaces a resource that has the same ID. No rule of AWS's is checked, and members that
-// the SDK does not know are kept. What the resource needs and the fake lacks is made
-// up: its pool, and a client's providers and scopes.
+// Seed stores the body of a reply to DescribeUserPool, DescribeUserPoolClient, DescribeIdentityProvider,
+// DescribeResourceServer, GetGroup or DescribeUserPoolDomain, as the AWS CLI prints it. It replaces a resource that has
+// the same ID. No rule of AWS's is checked, and members that the SDK does not know are kept.
+//
+// What the resource needs and the fake lacks is made up: its pool, a client's providers and scopes, the domains that a
+// pool names, and TOTP for a pool that has MFA and no SMS settings.
 func (f *Fake) Seed(body string) error {
 	var reply object
 	if err := json.Unmarshal([]byte(body), &reply); err != nil {
@@ -25,23 +27,50 @@ func (f *Fake) Seed(body string) error {
 	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	for _, k := range []kind{pools, clients, providers, servers} {
+	for _, k := range []kind{pools, clients, providers, servers, groups, domains} {
 		state := child(reply, k.envelope)
 		if state == nil {
 			continue
 		}
 		where := k.keyIn(state)
-		if k == pools {
+		switch {
+		case k == pools:
 			where.poolID = text(state, "Id")
+		case k == domains && has(state, "Domain"):
+			where.id = sortOf(text(state, "Domain"))
+			fill(state, object{"Status": "ACTIVE"})
 		}
 		if where.poolID == "" || k != pools && where.id == "" {
 			return fmt.Errorf("cognitotest: seed: the %s lacks an identifier", k.envelope)
 		}
 		f.seed(where, state)
 		f.seedDependencies(where.poolID, state)
+		if k == pools {
+			f.seedPoolParts(state)
+		}
 		return nil
 	}
-	return errors.New("cognitotest: seed: no UserPool, UserPoolClient, IdentityProvider or ResourceServer at the top of the body")
+	return errors.New("cognitotest: seed: no UserPool, UserPoolClient, IdentityProvider, ResourceServer, Group or " +
+		"DomainDescription at the top of the body")
+}
+
+// seedPoolParts makes up what a pool's description implies and does not hold.
+func (f *Fake) seedPoolParts(pool object) {
+	poolID := text(pool, "Id")
+	for _, sort := range domainSorts {
+		k := key{domains, poolID, sort}
+		if name := text(pool, sort); name != "" && name != text(f.latest(k), "Domain") {
+			domain := f.newDomain(object{"UserPoolId": poolID, "Domain": name, "Status": "ACTIVE"})
+			if sort == customDomain {
+				put(domain, certificate, "arn:aws:acm:us-east-1:"+accountID+":certificate/example")
+			}
+			f.seed(k, domain)
+		}
+	}
+	k := key{kind: mfaSettings, poolID: poolID}
+	if cmp.Or(text(pool, "MfaConfiguration"), "OFF") != "OFF" && !has(pool, "SmsConfiguration") && f.latest(k) == nil {
+		f.seed(k, object{totpFactor: object{"Enabled": true}})
+	}
 }
 
 // SeedMFAConfig is [Fake.Seed] for a reply to GetUserPoolMfaConfig. Seed the pool first, if at all.
@@ -67,7 +96,7 @@ func (f *Fake) seed(k key, state object) {
 		}
 	}
 	if f.records[k] != nil {
-		f.save(k, state) // for its date: a replacement is someone's write
+		f.save(k, state) // A replacement stands for another process's write, so it gets a new date.
 	}
 	f.records[k] = history{{state: state}}
 }
@@ -118,6 +147,38 @@ func (f *Fake) ResourceServer(poolID, identifier string) *types.ResourceServerTy
 	return stateOf[types.ResourceServerType](f, key{servers, poolID, identifier})
 }
 
+// Group is [Fake.UserPool] for a group.
+func (f *Fake) Group(poolID, name string) *types.GroupType {
+	return stateOf[types.GroupType](f, key{groups, poolID, name})
+}
+
+// Domain is [Fake.UserPool] for a domain of any pool in the account.
+func (f *Fake) Domain(name string) *types.DomainDescriptionType {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return decode[types.DomainDescriptionType](f.domain(name, f.latest))
+}
+
+// Branding is [Fake.UserPool] for an app client's managed login style. Its Settings keep their order.
+func (f *Fake) Branding(poolID, clientID string) *types.ManagedLoginBrandingType {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	state := f.latest(key{styles, poolID, clientID})
+	style := decode[types.ManagedLoginBrandingType](state)
+	if has(state, "Settings") {
+		style.Settings = document.NewLazyDocument(unseal(state))
+	}
+	return style
+}
+
+// UserPools returns every pool as [Fake.UserPool] does, in the order of their IDs.
+func (f *Fake) UserPools() []types.UserPoolType { return statesOf[types.UserPoolType](f, pools, "") }
+
+// Clients is [Fake.UserPools] for the app clients of one pool.
+func (f *Fake) Clients(poolID string) []types.UserPoolClientType {
+	return statesOf[types.UserPoolClientType](f, clients, poolID)
+}
+
 // MFAConfig is [Fake.UserPool] for a pool's MFA settings.
 func (f *Fake) MFAConfig(poolID string) *sdk.GetUserPoolMfaConfigOutput {
 	f.mu.Lock()
@@ -155,6 +216,16 @@ func stateOf[T any](f *Fake, k key) *T {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	return decode[T](f.latest(k))
+}
+
+func statesOf[T any](f *Fake, of kind, poolID string) []T {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	var states []T
+	for _, k := range f.keys(of, poolID, f.latest) {
+		states = append(states, *decode[T](f.latest(k)))
+	}
+	return states
 }
 
 func decode[T any](state object) *T {
