@@ -20,7 +20,7 @@ const unreadable = "a write-only property or a NoEcho value cannot be read back"
 func scenario(c conformance.World, in *input, mentions []string, edits ...func(*stacksettest.StackSet)) conformance.Scenario {
 	opts := stacksettest.Options{PageSize: c.PageSize, EmptyPages: c.EmptyPages, ReadLag: c.ReadLag, DelegatedAdmin: in.CallAs != "", Contrary: c.OtherWay}
 	stackfacts.In(&opts).CompareCapabilities = true // Otherwise a patch of them is rightly an error.
-	w := newWorld(opts, edits...)
+	w := newFixture(opts, edits...)
 	return conformance.Scenario{
 		Server: w.Server, Input: in, ThrottleCode: "ThrottlingException", BusyCode: "ConcurrentOperationException",
 		Call: func(ctx context.Context, opts awsteady.Options) (conformance.Result, error) {

@@ -61,7 +61,7 @@ func at(v jsondoc.Value, p pointer) jsondoc.Value {
 func exists(m model, p pointer) bool { return at(m, p).Kind != jsondoc.Absent }
 
 // apply returns m after one operation other than test, or says why RFC 6902 makes it fail.
-func apply(m model, o operation) (model, error) {
+func apply(m model, o patchOp) (model, error) {
 	source := o.from
 	if o.op == opRemove || o.op == opReplace {
 		source = o.path
@@ -75,16 +75,16 @@ func apply(m model, o operation) (model, error) {
 	value := at(m, o.from)
 	if o.op == opMove {
 		var err error
-		if m, err = edit(m, operation{op: opRemove, path: o.from}); err != nil {
+		if m, err = edit(m, patchOp{op: opRemove, path: o.from}); err != nil {
 			return m, err
 		}
 	}
-	return edit(m, operation{op: opAdd, path: o.path, value: value})
+	return edit(m, patchOp{op: opAdd, path: o.path, value: value})
 }
 
 // edit applies an add, a remove or a replace. It hands json-patch only the one property,
 // since the template beside it may be a megabyte long.
-func edit(m model, o operation) (model, error) {
+func edit(m model, o patchOp) (model, error) {
 	property := o.path.property()
 	if len(o.path) == 1 {
 		return with(m, property, o.value), nil
@@ -108,7 +108,7 @@ func edit(m model, o operation) (model, error) {
 }
 
 // unpatchable leaves out json-patch's own error, which may quote a value.
-func unpatchable(o operation) error {
+func unpatchable(o patchOp) error {
 	return fmt.Errorf("cannot %s %s: the property would be too large or too deep", o.op, o.path.quoted())
 }
 

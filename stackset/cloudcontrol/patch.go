@@ -121,10 +121,10 @@ func (j *patchJob) prepare(ctx context.Context) error {
 		return err
 	}
 	j.Hide(j.plan.secrets()...)
-	j.result.Changes, j.result.Warnings = j.plan.changes(j.req.name), j.plan.cautions()
+	j.result.Changes, j.result.Warnings = j.plan.changes(j.req.name), j.plan.allWarnings()
 	differs := slices.ContainsFunc(j.plan.touched, j.plan.differs)
 	// A test that fails is forgiven if the patch's work is done, as it is on a second run.
-	onlyTests := !slices.ContainsFunc(j.req.ops, func(o operation) bool { return o.op != opTest })
+	onlyTests := !slices.ContainsFunc(j.req.ops, func(o patchOp) bool { return o.op != opTest })
 	if onlyTests && j.plan.failedTest != nil {
 		return j.plan.failedTest
 	}

@@ -34,15 +34,15 @@ type input = cloudcontrol.PatchStackSetInput
 
 var newDescription = patch(add("/Description", `"new"`))
 
-// world is a fake with one service-managed set, made from a URL and deployed to one account.
-type world struct {
+// fixture is a fake with one service-managed set, made from a URL and deployed to one account.
+type fixture struct {
 	*stacksettest.Fake
 	id     string
 	api    *sdk.Client
 	client *cloudcontrol.Client
 }
 
-func newWorld(opts stacksettest.Options, edits ...func(*stacksettest.StackSet)) *world {
+func newFixture(opts stacksettest.Options, edits ...func(*stacksettest.StackSet)) *fixture {
 	fake := stacksettest.New(func(o *stacksettest.Options) { *o = opts })
 	seed := stacksettest.StackSet{
 		Name: setName, ServiceManaged: true, AutoDeployment: true, TemplateURL: "https://example.test/old.yaml",
@@ -53,7 +53,7 @@ func newWorld(opts stacksettest.Options, edits ...func(*stacksettest.StackSet)) 
 	}
 	fake.AddOU("r-ab12", "", account)
 	fake.AddTemplate(newURL, "Parameters: {Size: {Default: '1'}}")
-	w := &world{Fake: fake, id: fake.AddStackSet(seed), api: sdk.NewFromConfig(fake.Config())}
+	w := &fixture{Fake: fake, id: fake.AddStackSet(seed), api: sdk.NewFromConfig(fake.Config())}
 	if seed.ServiceManaged {
 		fake.AddInstances(setName, stacksettest.Instance{Account: account, Region: "us-east-1", OU: "r-ab12"})
 	}
@@ -65,23 +65,23 @@ func withSecret(s *stacksettest.StackSet) {
 	s.TemplateBody, s.Parameters["Password"] = newBody, "hunter2"
 }
 
-func (w *world) set() stacksettest.StackSet {
+func (w *fixture) set() stacksettest.StackSet {
 	set, _ := w.StackSet(setName)
 	return set
 }
 
-func (w *world) patch(t *testing.T, document string) (*cloudcontrol.Result, error) {
+func (w *fixture) patch(t *testing.T, document string) (*cloudcontrol.Result, error) {
 	return w.client.PatchStackSet(t.Context(), &input{Identifier: setName, Patch: document})
 }
 
 // send starts a request with the plain SDK.
-func (w *world) send(ctx context.Context, document string) (*sdk.UpdateResourceOutput, error) {
+func (w *fixture) send(ctx context.Context, document string) (*sdk.UpdateResourceOutput, error) {
 	return w.api.UpdateResource(ctx, &sdk.UpdateResourceInput{TypeName: aws.String(typeName), Identifier: aws.String(setName), PatchDocument: &document})
 }
 
 func TestChangesNameEachPartAndNoSecret(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		w := newWorld(stacksettest.Options{}, withSecret)
+		w := newFixture(stacksettest.Options{}, withSecret)
 		result, err := w.patch(t, patch(
 			add("/Parameters", `[{"ParameterKey": "Size", "ParameterValue": "6"}, {"ParameterKey": "Password", "ParameterValue": "swordfish"}]`),
 			add("/Tags", `[{"Key": "env", "Value": "b"}]`), add("/Description", `"old"`), add("/AutoDeployment/Enabled", "false"),
@@ -108,7 +108,7 @@ func TestChangesNameEachPartAndNoSecret(t *testing.T) {
 
 func TestSwapFromURLToBody(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		w := newWorld(stacksettest.Options{Contrary: true})
+		w := newFixture(stacksettest.Options{Contrary: true})
 		result, err := w.patch(t, patch(remove("/TemplateURL"), add("/TemplateBody", `"Parameters: {Size: {}}"`)))
 		require.NoError(t, err)
 		assert.Equal(t, "Parameters: {Size: {}}", w.set().TemplateBody)
@@ -126,7 +126,7 @@ func TestAPatchThatChangesNothingIsNotSent(t *testing.T) {
 		patch(op("test", "/Description", `"older"`), op("replace", "/Description", `"old"`)),
 	} {
 		synctest.Test(t, func(t *testing.T) {
-			w := newWorld(stacksettest.Options{}, withSecret)
+			w := newFixture(stacksettest.Options{}, withSecret)
 			result, err := w.client.PatchStackSet(t.Context(), &input{Identifier: setName, Patch: document, CallAs: cfntypes.CallAsSelf})
 			require.NoError(t, err, document)
 			assert.Empty(t, result.Changes)
@@ -138,7 +138,7 @@ func TestAPatchThatChangesNothingIsNotSent(t *testing.T) {
 
 func TestNoChangeWithNoRightToListRequestsWarns(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		w := newWorld(stacksettest.Options{})
+		w := newFixture(stacksettest.Options{})
 		w.Inject(awstest.Fault{Operation: "ListResourceRequests", Code: "AccessDeniedException"})
 		result, err := w.patch(t, "[]")
 		require.NoError(t, err)
@@ -156,7 +156,7 @@ func TestAChangeThatAWSPassesOverIsAnError(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				opts := stacksettest.Options{ReadLag: 5 * time.Second}
 				*stackfacts.In(&opts) = stackfacts.Facts{KeepOmitted: ignored, CompareCapabilities: !ignored}
-				w := newWorld(opts)
+				w := newFixture(opts)
 				result, err := w.patch(t, document)
 				if ignored {
 					assert.ErrorContains(t, err, "reported success, but left "+property+" as it was; use stackset.UpdateStackSet")
@@ -172,7 +172,7 @@ func TestAChangeThatAWSPassesOverIsAnError(t *testing.T) {
 
 func TestAPositionThatMovedIsNotPatched(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		w := newWorld(stacksettest.Options{}, func(s *stacksettest.StackSet) { s.Tags = map[string]string{"first": "x", "second": "x"} })
+		w := newFixture(stacksettest.Options{}, func(s *stacksettest.StackSet) { s.Tags = map[string]string{"first": "x", "second": "x"} })
 		w.Inject(awstest.Fault{Operation: "GetResource", Effect: awstest.Rewrite, Rewrite: strings.NewReplacer("first", "second", "second", "first").Replace})
 		_, err := w.patch(t, patch(remove("/Tags/0")))
 		assert.ErrorContains(t, err, "a list's items have moved since the read")
@@ -189,7 +189,7 @@ func TestAPositionThatMovedIsNotPatched(t *testing.T) {
 
 func TestEachFormOfIdentifier(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		w := newWorld(stacksettest.Options{})
+		w := newFixture(stacksettest.Options{})
 		for _, id := range []string{
 			" baseline,\n", w.id, "arn:aws-us-gov:cloudformation:us-east-1:111122223333:stackset/" + w.id,
 			`{"StackSetName": "baseline"}`, `{"StackSetId": "` + w.id + `"}`,
@@ -218,7 +218,7 @@ func TestBadInputIsRefusedBeforeAnyWrite(t *testing.T) {
 		`the test of "/Tags" fails`:       {Identifier: setName, Patch: patch(op("test", "/Tags", "[]"), add("/Description", `"x"`))},
 	} {
 		synctest.Test(t, func(t *testing.T) {
-			w := newWorld(stacksettest.Options{}, func(s *stacksettest.StackSet) { s.ServiceManaged, s.AutoDeployment = false, false })
+			w := newFixture(stacksettest.Options{}, func(s *stacksettest.StackSet) { s.ServiceManaged, s.AutoDeployment = false, false })
 			result, err := w.client.PatchStackSet(t.Context(), in)
 			var invalid *awsteady.InvalidInputError
 			require.ErrorAs(t, err, &invalid, want)
@@ -232,7 +232,7 @@ func TestBadInputIsRefusedBeforeAnyWrite(t *testing.T) {
 
 func TestOnlyAMissingSetIsNotFound(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		w := newWorld(stacksettest.Options{})
+		w := newFixture(stacksettest.Options{})
 		result, err := w.client.PatchStackSet(t.Context(), &input{Identifier: "other", Patch: newDescription})
 		assert.ErrorIs(t, err, awsteady.ErrNotFound)
 		assert.Nil(t, result)
@@ -254,7 +254,7 @@ func TestAClientWithNoSDKClientReturnsErrors(t *testing.T) {
 
 func TestNewKeepsTheClientsOwnSettings(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		w := newWorld(stacksettest.Options{})
+		w := newFixture(stacksettest.Options{})
 		hosts := map[string]bool{}
 		api := sdk.NewFromConfig(w.Config(), func(o *sdk.Options) {
 			inner := o.HTTPClient

@@ -58,7 +58,7 @@ func applied(model, patch string) (string, error) {
 	return string(patched), err
 }
 
-func TestCase3_MeetsTheSchemaOnlyOnceRepaired(t *testing.T) {
+func TestPatchOfTemplateURLMeetsTheSchemaOnlyOnceRepaired(t *testing.T) {
 	check := schemaCheck(t)
 	require.NoError(t, check(plainModel))
 	require.Error(t, check(strings.Replace(plainModel, `"team"`, `"aws:team"`, 1)), "the look-ahead is in force")

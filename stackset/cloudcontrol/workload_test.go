@@ -24,7 +24,7 @@ import (
 func TestWorkloads(t *testing.T) {
 	lasting := func(length time.Duration, late, polls float64) func(*testing.T) []workload.Figure {
 		return func(t *testing.T) []workload.Figure {
-			w := newWorld(stacksettest.Options{OperationTime: length, Quotas: true})
+			w := newFixture(stacksettest.Options{OperationTime: length, Quotas: true})
 			w.SetLatency(100 * time.Millisecond)
 			_, err := w.patch(t, newDescription)
 			require.NoError(t, err)

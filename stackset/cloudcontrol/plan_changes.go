@@ -31,7 +31,7 @@ func (p *plan) changes(set string) []awsteady.Change {
 }
 
 func (p *plan) changesOf(property string) []awsteady.Change {
-	before, after := p.live.Get(property), p.wanted.Get(property)
+	before, after := p.state.Get(property), p.wanted.Get(property)
 	switch property {
 	case tags:
 		return keyedChanges(property, byKey(before, "Key", "Value"), byKey(after, "Key", "Value"))
@@ -135,7 +135,7 @@ func (p *plan) secrets() []string {
 	}
 	hideQuery(p.wanted.Get(templateURL))
 	if p.touches(parameters) {
-		shown := byKey(p.live.Get(parameters), parameterKey, parameterValue)
+		shown := byKey(p.state.Get(parameters), parameterKey, parameterValue)
 		for key, value := range byKey(p.wanted.Get(parameters), parameterKey, parameterValue) {
 			if shown[key] != value {
 				secrets = append(secrets, value)
@@ -151,15 +151,15 @@ func (p *plan) secrets() []string {
 	return secrets
 }
 
-// cautions returns the plan's warnings, with what Cloud Control will not tell about it.
-func (p *plan) cautions() []string {
+// allWarnings returns the plan's warnings, with what Cloud Control will not tell about it.
+func (p *plan) allWarnings() []string {
 	warnings := slices.Clone(p.warnings)
 	if p.sets(instanceGroups) && len(p.wanted.Get(parameters).Children) > 0 {
 		warnings = append(warnings, "instances that "+instanceGroups+" names may lose the overrides that it does not give; package stackset keeps them")
 	}
-	chosen := p.wanted.Get(preferences)
+	given := p.wanted.Get(preferences)
 	for _, name := range [...]string{"FailureToleranceCount", "FailureTolerancePercentage"} {
-		if n, _ := strconv.ParseFloat(chosen.Get(name).Text, 64); n > 0 {
+		if n, _ := strconv.ParseFloat(given.Get(name).Text, 64); n > 0 {
 			warnings = append(warnings, "Cloud Control reports success even if instances fail within "+name+"; stackset.ListStackInstances shows them")
 		}
 	}

@@ -22,7 +22,7 @@ import (
 
 func TestAFailureGivesCodeMessageAndOperation(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		w := newWorld(stacksettest.Options{}, withSecret)
+		w := newFixture(stacksettest.Options{}, withSecret)
 		w.FailAccount(account, "swordfish is too short")
 		result, err := w.patch(t, patch(add("/Parameters/0/ParameterValue", `"swordfish"`)))
 
@@ -45,7 +45,7 @@ func TestAFailureGivesCodeMessageAndOperation(t *testing.T) {
 
 func TestARerunAfterAFailureIsNoSuccess(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		w := newWorld(stacksettest.Options{PageSize: 1, EmptyPages: true})
+		w := newFixture(stacksettest.Options{PageSize: 1, EmptyPages: true})
 		_, err := w.patch(t, patch(add("/Description", `"earlier"`)))
 		require.NoError(t, err)
 		w.FailAccount(account, "no role")
@@ -74,7 +74,7 @@ func TestARerunAfterAFailureIsNoSuccess(t *testing.T) {
 
 func TestIdempotencyTokenReportsTheSameOutcome(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		w := newWorld(stacksettest.Options{})
+		w := newFixture(stacksettest.Options{})
 		run := func(token string) error {
 			_, err := w.client.PatchStackSet(t.Context(), &input{Identifier: setName, Patch: patch(add("/TemplateURL", `"`+newURL+`"`)), IdempotencyToken: token})
 			return err
@@ -91,7 +91,7 @@ func TestIdempotencyTokenReportsTheSameOutcome(t *testing.T) {
 
 func TestAWaitResumesByToken(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		w := newWorld(stacksettest.Options{OperationTime: time.Hour})
+		w := newFixture(stacksettest.Options{OperationTime: time.Hour})
 		result, err := w.client.PatchStackSet(t.Context(), &input{Identifier: setName, Patch: newDescription}, func(o *cloudcontrol.Options) { o.Wait.Timeout = time.Minute })
 		var timeout *waiter.TimeoutError
 		require.ErrorAs(t, err, &timeout)
@@ -114,7 +114,7 @@ func TestAWaitResumesByToken(t *testing.T) {
 
 func TestACancelledRequestIsAFailure(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		w := newWorld(stacksettest.Options{})
+		w := newFixture(stacksettest.Options{})
 		out, err := w.send(t.Context(), newDescription)
 		require.NoError(t, err)
 		_, err = w.api.CancelResourceRequest(t.Context(), &sdk.CancelResourceRequestInput{RequestToken: out.ProgressEvent.RequestToken})
@@ -130,7 +130,7 @@ func TestACancelledRequestIsAFailure(t *testing.T) {
 
 func TestRetryAfterIsHonoured(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		w := newWorld(stacksettest.Options{OperationTime: 100 * time.Second, RetryAfter: 40 * time.Second})
+		w := newFixture(stacksettest.Options{OperationTime: 100 * time.Second, RetryAfter: 40 * time.Second})
 		start := time.Now()
 		_, err := w.patch(t, newDescription)
 		require.NoError(t, err)
@@ -144,7 +144,7 @@ func TestRetryAfterIsHonoured(t *testing.T) {
 
 func TestFailuresWithinTheToleranceGetAWarning(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		w := newWorld(stacksettest.Options{})
+		w := newFixture(stacksettest.Options{})
 		w.FailAccount(account, "no role")
 		result, err := w.patch(t, patch(add("/Description", `"new"`), add("/OperationPreferences/FailureToleranceCount", "1")))
 		require.NoError(t, err)
@@ -170,7 +170,7 @@ func TestRepliesThatAWSHasGiven(t *testing.T) {
 	accepted := string(fixtures.ReadOutside(t, "responses/cloudcontrol.UpdateResource.in-progress.json"))
 	failed := string(fixtures.ReadOutside(t, "responses/cloudcontrol.GetResourceRequestStatus.failed.json"))
 	synctest.Test(t, func(t *testing.T) {
-		w := newWorld(stacksettest.Options{})
+		w := newFixture(stacksettest.Options{})
 		answer := func(operation, body string) awstest.Fault {
 			return awstest.Fault{Operation: operation, Effect: awstest.Rewrite, Rewrite: func(string) string { return body }}
 		}
@@ -187,7 +187,7 @@ func TestRepliesThatAWSHasGiven(t *testing.T) {
 func TestATokenJoinsItsRequestThoughTheRepairDiffers(t *testing.T) {
 	for _, earlier := range []int{0, 1} {
 		synctest.Test(t, func(t *testing.T) {
-			w := newWorld(stacksettest.Options{})
+			w := newFixture(stacksettest.Options{})
 			for range earlier {
 				_, err := w.patch(t, newDescription)
 				require.NoError(t, err)
@@ -207,7 +207,7 @@ func TestATokenJoinsItsRequestThoughTheRepairDiffers(t *testing.T) {
 
 func TestARerunAfterAHandlerLostSightOfItsOperationIsNoSuccess(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		w := newWorld(stacksettest.Options{})
+		w := newFixture(stacksettest.Options{})
 		w.FailAccount(account, "no role")
 		_, err := w.patch(t, newDescription)
 		require.Error(t, err)

@@ -41,17 +41,17 @@ func RepairPatch(model, patch string) (string, error) {
 
 // plan is a repaired patch, and what it does to the model that it was made for.
 type plan struct {
-	live, wanted model
-	ops          []operation // those on write-only properties are filled in last
-	touched      []string    // the properties that the patch writes, in order
-	failedTest   error
-	warnings     []string
+	state, wanted model
+	ops           []patchOp // those on write-only properties are filled in last
+	touched       []string  // the properties that the patch writes, in order
+	failedTest    error
+	warnings      []string
 }
 
-func makePlan(live model, ops []operation) (*plan, error) {
-	p := &plan{live: live, wanted: live}
+func makePlan(live model, ops []patchOp) (*plan, error) {
+	p := &plan{state: live, wanted: live}
 	for i, o := range ops {
-		if err := p.take(o, i); err != nil {
+		if err := p.addOp(o, i); err != nil {
 			return nil, cmp.Or(p.failedTest, invalidPatch("operation %d: %v", i, err))
 		}
 	}
@@ -66,7 +66,7 @@ func makePlan(live model, ops []operation) (*plan, error) {
 func (p *plan) checkShapes() error {
 	written := p.wanted
 	written.Children = slices.DeleteFunc(slices.Clone(written.Children), func(v jsondoc.Value) bool { return !p.touches(v.Key) })
-	return stackSet.checkMembers(written, p.live, "")
+	return stackSet.checkMembers(written, p.state, "")
 }
 
 // swapTemplate keeps the schema's rule that a set has a body or a URL, and not both.
@@ -118,7 +118,7 @@ func (p *plan) cleanTargets() error {
 		p.set(preferences, clean)
 	}
 	if p.sets(instanceGroups) {
-		clean, err := cleanGroups(p.wanted.Get(instanceGroups), p.live.Get(permissionModel).Text)
+		clean, err := cleanGroups(p.wanted.Get(instanceGroups), p.state.Get(permissionModel).Text)
 		if err != nil {
 			return err
 		}
@@ -129,20 +129,20 @@ func (p *plan) cleanTargets() error {
 
 // pinned reports whether the patch works on a list's item by position.
 func (p *plan) pinned() bool {
-	return slices.ContainsFunc(p.ops, func(o operation) bool { return o.pin })
+	return slices.ContainsFunc(p.ops, func(o patchOp) bool { return o.pin })
 }
 
 // document returns the patch to send, with or without the tests that pin positions.
 func (p *plan) document(pinned bool) (string, error) {
-	ops := make([]operation, 0, len(p.ops))
+	ops := make([]patchOp, 0, len(p.ops))
 	for _, o := range p.ops {
 		property := o.path.property()
 		switch {
 		case o.pin && !pinned:
 		case !slices.Contains(writeOnly, property):
 			ops = append(ops, o)
-		case p.wanted.Has(property) || p.live.Has(property):
-			ops = append(ops, setOperation(property, p.wanted.Get(property)))
+		case p.wanted.Has(property) || p.state.Has(property):
+			ops = append(ops, setOp(property, p.wanted.Get(property)))
 		}
 	}
 	document := formatPatch(ops...)

@@ -31,7 +31,7 @@ type PatchStackSetInput struct {
 // patchRequest is a PatchStackSetInput, checked and clean.
 type patchRequest struct {
 	identifier, name     string
-	ops                  []operation
+	ops                  []patchOp
 	callAs               string
 	idempotencyToken     string
 	ignoreEarlierFailure bool

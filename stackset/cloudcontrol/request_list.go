@@ -30,7 +30,7 @@ func (j *patchJob) settled(ctx context.Context) error {
 	case err != nil, last == nil:
 		return err
 	}
-	op := patchOperation(aws.ToString(last.RequestToken), j.req.name)
+	op := requestOperation(aws.ToString(last.RequestToken), j.req.name)
 	switch status := statusOf(last, nil); {
 	case status.State == waiter.Pending:
 		return retry.Mark(fmt.Errorf("the set is busy: %s is %s", op, status.Name), retry.Busy)

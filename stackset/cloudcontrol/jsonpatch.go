@@ -31,8 +31,8 @@ const (
 	opTest    = "test"
 )
 
-// operation is one step of a JSON Patch.
-type operation struct {
+// patchOp is one operation of a JSON Patch.
+type patchOp struct {
 	op         string
 	path, from pointer
 	value      jsondoc.Value
@@ -77,7 +77,7 @@ func readJSON(field, raw string, maxBytes int) (jsondoc.Value, error) {
 	return root, nil
 }
 
-func parsePatch(raw string) ([]operation, error) {
+func parsePatch(raw string) ([]patchOp, error) {
 	root, err := readJSON("Patch", raw, maxPatchBytes)
 	switch {
 	case err != nil:
@@ -91,21 +91,21 @@ func parsePatch(raw string) ([]operation, error) {
 	case len(root.Children) > maxOperations:
 		return nil, invalidPatch("has %d operations; the limit is %d", len(root.Children), maxOperations)
 	}
-	ops := make([]operation, len(root.Children))
+	ops := make([]patchOp, len(root.Children))
 	for i, item := range root.Children {
-		if ops[i], err = parseOperation(item); err != nil {
+		if ops[i], err = parseOp(item); err != nil {
 			return nil, invalidPatch("operation %d: %v", i, err)
 		}
 	}
 	return ops, nil
 }
 
-func parseOperation(item jsondoc.Value) (operation, error) {
+func parseOp(item jsondoc.Value) (patchOp, error) {
 	name := item.Get("op")
 	if name.Kind != jsondoc.String {
-		return operation{}, errors.New(`expected an object with the strings "op" and "path"`)
+		return patchOp{}, errors.New(`expected an object with the strings "op" and "path"`)
 	}
-	o := operation{op: strings.ToLower(strings.TrimSpace(name.Text))}
+	o := patchOp{op: strings.ToLower(strings.TrimSpace(name.Text))}
 	var err error
 	if o.path, err = parsePointer(item, "path"); err != nil {
 		return o, err
@@ -159,7 +159,7 @@ func listIndex(part string) (int, bool) {
 }
 
 // formatPatch returns the patch as it is sent.
-func formatPatch(ops ...operation) string {
+func formatPatch(ops ...patchOp) string {
 	list := jsondoc.Value{Kind: jsondoc.Array, Children: make([]jsondoc.Value, len(ops))}
 	for i, o := range ops {
 		members := append(make([]jsondoc.Value, 0, 3), named("op", text(o.op)), named("path", text(o.path.String())))

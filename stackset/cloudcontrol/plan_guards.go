@@ -29,12 +29,12 @@ func (p *plan) checkValues() error {
 	if body := p.wanted.Get(templateBody).Text; len(body) > maxBodyLength && p.differs(templateBody) {
 		return invalidPatch("%s: is %d bytes long, and the limit is %d; put it in S3 and give %s", templateBody, len(body), maxBodyLength, templateURL)
 	}
-	if p.wanted.Get(callAs).Text == "DELEGATED_ADMIN" && p.live.Get(permissionModel).Text == "SELF_MANAGED" {
+	if p.wanted.Get(callAs).Text == "DELEGATED_ADMIN" && p.state.Get(permissionModel).Text == "SELF_MANAGED" {
 		return invalidPatch("%s: DELEGATED_ADMIN works only on a service-managed set", callAs)
 	}
-	chosen := p.wanted.Get(preferences)
+	given := p.wanted.Get(preferences)
 	for _, pair := range [...][2]string{{"FailureToleranceCount", "FailureTolerancePercentage"}, {"MaxConcurrentCount", "MaxConcurrentPercentage"}} {
-		if chosen.Has(pair[0]) && chosen.Has(pair[1]) {
+		if given.Has(pair[0]) && given.Has(pair[1]) {
 			return invalidPatch("%s: give %s or %s, not both; a zero counts as given", preferences, pair[0], pair[1])
 		}
 	}
@@ -42,13 +42,13 @@ func (p *plan) checkValues() error {
 }
 
 // empties reports whether o, by giving an empty list or object, leaves nothing of what a property holds.
-func (p *plan) empties(o operation) bool {
+func (p *plan) empties(o patchOp) bool {
 	collection := o.value.Kind == jsondoc.Array || o.value.Kind == jsondoc.Object
 	if o.op == opTest || len(o.path) > 1 || !collection || len(o.value.Children) > 0 {
 		return false
 	}
 	property := o.path.property()
-	return len(p.live.Get(property).Children) > 0 && len(p.wanted.Get(property).Children) == 0
+	return len(p.state.Get(property).Children) > 0 && len(p.wanted.Get(property).Children) == 0
 }
 
 // longestName bounds a property's name in a message, since the patch may invent one.
@@ -74,7 +74,7 @@ func (p *plan) differs(property string) bool {
 	if slices.Contains(writeOnly, property) {
 		return p.sets(property)
 	}
-	return p.touches(property) && !same(p.live.Get(property), p.wanted.Get(property))
+	return p.touches(property) && !same(p.state.Get(property), p.wanted.Get(property))
 }
 
 // redefines reports whether the patch changes a property for which AWS may call

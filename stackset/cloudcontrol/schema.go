@@ -37,8 +37,8 @@ const (
 var (
 	// writeOnly properties are never read back, and AWS takes them only by "add".
 	writeOnly = []string{templateURL, preferences, instanceGroups, callAs}
-	// fixed properties are create-only or read-only.
-	fixed = []string{stackSetName, permissionModel, stackSetID}
+	// fixedProperties are create-only or read-only.
+	fixedProperties = []string{stackSetName, permissionModel, stackSetID}
 )
 
 // shape is what the resource schema demands of a value. It lets through members that it

@@ -19,7 +19,7 @@ import (
 )
 
 // refusedEarly checks that the patch is refused with no write.
-func (w *world) refusedEarly(t *testing.T, document, want string) {
+func (w *fixture) refusedEarly(t *testing.T, document, want string) {
 	t.Helper()
 	w.ClearCalls()
 	_, err := w.patch(t, document)
@@ -30,7 +30,7 @@ func (w *world) refusedEarly(t *testing.T, document, want string) {
 }
 
 // sendAndWait returns how a request made with the plain SDK ends.
-func (w *world) sendAndWait(t *testing.T, document string) error {
+func (w *fixture) sendAndWait(t *testing.T, document string) error {
 	t.Helper()
 	out, err := w.send(t.Context(), document)
 	require.NoError(t, err)
@@ -38,15 +38,17 @@ func (w *world) sendAndWait(t *testing.T, document string) error {
 	return err
 }
 
-func TestCase3_NaiveCallFails(t *testing.T) {
-	_, err := newWorld(stacksettest.Options{}).send(t.Context(), fixtures.TemplateURLPatch)
+// https://github.com/hashicorp/terraform-provider-awscc/issues/1987
+func TestPlainSDKCannotPatchTemplateURL(t *testing.T) {
+	_, err := newFixture(stacksettest.Options{}).send(t.Context(), fixtures.TemplateURLPatch)
 	assert.Equal(t, "ValidationException", retry.Code(err))
 	assert.ErrorContains(t, err, "Model validation failed (#: #: only 1 subschema matches out of 2\n#: #: 2 subschemas matched instead of one)")
 }
 
-func TestCase3_PatchStackSetSucceeds(t *testing.T) {
+// https://github.com/hashicorp/terraform-provider-awscc/issues/1987
+func TestPatchOfTemplateURLSucceeds(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		w := newWorld(stacksettest.Options{})
+		w := newFixture(stacksettest.Options{})
 		want := w.set()
 		result, err := w.patch(t, fixtures.TemplateURLPatch)
 		require.NoError(t, err)
@@ -62,23 +64,25 @@ func TestCase3_PatchStackSetSucceeds(t *testing.T) {
 	})
 }
 
-func TestFailure01_OUSentAsAnAccount(t *testing.T) {
+// https://github.com/hashicorp/terraform-provider-aws/issues/40675
+func TestOUGivenAsAnAccountIsRefused(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		w := newWorld(stacksettest.Options{})
+		w := newFixture(stacksettest.Options{})
 		document := patch(group(`"Accounts": ["ou-1abc-abcdefg1"]`))
 		require.Error(t, w.sendAndWait(t, document))
 		w.refusedEarly(t, document, "put it in OrganizationalUnitIds")
 	})
 }
 
-func TestFailure12_MaskWrittenOverASecret(t *testing.T) {
+// https://github.com/hashicorp/terraform-provider-aws/issues/29405
+func TestMaskIsNeverWrittenOverASecret(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		document := patch(add("/Tags/-", `{"Key": "env", "Value": "b"}`))
-		naive := newWorld(stacksettest.Options{}, withSecret)
+		naive := newFixture(stacksettest.Options{}, withSecret)
 		require.NoError(t, naive.sendAndWait(t, document))
 		require.Equal(t, "****", naive.set().Parameters["Password"])
 
-		w := newWorld(stacksettest.Options{}, withSecret)
+		w := newFixture(stacksettest.Options{}, withSecret)
 		w.refusedEarly(t, document, `NoEcho parameter "Password"; give its value in the patch, or use stackset.UpdateStackSet`)
 		w.refusedEarly(t, fixtures.TemplateURLPatch, "NoEcho")
 
@@ -89,9 +93,10 @@ func TestFailure12_MaskWrittenOverASecret(t *testing.T) {
 	})
 }
 
-func TestFailure14_CallAsLeftOut(t *testing.T) {
+// https://github.com/aws-cloudformation/rain/issues/585
+func TestMissingCallAsGetsAHint(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		w := newWorld(stacksettest.Options{DelegatedAdmin: true})
+		w := newFixture(stacksettest.Options{DelegatedAdmin: true})
 		_, err := w.patch(t, newDescription)
 		assert.ErrorContains(t, err, "A delegated administrator must set CallAs")
 		assert.NotErrorIs(t, err, awsteady.ErrNotFound)
@@ -103,9 +108,10 @@ func TestFailure14_CallAsLeftOut(t *testing.T) {
 	})
 }
 
-func TestFailure15_DelegatedAdminRefused(t *testing.T) {
+// https://github.com/hashicorp/terraform-provider-aws/issues/32536
+func TestRefusedDelegatedAdminGetsAHint(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		w := newWorld(stacksettest.Options{DelegatedAdmin: true})
+		w := newFixture(stacksettest.Options{DelegatedAdmin: true})
 		w.Inject(awstest.Fault{Code: "InvalidRequestException", Message: "Account used is not a delegated administrator"})
 		_, err := w.patch(t, newDescription)
 		assert.ErrorContains(t, err, "organizations:ListDelegatedAdministrators")
@@ -113,9 +119,10 @@ func TestFailure15_DelegatedAdminRefused(t *testing.T) {
 	})
 }
 
-func TestFailure16_ManagementAccountCallsAsDelegate(t *testing.T) {
+// https://github.com/cdklabs/cdk-stacksets/issues/265
+func TestManagementAccountThatCallsAsDelegateGetsAHint(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		w := newWorld(stacksettest.Options{})
+		w := newFixture(stacksettest.Options{})
 		_, err := w.client.PatchStackSet(t.Context(), &input{Identifier: setName, Patch: newDescription, CallAs: cfntypes.CallAsDelegatedAdmin})
 		assert.ErrorContains(t, err, "InvalidRequest: Account used is not a delegated administrator")
 		assert.ErrorContains(t, err, "The management account must leave CallAs out")
@@ -125,9 +132,10 @@ func TestFailure16_ManagementAccountCallsAsDelegate(t *testing.T) {
 	})
 }
 
-func TestFailure17_RetryCollidesWithItself(t *testing.T) {
+// https://github.com/hashicorp/terraform-provider-aws/issues/28675
+func TestRetryNeverCollidesWithItsOwnRequest(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		w := newWorld(stacksettest.Options{OperationTime: 50 * time.Minute})
+		w := newFixture(stacksettest.Options{OperationTime: 50 * time.Minute})
 		w.Inject(
 			awstest.Fault{Operation: "UpdateResource", Effect: awstest.LoseReply},
 			awstest.Fault{Operation: "UpdateResource", Code: "ConcurrentOperationException", Times: 3},
@@ -142,9 +150,10 @@ func TestFailure17_RetryCollidesWithItself(t *testing.T) {
 	})
 }
 
-func TestFailure18_ParallelCallsCollide(t *testing.T) {
+// https://github.com/aws/copilot-cli/issues/1637
+func TestPatchWaitsForAnotherRequest(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		w := newWorld(stacksettest.Options{OperationTime: 30 * time.Minute})
+		w := newFixture(stacksettest.Options{OperationTime: 30 * time.Minute})
 		_, err := w.send(t.Context(), patch(add("/Description", `"theirs"`)))
 		require.NoError(t, err)
 		_, err = w.send(t.Context(), newDescription)
@@ -161,9 +170,10 @@ func TestFailure18_ParallelCallsCollide(t *testing.T) {
 	})
 }
 
-func TestFailure18_HandlerMeetsABusySet(t *testing.T) {
+// https://github.com/aws/copilot-cli/issues/1637
+func TestHandlerThatMeetsABusySetGetsAHint(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		w := newWorld(stacksettest.Options{})
+		w := newFixture(stacksettest.Options{})
 		w.StartOperation(setName, time.Minute)
 		_, err := w.patch(t, patch(group(`"OrganizationalUnitIds": ["r-ab12"]`)))
 		assert.ErrorContains(t, err, "Another operation held the set; run the patch again")
@@ -173,18 +183,20 @@ func TestFailure18_HandlerMeetsABusySet(t *testing.T) {
 	})
 }
 
-func TestFailure20_ToleranceGivenBothWays(t *testing.T) {
+// https://github.com/hashicorp/terraform-provider-aws/pull/24250
+func TestToleranceGivenBothWaysIsRefused(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		w := newWorld(stacksettest.Options{})
+		w := newFixture(stacksettest.Options{})
 		document := patch(add("/Description", `"new"`), add("/OperationPreferences", `{"FailureToleranceCount": 0, "FailureTolerancePercentage": 0}`))
 		require.ErrorContains(t, w.sendAndWait(t, document), "Exactly one of FailureTolerancePercentage and FailureToleranceCount")
 		w.refusedEarly(t, document, "not both")
 	})
 }
 
-func TestFailure23_SetMadeFromAURL(t *testing.T) {
+// https://github.com/hashicorp/terraform-provider-awscc/issues/1987
+func TestSetMadeFromAURLTakesANewURL(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		w := newWorld(stacksettest.Options{Contrary: true})
+		w := newFixture(stacksettest.Options{Contrary: true})
 		_, err := w.send(t.Context(), patch(op("replace", "/TemplateURL", `"`+newURL+`"`), removeBody))
 		require.ErrorContains(t, err, "can only be updated using 'add'")
 
@@ -195,10 +207,11 @@ func TestFailure23_SetMadeFromAURL(t *testing.T) {
 	})
 }
 
-func TestFailure24_LargeTemplateIsResent(t *testing.T) {
+// https://github.com/awslabs/landing-zone-accelerator-on-aws/issues/51
+func TestPatchThatWouldResendALargeTemplateIsRefused(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		const declared = "Parameters: {Size: {}}\n"
-		w := newWorld(stacksettest.Options{}, func(s *stacksettest.StackSet) { s.TemplateBody = declared + strings.Repeat("#", 94_352-len(declared)) })
+		w := newFixture(stacksettest.Options{}, func(s *stacksettest.StackSet) { s.TemplateBody = declared + strings.Repeat("#", 94_352-len(declared)) })
 		_, err := w.send(t.Context(), newDescription)
 		require.ErrorContains(t, err, "#/TemplateBody: expected maxLength: 51200, actual: 94352")
 		w.refusedEarly(t, newDescription, "add TemplateURL to the patch, or use stackset.UpdateStackSet")
@@ -209,9 +222,10 @@ func TestFailure24_LargeTemplateIsResent(t *testing.T) {
 	})
 }
 
-func TestFailure25_EmptyAccountList(t *testing.T) {
+// https://github.com/awslabs/landing-zone-accelerator-on-aws/issues/810
+func TestEmptyAccountListIsLeftOut(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		w := newWorld(stacksettest.Options{})
+		w := newFixture(stacksettest.Options{})
 		document := patch(group(`"OrganizationalUnitIds": ["r-ab12"], "Accounts": []`))
 		_, err := w.send(t.Context(), document)
 		require.ErrorContains(t, err, "#/StackInstancesGroup/0/DeploymentTargets/Accounts: expected minimum item count: 1, found: 0")

@@ -53,14 +53,14 @@ func (c *Client) WaitForRequest(ctx context.Context, in *WaitForRequestInput, op
 	return result, call.Fail(err)
 }
 
-func patchOperation(token, set string) waiter.Operation {
+func requestOperation(token, set string) waiter.Operation {
 	return waiter.Operation{Name: "patch", ID: token, Resource: set}
 }
 
 // wait polls a request to its end. accepted, if not nil, is AWS's answer to the request itself.
 func (c *call) wait(ctx context.Context, token, set string, accepted *types.ProgressEvent) (*types.ProgressEvent, error) {
 	type poll = request.Poll[*types.ProgressEvent]
-	event, err := request.Wait(ctx, c.Call, patchOperation(token, set), func(ctx context.Context) (poll, error) {
+	event, err := request.Wait(ctx, c.Call, requestOperation(token, set), func(ctx context.Context) (poll, error) {
 		if first := accepted; first != nil {
 			accepted = nil
 			if status := statusOf(first, nil); status.State != waiter.Pending || status.RetryAfter > 0 {

@@ -8,12 +8,12 @@ import (
 	"github.com/awsteady/awsteady/internal/jsondoc"
 )
 
-// take applies one of the caller's operations to the wanted model, and notes what to send for it.
-func (p *plan) take(o operation, index int) error {
+// addOp applies one of the caller's operations to the wanted model, and notes what to send for it.
+func (p *plan) addOp(o patchOp, index int) error {
 	property := o.path.property()
-	hidden := slices.Contains(writeOnly, property)
+	unreadable := slices.Contains(writeOnly, property)
 	switch {
-	case hidden && o.op == opTest, o.from != nil && (hidden || slices.Contains(writeOnly, o.from.property())):
+	case unreadable && o.op == opTest, o.from != nil && (unreadable || slices.Contains(writeOnly, o.from.property())):
 		return fmt.Errorf("%s does not work on a write-only property (%s); use add", o.op, strings.Join(writeOnly, ", "))
 	case o.op == opTest:
 		if p.failedTest == nil && !identical(at(p.wanted, o.path), o.value) {
@@ -21,11 +21,11 @@ func (p *plan) take(o operation, index int) error {
 		}
 		p.ops = append(p.ops, o)
 		return nil
-	case o.op == opMove && slices.Contains(fixed, o.from.property()):
+	case o.op == opMove && slices.Contains(fixedProperties, o.from.property()):
 		return errFixed(o.from.property())
-	case slices.Contains(fixed, property):
+	case slices.Contains(fixedProperties, property):
 		// AWS may refuse even the same value, which a provider's diff can hold.
-		if len(o.path) > 1 || o.value.Kind == jsondoc.Absent || !identical(o.value, p.live.Get(property)) {
+		if len(o.path) > 1 || o.value.Kind == jsondoc.Absent || !identical(o.value, p.state.Get(property)) {
 			return errFixed(property)
 		}
 		return nil
@@ -35,7 +35,7 @@ func (p *plan) take(o operation, index int) error {
 		return fmt.Errorf("%s is write-only, so it has no items to patch; add the whole list", property)
 	case o.op == opRemove && !exists(p.wanted, o.path):
 		return p.skipRemoval(o)
-	case hidden && o.op == opReplace && (len(o.path) == 1 || !exists(p.wanted, o.path)):
+	case unreadable && o.op == opReplace && (len(o.path) == 1 || !exists(p.wanted, o.path)):
 		o.op = opAdd
 	}
 	return p.write(o)
@@ -49,7 +49,7 @@ func errFixed(property string) error {
 }
 
 // skipRemoval counts the removal of what is not there as done, which it is on a second run.
-func (p *plan) skipRemoval(o operation) error {
+func (p *plan) skipRemoval(o patchOp) error {
 	property := o.path.property()
 	if !stackSet.knows(property) {
 		return fmt.Errorf("%s is not a property of the set", o.path.quoted())
@@ -61,7 +61,7 @@ func (p *plan) skipRemoval(o operation) error {
 }
 
 // write applies o, first making the list or object that it adds to if the set has none yet.
-func (p *plan) write(o operation) error {
+func (p *plan) write(o patchOp) error {
 	property := o.path.property()
 	kind := stackSet.members[property].kind
 	addsChild := o.op == opAdd && len(o.path) == 2 && (kind == jsondoc.Array || kind == jsondoc.Object)
@@ -90,24 +90,24 @@ func (p *plan) pin(target pointer) {
 	}
 	if key, unordered := itemKeys[target.property()]; unordered {
 		if path := slices.Concat(target[:2], key); exists(p.wanted, path) {
-			p.ops = append(p.ops, operation{op: opTest, path: path, value: at(p.wanted, path), pin: true})
+			p.ops = append(p.ops, patchOp{op: opTest, path: path, value: at(p.wanted, path), pin: true})
 		}
 	}
 }
 
 // set gives a whole property a value, or removes it if the value is absent.
 func (p *plan) set(property string, value jsondoc.Value) {
-	p.record(setOperation(property, value), with(p.wanted, property, value))
+	p.record(setOp(property, value), with(p.wanted, property, value))
 }
 
-func setOperation(property string, value jsondoc.Value) operation {
+func setOp(property string, value jsondoc.Value) patchOp {
 	if value.Kind == jsondoc.Absent {
-		return operation{op: opRemove, path: pointer{property}}
+		return patchOp{op: opRemove, path: pointer{property}}
 	}
-	return operation{op: opAdd, path: pointer{property}, value: value}
+	return patchOp{op: opAdd, path: pointer{property}, value: value}
 }
 
-func (p *plan) record(o operation, wanted model) {
+func (p *plan) record(o patchOp, wanted model) {
 	property := o.path.property()
 	if !slices.Contains(writeOnly, property) || !p.touches(property) {
 		p.ops = append(p.ops, o)

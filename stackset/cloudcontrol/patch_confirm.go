@@ -24,16 +24,16 @@ func (j *patchJob) confirm(ctx context.Context) error {
 	for deadline := time.Now().Add(confirmTimeout); ; {
 		_, now, err := j.read(ctx, j.result.StackSetID)
 		if err != nil {
-			return fmt.Errorf("%s succeeded, but cannot be confirmed: %w", patchOperation(j.result.RequestToken, j.req.name), err)
+			return fmt.Errorf("%s succeeded, but cannot be confirmed: %w", requestOperation(j.result.RequestToken, j.req.name), err)
 		}
-		ignored := slices.DeleteFunc(slices.Clone(doubtful), func(property string) bool { return !same(now.Get(property), j.plan.live.Get(property)) })
+		ignored := slices.DeleteFunc(slices.Clone(doubtful), func(property string) bool { return !same(now.Get(property), j.plan.state.Get(property)) })
 		if len(ignored) == 0 {
 			return nil
 		}
 		if time.Now().After(deadline) {
 			j.result.Changes = slices.DeleteFunc(j.result.Changes, func(c awsteady.Change) bool { return slices.Contains(ignored, c.Path) })
 			return fmt.Errorf("%s: Cloud Control reported success, but left %s as it was; use stackset.UpdateStackSet",
-				patchOperation(j.result.RequestToken, j.req.name), strings.Join(ignored, " and "))
+				requestOperation(j.result.RequestToken, j.req.name), strings.Join(ignored, " and "))
 		}
 		if err := sleep.For(ctx, confirmTimeout/5); err != nil {
 			return err
