@@ -37,9 +37,8 @@ type Options struct{ awsteady.Options }
 
 // Client patches stack sets. It is safe for concurrent use.
 type Client struct {
-	api     *sdk.Client
-	options Options
-	pacer   *pace.Pacer
+	api    *sdk.Client
+	frames *request.Frame[*call, Options, sdk.Options]
 }
 
 // NewFromConfig returns a Client for the given configuration.
@@ -50,26 +49,35 @@ func NewFromConfig(cfg aws.Config, optFns ...func(*Options)) *Client {
 // New returns a Client that sends its requests through api, with api's own credentials,
 // endpoint, middleware and HTTP client. Only the retryer is set aside.
 func New(api *sdk.Client, optFns ...func(*Options)) *Client {
-	return &Client{api: api, options: request.Configure(Options{}, sharedOptions, optFns), pacer: pace.New(requestsPerSecond, requestsPerSecond)}
+	c := &Client{api: api}
+	if api == nil {
+		return c
+	}
+	pacer := pace.New(requestsPerSecond, requestsPerSecond)
+	c.frames = &request.Frame[*call, Options, sdk.Options]{
+		Service: &service,
+		Options: request.Configure(Options{}, sharedOptions, optFns),
+		Shared:  sharedOptions,
+		Tracing: api.Options().TracerProvider,
+		Pacer:   func(string) request.Pacer { return pacer },
+		Begin:   func(shared *request.Call[sdk.Options], _ Options) *call { return &call{Call: shared, client: c} },
+	}
+	return c
 }
 
 func sharedOptions(o *Options) *awsteady.Options { return &o.Options }
 
-// call is one call of the library, on one stack set.
-type call struct {
-	*request.Call[sdk.Options]
-	api *sdk.Client
-	// busyTimeout bounds the wait for another request on the set.
-	busyTimeout time.Duration
+func (c *Client) frame() *request.Frame[*call, Options, sdk.Options] {
+	if c == nil {
+		return nil
+	}
+	return c.frames
 }
 
-func (c *Client) begin(optFns []func(*Options)) (*call, error) {
-	if c == nil || c.api == nil {
-		return nil, service.Fail(request.ErrNoClient)
-	}
-	opts := request.Configure(c.options, sharedOptions, optFns).Options
-	pacer := func(string) request.Pacer { return c.pacer }
-	return &call{Call: service.Begin(opts, pacer), api: c.api, busyTimeout: service.BusyTimeout(opts)}, nil
+// call is one public call at work, on one stack set.
+type call struct {
+	*request.Call[sdk.Options]
+	client *Client
 }
 
 // Result is what a call did or, with DryRun, would do.
@@ -85,3 +93,5 @@ type Result struct {
 	// Warnings are things to know that did not stop the call.
 	Warnings []string
 }
+
+func (r *Result) changes() []awsteady.Change { return r.Changes }

@@ -32,136 +32,131 @@ import (
 //   - It cannot read instances. Those that StackInstancesGroup names may lose their other overrides.
 //     Reports suggest that those it leaves out are left alone, but AWS does not document that.
 func (c *Client) PatchStackSet(ctx context.Context, in *PatchStackSetInput, optFns ...func(*Options)) (*Result, error) {
-	call, err := c.begin(optFns)
-	if err != nil {
-		return nil, err
-	}
-	req, err := in.check(func() string { return c.api.Options().Region })
-	if err != nil {
-		return nil, call.Fail(err)
-	}
-	call.Call = call.For(req.name)
-	job := &patchJob{call: call, req: req}
-	if err = job.run(ctx); err != nil && !call.Wrote() {
-		return nil, call.Fail(err)
-	}
-	return job.result, call.Fail(err)
+	return request.Apply(ctx, c.frame(), "PatchStackSet", in, optFns, (*call).patchStackSet, (*Result).changes)
 }
 
-// patchJob is one PatchStackSet on its way.
-type patchJob struct {
+func (c *call) patchStackSet(ctx context.Context, in *PatchStackSetInput, result *Result) error {
+	desired, err := in.check(c.client.api.Options().Region)
+	if err != nil {
+		return err
+	}
+	c.Call = c.For(desired.name)
+	return (&patchCall{call: c, desired: desired, result: result}).run(ctx)
+}
+
+// patchCall is a call of PatchStackSet.
+type patchCall struct {
 	*call
-	req *patchRequest
+	desired *desiredPatch
+	result  *Result
 
 	// The latest planning sets these. update is nil if there is nothing to send.
 	plan   *plan
-	result *Result
 	update *sdk.UpdateResourceInput
 	// inDoubt means that update may have landed. Only the same one is then safe to
 	// send, since AWS knows it by its ClientToken.
 	inDoubt bool
 }
 
-func (j *patchJob) run(ctx context.Context) error {
-	patient := j.Options.Retry
-	patient.Timeout = j.busyTimeout
-	event, err := request.Retry(ctx, j.WithRetry(patient), "UpdateResource", j.start)
+func (c *patchCall) run(ctx context.Context) error {
+	event, err := request.Retry(ctx, c.WhileBusy(), "UpdateResource", c.start)
 	var invalid *awsteady.InvalidInputError
 	var failed *RequestError
 	switch {
 	case errors.As(err, &invalid), errors.As(err, &failed):
 		return err
-	case retry.Code(err) == "ValidationException" && j.plan != nil && j.plan.pinned():
-		return fmt.Errorf("patch %s: %w. If a test failed, a list's items have moved since the read; replace the whole list", j.req.name, err)
+	case retry.Code(err) == "ValidationException" && c.plan != nil && c.plan.pinned():
+		return fmt.Errorf("patch %s: %w. If a test failed, a list's items have moved since the read; replace the whole list", c.desired.name, err)
 	case err != nil:
-		return fmt.Errorf("patch %s: %w", j.req.name, withHint(err))
+		return fmt.Errorf("patch %s: %w", c.desired.name, withHint(err))
 	case event == nil:
 		return nil
 	}
-	j.result.RequestToken = aws.ToString(event.RequestToken)
-	if _, err := j.wait(ctx, j.result.RequestToken, j.req.name, event); err != nil {
+	c.result.RequestToken = aws.ToString(event.RequestToken)
+	c.Submitted(ctx, requestOperation(c.result.RequestToken, c.desired.name))
+	if _, err := c.wait(ctx, c.result.RequestToken, c.desired.name, event); err != nil {
 		return err
 	}
-	return j.confirm(ctx)
+	return c.confirm(ctx)
 }
 
 // start is one try at starting the request, and is repeated while the set is busy.
 // It returns no event if there is nothing to start.
-func (j *patchJob) start(ctx context.Context) (*types.ProgressEvent, error) {
-	if !j.inDoubt {
-		if err := j.prepare(ctx); err != nil {
+func (c *patchCall) start(ctx context.Context) (*types.ProgressEvent, error) {
+	if !c.inDoubt {
+		if err := c.prepare(ctx); err != nil {
 			return nil, err
 		}
 	}
 	switch {
-	case j.Options.DryRun:
+	case c.Options.DryRun:
 		return nil, nil
-	case j.update == nil:
-		return nil, j.settled(ctx)
+	case c.update == nil:
+		return nil, c.settled(ctx)
 	}
-	event, err := j.submit(ctx)
+	event, err := c.submit(ctx)
 	// With a position, the item that this plan would change is not the one that the first run did.
-	if retry.Code(err) == codeTokenConflict && !j.plan.pinned() {
-		return j.rejoin(ctx, err)
+	if retry.Code(err) == codeTokenConflict && !c.plan.pinned() {
+		return c.rejoin(ctx, err)
 	}
 	return event, err
 }
 
 // prepare plans against a fresh read.
-func (j *patchJob) prepare(ctx context.Context) error {
-	id, live, err := j.read(ctx, j.req.identifier)
+func (c *patchCall) prepare(ctx context.Context) error {
+	id, live, err := c.read(ctx, c.desired.identifier)
 	if retry.Code(err) == "ResourceNotFoundException" {
 		return fmt.Errorf("%w: %w", awsteady.ErrNotFound, err)
 	}
 	if err != nil {
 		return err
 	}
-	j.result, j.update = &Result{StackSetID: id}, nil
-	if j.plan, err = makePlan(live, j.req.ops); err != nil {
+	*c.result, c.update = Result{StackSetID: id}, nil
+	if c.plan, err = makePlan(live, c.desired.ops); err != nil {
 		return err
 	}
-	j.Hide(j.plan.secrets()...)
-	j.result.Changes, j.result.Warnings = j.plan.changes(j.req.name), j.plan.allWarnings()
-	differs := slices.ContainsFunc(j.plan.touched, j.plan.differs)
+	c.Hide(c.plan.secrets()...)
+	c.result.Changes, c.result.Warnings = c.plan.changes(c.desired.name), c.plan.allWarnings()
+	differs := slices.ContainsFunc(c.plan.touched, c.plan.differs)
 	// A test that fails is forgiven if the patch's work is done, as it is on a second run.
-	onlyTests := !slices.ContainsFunc(j.req.ops, func(o patchOp) bool { return o.op != opTest })
-	if onlyTests && j.plan.failedTest != nil {
-		return j.plan.failedTest
+	onlyTests := !slices.ContainsFunc(c.desired.ops, func(o patchOp) bool { return o.op != opTest })
+	if onlyTests && c.plan.failedTest != nil {
+		return c.plan.failedTest
 	}
 	// CallAs comes last, since by itself it is no reason to write.
-	if err := j.plan.addCallAs(j.req.callAs); err != nil || !differs {
+	if err := c.plan.addCallAs(c.desired.callAs); err != nil || !differs {
 		return err
 	}
-	return j.buildUpdate()
+	return c.buildUpdate()
 }
 
-func (j *patchJob) buildUpdate() error {
-	if err := j.plan.checkSendable(); err != nil {
+func (c *patchCall) buildUpdate() error {
+	if err := c.plan.checkSendable(); err != nil {
 		return err
 	}
-	document, err := j.plan.document(true)
+	document, err := c.plan.document(true)
 	if err != nil {
 		return err
 	}
-	j.update = &sdk.UpdateResourceInput{
-		TypeName: aws.String(typeName), Identifier: aws.String(j.result.StackSetID), PatchDocument: &document, ClientToken: aws.String(j.clientToken()),
+	c.update = &sdk.UpdateResourceInput{
+		TypeName: aws.String(typeName), Identifier: aws.String(c.result.StackSetID), PatchDocument: &document, ClientToken: aws.String(c.clientToken()),
 	}
-	return nil
+	return c.Intend(c.result.Changes...)
 }
 
 // clientToken covers the patch too, so that one IdempotencyToken can serve several. It takes the
 // patch as given: the repaired one depends on the set, which the first run has changed.
-func (j *patchJob) clientToken() string {
-	if j.req.idempotencyToken == "" {
+func (c *patchCall) clientToken() string {
+	if c.desired.idempotencyToken == "" {
 		return rand.Text()
 	}
-	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q", j.req.idempotencyToken, j.result.StackSetID, j.req.callAs, formatPatch(j.req.ops...))))
+	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q", c.desired.idempotencyToken, c.result.StackSetID, c.desired.callAs, formatPatch(c.desired.ops...))))
 }
 
 // read returns a set's primary identifier and its live model.
 func (c *call) read(ctx context.Context, identifier string) (id string, live model, err error) {
 	live, err = request.Retry(ctx, c.Call, "GetResource", func(ctx context.Context) (model, error) {
-		out, err := request.Once(ctx, c.Call, c.api.GetResource, &sdk.GetResourceInput{TypeName: aws.String(typeName), Identifier: &identifier})
+		out, err := request.ReadOnce(ctx, c.Call, c.client.api.GetResource, &sdk.GetResourceInput{TypeName: aws.String(typeName), Identifier: &identifier})
 		if err != nil {
 			return model{}, err
 		}
@@ -177,23 +172,23 @@ func (c *call) read(ctx context.Context, identifier string) (id string, live mod
 }
 
 // submit sends the update until AWS accepts it. It leaves to its caller the refusals that call for a new plan.
-func (j *patchJob) submit(ctx context.Context) (*types.ProgressEvent, error) {
+func (c *patchCall) submit(ctx context.Context) (*types.ProgressEvent, error) {
 	var refusal error
-	event, err := request.Retry(ctx, j.Call, "UpdateResource", func(ctx context.Context) (*types.ProgressEvent, error) {
-		out, err := request.Once(ctx, j.Call, j.api.UpdateResource, j.update)
+	event, err := request.Retry(ctx, c.Call, "UpdateResource", func(ctx context.Context) (*types.ProgressEvent, error) {
+		out, err := request.WriteOnce(ctx, c.Call, c.client.api.UpdateResource, c.update)
 		switch {
-		case retry.Classify(err, j.Options.Retry.Rules) == retry.Busy:
+		case retry.Classify(err, c.Options.Retry.Rules) == retry.Busy:
 			refusal = err
 			return nil, nil
-		case j.inDoubt && retry.Code(err) == "ValidationException":
+		case c.inDoubt && retry.Code(err) == "ValidationException":
 			// AWS took it for a new request, so the earlier one never landed; and the set has moved on since.
-			refusal, j.inDoubt = retry.Mark(err, retry.Transient), false
+			refusal, c.inDoubt = retry.Mark(err, retry.Transient), false
 			return nil, nil
 		case err != nil:
-			j.inDoubt = j.inDoubt || request.Uncertain(err)
+			c.inDoubt = c.inDoubt || request.Uncertain(err)
 			return nil, err
 		case out.ProgressEvent == nil || aws.ToString(out.ProgressEvent.RequestToken) == "":
-			j.inDoubt = true
+			c.inDoubt = true
 			return nil, retry.Mark(errors.New("UpdateResource: the reply has no request token"), retry.Transient)
 		}
 		return out.ProgressEvent, nil

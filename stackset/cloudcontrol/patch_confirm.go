@@ -16,24 +16,24 @@ import (
 const confirmTimeout = 15 * time.Second
 
 // confirm reads back the changes that AWS is known, or likely, to pass over while it reports success.
-func (j *patchJob) confirm(ctx context.Context) error {
-	doubtful := j.plan.doubtful()
+func (c *patchCall) confirm(ctx context.Context) error {
+	doubtful := c.plan.doubtful()
 	if len(doubtful) == 0 {
 		return nil
 	}
 	for deadline := time.Now().Add(confirmTimeout); ; {
-		_, now, err := j.read(ctx, j.result.StackSetID)
+		_, now, err := c.read(ctx, c.result.StackSetID)
 		if err != nil {
-			return fmt.Errorf("%s succeeded, but cannot be confirmed: %w", requestOperation(j.result.RequestToken, j.req.name), err)
+			return fmt.Errorf("%s succeeded, but cannot be confirmed: %w", requestOperation(c.result.RequestToken, c.desired.name), err)
 		}
-		ignored := slices.DeleteFunc(slices.Clone(doubtful), func(property string) bool { return !same(now.Get(property), j.plan.state.Get(property)) })
+		ignored := slices.DeleteFunc(slices.Clone(doubtful), func(property string) bool { return !same(now.Get(property), c.plan.state.Get(property)) })
 		if len(ignored) == 0 {
 			return nil
 		}
 		if time.Now().After(deadline) {
-			j.result.Changes = slices.DeleteFunc(j.result.Changes, func(c awsteady.Change) bool { return slices.Contains(ignored, c.Path) })
+			c.result.Changes = slices.DeleteFunc(c.result.Changes, func(c awsteady.Change) bool { return slices.Contains(ignored, c.Path) })
 			return fmt.Errorf("%s: Cloud Control reported success, but left %s as it was; use stackset.UpdateStackSet",
-				requestOperation(j.result.RequestToken, j.req.name), strings.Join(ignored, " and "))
+				requestOperation(c.result.RequestToken, c.desired.name), strings.Join(ignored, " and "))
 		}
 		if err := sleep.For(ctx, confirmTimeout/5); err != nil {
 			return err

@@ -1,15 +1,13 @@
 package cloudcontrol
 
 import (
-	"regexp"
-	"slices"
-	"strings"
+	"cmp"
 
-	"github.com/aws/aws-sdk-go-v2/aws/arn"
 	cfntypes "github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
 
 	"github.com/awsteady/awsteady/internal/ident"
 	"github.com/awsteady/awsteady/internal/jsondoc"
+	"github.com/awsteady/awsteady/stackset/internal/setinput"
 )
 
 // PatchStackSetInput is the input of [Client.PatchStackSet].
@@ -28,60 +26,41 @@ type PatchStackSetInput struct {
 	IgnoreEarlierFailure bool
 }
 
-// patchRequest is a PatchStackSetInput, checked and clean.
-type patchRequest struct {
-	identifier, name     string
+// desiredPatch is a PatchStackSetInput, checked and clean.
+type desiredPatch struct {
+	identifier           string // as AWS takes it
+	name                 string
 	ops                  []patchOp
 	callAs               string
 	idempotencyToken     string
 	ignoreEarlierFailure bool
 }
 
-var identifierPattern = regexp.MustCompile(`^[a-zA-Z][-a-zA-Z0-9]{0,127}(:[-a-zA-Z0-9]+)?$`)
-
-// check reads the input of a Client whose region is given by the function.
-func (in *PatchStackSetInput) check(region func() string) (*patchRequest, error) {
-	if in == nil {
-		return nil, ident.NilInput()
-	}
-	req := &patchRequest{
-		callAs:           strings.ToUpper(ident.Trim(string(in.CallAs))),
-		idempotencyToken: ident.TrimSpace(in.IdempotencyToken), ignoreEarlierFailure: in.IgnoreEarlierFailure,
-	}
-	var err error
-	if req.identifier, req.name, err = readIdentifier(in.Identifier, region); err != nil {
-		return nil, err
-	}
-	if req.callAs != "" && !slices.Contains(stackSet.members[callAs].oneOf, req.callAs) {
-		return nil, ident.Invalid("CallAs", string(in.CallAs), "must be SELF or DELEGATED_ADMIN")
-	}
-	req.ops, err = parsePatch(in.Patch)
-	return req, err
+// check reads the input of a Client in the given region.
+func (in *PatchStackSetInput) check(region string) (*desiredPatch, error) {
+	identifier, name, identifierErr := readIdentifier(in.Identifier, region)
+	callAs, callAsErr := setinput.Enum("CallAs", in.CallAs)
+	token, tokenErr := setinput.Token("IdempotencyToken", in.IdempotencyToken)
+	ops, patchErr := parsePatch(in.Patch)
+	return &desiredPatch{
+		identifier: identifier, name: name, ops: ops, callAs: string(callAs),
+		idempotencyToken: token, ignoreEarlierFailure: in.IgnoreEarlierFailure,
+	}, cmp.Or(identifierErr, callAsErr, tokenErr, patchErr)
 }
 
 // readIdentifier returns the identifier to send, and the set's name.
-func readIdentifier(value string, region func() string) (identifier, name string, err error) {
+func readIdentifier(value, region string) (identifier, name string, err error) {
 	const field = "Identifier"
 	if identifier, err = ident.Required(field, value); err != nil {
 		return "", "", err
 	}
-	id := identifier
-	if parsed, err := arn.Parse(identifier); err == nil && parsed.Service == "cloudformation" {
-		// In another region the set would look missing, and a provider would forget it.
-		if parsed.Region != region() {
-			return "", "", ident.Invalid(field, value, "the set is in another region than the client, "+region())
-		}
-		if rest, ok := strings.CutPrefix(parsed.Resource, "stackset/"); ok {
-			identifier, id = rest, rest
-		}
-	} else if object, err := jsondoc.Parse(identifier); err == nil && len(object.Children) == 1 {
-		id = object.Get(stackSetName).Text + object.Get(stackSetID).Text
+	// A JSON identifier goes as it is, since that is the only form that AWS documents for a name.
+	if object, err := jsondoc.Parse(identifier); err == nil && len(object.Children) == 1 {
+		ref, err := setinput.ParseRefIn(field, object.Get(stackSetName).Text+object.Get(stackSetID).Text, region)
+		return identifier, ref.Name, err
 	}
-	if !identifierPattern.MatchString(id) {
-		return "", "", ident.Invalid(field, value, `is not a stack set's name, ID ("name:uuid") or ARN`)
-	}
-	name, _, _ = strings.Cut(id, ":")
-	return identifier, name, nil
+	ref, err := setinput.ParseRefIn(field, value, region)
+	return ref.NameOrID, ref.Name, err
 }
 
 // addCallAs puts the input's CallAs into the patch.

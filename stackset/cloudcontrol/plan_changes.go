@@ -6,10 +6,11 @@ import (
 	"maps"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/awsteady/awsteady"
+	"github.com/awsteady/awsteady/internal/change"
 	"github.com/awsteady/awsteady/internal/jsondoc"
+	"github.com/awsteady/awsteady/stackset/internal/setinput"
 )
 
 // changes lists what the plan does to the named set, in the order of the patch.
@@ -18,46 +19,34 @@ func (p *plan) changes(set string) []awsteady.Change {
 	for _, property := range p.touched {
 		// A body that gives way to a URL is not removed: the URL's change says it all.
 		if p.differs(property) && (property != templateBody || p.wanted.Has(templateBody)) {
-			changes = append(changes, p.changesOf(property)...)
-		}
-	}
-	for i := range changes {
-		changes[i].Resource = set
-		if changes[i].Sensitive {
-			changes[i].Before, changes[i].After = "", ""
+			changes = append(changes, p.changesOf(set, property)...)
 		}
 	}
 	return changes
 }
 
-func (p *plan) changesOf(property string) []awsteady.Change {
+func (p *plan) changesOf(set, property string) []awsteady.Change {
 	before, after := p.state.Get(property), p.wanted.Get(property)
 	switch property {
 	case tags:
-		return keyedChanges(property, byKey(before, "Key", "Value"), byKey(after, "Key", "Value"))
+		return keyedChanges(set, property, byKey(before, "Key", "Value"), byKey(after, "Key", "Value"))
 	case parameters:
-		changes := keyedChanges(property, byKey(before, parameterKey, parameterValue), byKey(after, parameterKey, parameterValue))
+		changes := keyedChanges(set, property, parameterValues(before), parameterValues(after))
 		for i, c := range changes {
 			// Only a value that AWS shows today, under a template that stays, is known not to be NoEcho.
-			changes[i].Sensitive = c.Action == awsteady.Add || c.Before == mask || p.differs(templateBody) || p.differs(templateURL)
+			secret := c.Action == awsteady.Add || c.Before == setinput.Masked || p.differs(templateBody) || p.differs(templateURL)
+			changes[i] = change.HiddenIf(secret, c)
 		}
 		return changes
 	}
-	change := awsteady.Change{
-		Path: property, Action: action(before.Kind != jsondoc.Absent || property == templateURL, after.Kind != jsondoc.Absent),
-		Before: show(property, before), After: show(property, after), Sensitive: !stackSet.knows(property),
-	}
-	return []awsteady.Change{change}
+	// A set always has a template, though its URL is never read back.
+	wasPresent := before.Kind != jsondoc.Absent || property == templateURL
+	whole := change.BetweenPresent(set, property, show(property, before), show(property, after), wasPresent, p.wanted.Has(property))
+	return []awsteady.Change{change.HiddenIf(!stackSet.knows(property), whole)}
 }
 
-func action(before, after bool) awsteady.Action {
-	switch {
-	case !before:
-		return awsteady.Add
-	case !after:
-		return awsteady.Remove
-	}
-	return awsteady.Update
+func parameterValues(list jsondoc.Value) map[string]string {
+	return byKey(list, parameterKey, parameterValue)
 }
 
 func byKey(list jsondoc.Value, key, value string) map[string]string {
@@ -68,7 +57,7 @@ func byKey(list jsondoc.Value, key, value string) map[string]string {
 	return values
 }
 
-func keyedChanges(property string, before, after map[string]string) []awsteady.Change {
+func keyedChanges(set, property string, before, after map[string]string) []awsteady.Change {
 	all := maps.Clone(before)
 	maps.Copy(all, after)
 	var changes []awsteady.Change
@@ -76,7 +65,7 @@ func keyedChanges(property string, before, after map[string]string) []awsteady.C
 		old, had := before[key]
 		wanted, has := after[key]
 		if had != has || old != wanted {
-			changes = append(changes, awsteady.Change{Path: property + "." + key, Action: action(had, has), Before: old, After: wanted})
+			changes = append(changes, change.BetweenPresent(set, property+"."+key, old, wanted, had, has))
 		}
 	}
 	return changes
@@ -91,8 +80,7 @@ func show(property string, v jsondoc.Value) string {
 		sum := sha256.Sum256([]byte(v.Text))
 		return fmt.Sprintf("%d bytes, sha256 %x", len(v.Text), sum[:6])
 	case property == templateURL:
-		address, _ := splitURL(v.Text)
-		return address
+		return setinput.Unsigned(v.Text)
 	case property == instanceGroups:
 		shown := jsondoc.Value{Kind: jsondoc.Array}
 		for _, group := range v.Children {
@@ -105,48 +93,39 @@ func show(property string, v jsondoc.Value) string {
 	return v.JSON()
 }
 
+// showGroup returns a group of instances with only the keys of its overrides.
 func showGroup(group jsondoc.Value) jsondoc.Value {
-	if targets := group.Get("DeploymentTargets"); targets.Has("AccountsUrl") {
-		address, _ := splitURL(targets.Get("AccountsUrl").Text)
-		group = with(group, "DeploymentTargets", with(targets, "AccountsUrl", text(address)))
-	}
 	var keys jsondoc.Value
 	for _, override := range group.Get("ParameterOverrides").Children {
 		keys.Kind, keys.Children = jsondoc.Array, append(keys.Children, override.Get(parameterKey))
 	}
-	return with(group, "ParameterOverrides", keys)
+	return with(unsigned(group), "ParameterOverrides", keys)
 }
 
-// splitURL sets apart the query, where a presigned URL has its signature.
-func splitURL(url string) (address, query string) {
-	address, query, _ = strings.Cut(url, "?")
-	return address, query
+// unsigned returns v with no signature in any URL that it is or holds. v has the key of its property or member.
+func unsigned(v jsondoc.Value) jsondoc.Value {
+	if v.Key == templateURL || v.Key == "AccountsUrl" {
+		v.Text = setinput.Unsigned(v.Text)
+	}
+	v.Children = slices.Clone(v.Children)
+	for i, child := range v.Children {
+		v.Children[i] = unsigned(child)
+	}
+	return v
 }
 
-// secrets returns the values in the plan that may be secret, for AWS might echo one.
+// secrets returns the values in the plan that may be secret, since AWS might echo one.
 func (p *plan) secrets() []string {
-	var secrets []string
-	hideQuery := func(url jsondoc.Value) {
-		_, query := splitURL(url.Text)
-		for pair := range strings.SplitSeq(query, "&") {
-			_, value, _ := strings.Cut(pair, "=")
+	secrets := setinput.Secrets(p.wanted.Get(templateURL).Text)
+	shown := parameterValues(p.state.Get(parameters))
+	for key, value := range parameterValues(p.wanted.Get(parameters)) {
+		if shown[key] != value {
 			secrets = append(secrets, value)
 		}
 	}
-	hideQuery(p.wanted.Get(templateURL))
-	if p.touches(parameters) {
-		shown := byKey(p.state.Get(parameters), parameterKey, parameterValue)
-		for key, value := range byKey(p.wanted.Get(parameters), parameterKey, parameterValue) {
-			if shown[key] != value {
-				secrets = append(secrets, value)
-			}
-		}
-	}
 	for _, group := range p.wanted.Get(instanceGroups).Children {
-		hideQuery(group.Get("DeploymentTargets").Get("AccountsUrl"))
-		for _, override := range group.Get("ParameterOverrides").Children {
-			secrets = append(secrets, override.Get(parameterValue).Text)
-		}
+		secrets = append(secrets, setinput.Secrets(group.Get("DeploymentTargets").Get("AccountsUrl").Text)...)
+		secrets = slices.AppendSeq(secrets, maps.Values(parameterValues(group.Get("ParameterOverrides"))))
 	}
 	return secrets
 }

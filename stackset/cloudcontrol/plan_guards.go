@@ -6,10 +6,8 @@ import (
 
 	"github.com/awsteady/awsteady/internal/jsondoc"
 	"github.com/awsteady/awsteady/internal/oneline"
+	"github.com/awsteady/awsteady/stackset/internal/setinput"
 )
-
-// mask is what AWS shows for the value of a NoEcho parameter.
-const mask = "****"
 
 // checkValues refuses values that have the right shape and are still ambiguous or sure to fail.
 func (p *plan) checkValues() error {
@@ -26,8 +24,8 @@ func (p *plan) checkValues() error {
 			return invalidPatch("%s: %s would have two values; replace the one that is there", list.property, key)
 		}
 	}
-	if body := p.wanted.Get(templateBody).Text; len(body) > maxBodyLength && p.differs(templateBody) {
-		return invalidPatch("%s: is %d bytes long, and the limit is %d; put it in S3 and give %s", templateBody, len(body), maxBodyLength, templateURL)
+	if body := p.wanted.Get(templateBody).Text; len(body) > setinput.MaxBodyBytes && p.differs(templateBody) {
+		return invalidPatch("%s: is %d bytes long, and the limit is %d; put it in S3 and give %s", templateBody, len(body), setinput.MaxBodyBytes, templateURL)
 	}
 	if p.wanted.Get(callAs).Text == "DELEGATED_ADMIN" && p.state.Get(permissionModel).Text == "SELF_MANAGED" {
 		return invalidPatch("%s: DELEGATED_ADMIN works only on a service-managed set", callAs)
@@ -59,12 +57,12 @@ func (p *plan) checkSendable() error {
 	if p.failedTest != nil || len(p.touched) == 0 {
 		return p.failedTest
 	}
-	if length := utf8.RuneCountInString(p.wanted.Get(templateBody).Text); length > maxBodyLength {
+	if length := utf8.RuneCountInString(p.wanted.Get(templateBody).Text); length > setinput.MaxBodyBytes {
 		return invalidPatch("Cloud Control resends the set's template, and its %d characters are over the limit of %d for %s; add %s to the patch, or use stackset.UpdateStackSet",
-			length, maxBodyLength, templateBody, templateURL)
+			length, setinput.MaxBodyBytes, templateBody, templateURL)
 	}
 	if key, ok := maskedKey(p.wanted.Get(parameters)); ok && slices.ContainsFunc(p.touched, p.redefines) {
-		return invalidPatch("Cloud Control would store %s over the NoEcho parameter %s; give its value in the patch, or use stackset.UpdateStackSet, which keeps it", mask, key)
+		return invalidPatch("Cloud Control would store %s over the NoEcho parameter %s; give its value in the patch, or use stackset.UpdateStackSet, which keeps it", setinput.Masked, key)
 	}
 	return nil
 }
@@ -86,7 +84,7 @@ func (p *plan) redefines(property string) bool {
 // maskedKey returns, in quotes, the first key in a list of parameters whose value is the mask.
 func maskedKey(list jsondoc.Value) (string, bool) {
 	for _, parameter := range list.Children {
-		if parameter.Get(parameterValue).Text == mask {
+		if parameter.Get(parameterValue).Text == setinput.Masked {
 			return oneline.Quote(parameter.Get(parameterKey).Text), true
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/awsteady/awsteady"
 	"github.com/awsteady/awsteady/internal/ident"
 	"github.com/awsteady/awsteady/internal/jsondoc"
+	"github.com/awsteady/awsteady/stackset/internal/setinput"
 )
 
 // cleanGroups returns a StackInstancesGroup of the right shape with its IDs tidied and
@@ -50,7 +51,7 @@ func cleanGroup(group jsondoc.Value, permissions, path string) (jsondoc.Value, e
 	}
 	overrides := group.Get("ParameterOverrides")
 	if key, ok := maskedKey(overrides); ok {
-		return group, invalidPatch("%s.ParameterOverrides: %s is %s, which would be stored as it is; give its value", path, key, mask)
+		return group, invalidPatch("%s.ParameterOverrides: %s is %s, which would be stored as it is; give its value", path, key, setinput.Masked)
 	}
 	if key, ok := repeatedKey(overrides, parameterKey); ok {
 		return group, invalidPatch("%s.ParameterOverrides: %s is given twice", path, key)

@@ -20,22 +20,22 @@ import (
 
 // settled checks that a set which already reads as wanted is also live. AWS stores a
 // new definition when its operation starts, and keeps it if the operation fails.
-func (j *patchJob) settled(ctx context.Context) error {
-	last, err := j.lastRequest(ctx)
+func (c *patchCall) settled(ctx context.Context) error {
+	last, err := c.lastRequest(ctx)
 	var exhausted *retry.ExhaustedError
 	switch {
 	case ctx.Err() == nil && retry.Code(err) != "" && !errors.As(err, &exhausted):
-		j.result.Warnings = append(j.result.Warnings, j.Redact("there is nothing to change, but an earlier request may be running or have failed: "+err.Error()))
+		c.result.Warnings = append(c.result.Warnings, c.Redact("there is nothing to change, but an earlier request may be running or have failed: "+err.Error()))
 		return nil
 	case err != nil, last == nil:
 		return err
 	}
-	op := requestOperation(aws.ToString(last.RequestToken), j.req.name)
+	op := requestOperation(aws.ToString(last.RequestToken), c.desired.name)
 	switch status := statusOf(last, nil); {
 	case status.State == waiter.Pending:
 		return retry.Mark(fmt.Errorf("the set is busy: %s is %s", op, status.Name), retry.Busy)
-	case status.State == waiter.Failed && mayHaveRun(last) && !j.req.ignoreEarlierFailure:
-		failure := j.failure(last, &waiter.FailedError{Operation: op, Status: status.Name, FailureReason: j.Redact(status.FailureReason)})
+	case status.State == waiter.Failed && mayHaveRun(last) && !c.desired.ignoreEarlierFailure:
+		failure := c.failure(last, &waiter.FailedError{Operation: op, Status: status.Name, FailureReason: c.Redact(status.FailureReason)})
 		return fmt.Errorf("there is nothing to change, but the last request failed: %w. If that is mended, set IgnoreEarlierFailure", failure)
 	}
 	return nil
@@ -56,8 +56,8 @@ func mayHaveRun(event *types.ProgressEvent) bool {
 // rejoin finds the request that has this call's client token, after AWS refused the token for a
 // patch that was repaired otherwise since. AWS does not list tokens, so it takes the set's only
 // request, or no request if all succeeded. Otherwise the conflict stands.
-func (j *patchJob) rejoin(ctx context.Context, conflict error) (*types.ProgressEvent, error) {
-	events, err := j.requestsOnSet(ctx)
+func (c *patchCall) rejoin(ctx context.Context, conflict error) (*types.ProgressEvent, error) {
+	events, err := c.requestsOnSet(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("%w; %w", conflict, err)
 	}
@@ -77,8 +77,8 @@ func (j *patchJob) rejoin(ctx context.Context, conflict error) (*types.ProgressE
 }
 
 // lastRequest returns a request that is running on the set or else the last that had an effect, or nil.
-func (j *patchJob) lastRequest(ctx context.Context) (*types.ProgressEvent, error) {
-	events, err := j.requestsOnSet(ctx)
+func (c *patchCall) lastRequest(ctx context.Context) (*types.ProgressEvent, error) {
+	events, err := c.requestsOnSet(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -97,10 +97,10 @@ func (j *patchJob) lastRequest(ctx context.Context) (*types.ProgressEvent, error
 	return last, nil
 }
 
-func (j *patchJob) requestsOnSet(ctx context.Context) ([]types.ProgressEvent, error) {
+func (c *patchCall) requestsOnSet(ctx context.Context) ([]types.ProgressEvent, error) {
 	var events []types.ProgressEvent
-	names := []string{j.result.StackSetID, j.req.name, j.req.identifier}
-	for event, err := range j.requests(ctx) {
+	names := []string{c.result.StackSetID, c.desired.name, c.desired.identifier}
+	for event, err := range c.requests(ctx) {
 		if err != nil {
 			return nil, err
 		}
@@ -114,7 +114,7 @@ func (j *patchJob) requestsOnSet(ctx context.Context) ([]types.ProgressEvent, er
 // requests lists the account's update requests of the last seven days. AWS has no filter by resource.
 func (c *call) requests(ctx context.Context) iter.Seq2[types.ProgressEvent, error] {
 	return paging.All(func(token *string) ([]types.ProgressEvent, *string, error) {
-		out, err := request.Do(ctx, c.Call, c.api.ListResourceRequests, &sdk.ListResourceRequestsInput{
+		out, err := request.Read(ctx, c.Call, c.client.api.ListResourceRequests, &sdk.ListResourceRequestsInput{
 			MaxResults: aws.Int32(100), NextToken: token,
 			ResourceRequestStatusFilter: &types.ResourceRequestStatusFilter{Operations: []types.Operation{types.OperationUpdate}},
 		})

@@ -33,24 +33,21 @@ type WaitForRequestInput struct {
 // WaitForRequest resumes the wait for a request. A failed or cancelled one gives a
 // [*RequestError]. The result lists no change, and nothing is read back.
 func (c *Client) WaitForRequest(ctx context.Context, in *WaitForRequestInput, optFns ...func(*Options)) (*Result, error) {
-	call, err := c.begin(optFns)
-	if err != nil {
-		return nil, err
-	}
-	if in == nil {
-		return nil, call.Fail(ident.NilInput())
-	}
+	return request.Run(ctx, c.frame(), "WaitForRequest", in, optFns, (*call).waitForRequest)
+}
+
+func (c *call) waitForRequest(ctx context.Context, in *WaitForRequestInput) (*Result, error) {
 	token := ident.Trim(in.RequestToken)
 	if !tokenPattern.MatchString(token) {
-		return nil, call.Fail(ident.Invalid("RequestToken", in.RequestToken, "is not a Cloud Control request token"))
+		return nil, ident.Invalid("RequestToken", in.RequestToken, "is not a Cloud Control request token")
 	}
-	call.Call = call.For(token)
-	event, err := call.wait(ctx, token, "", nil)
+	c.Call = c.For(token)
+	event, err := c.wait(ctx, token, "", nil)
 	result := &Result{RequestToken: token}
 	if event != nil {
 		result.StackSetID = aws.ToString(event.Identifier)
 	}
-	return result, call.Fail(err)
+	return result, err
 }
 
 func requestOperation(token, set string) waiter.Operation {
@@ -67,7 +64,7 @@ func (c *call) wait(ctx context.Context, token, set string, accepted *types.Prog
 				return poll{Value: first, Status: status}, nil
 			}
 		}
-		out, err := request.Once(ctx, c.Call, c.api.GetResourceRequestStatus, &sdk.GetResourceRequestStatusInput{RequestToken: &token})
+		out, err := request.ReadOnce(ctx, c.Call, c.client.api.GetResourceRequestStatus, &sdk.GetResourceRequestStatusInput{RequestToken: &token})
 		if err != nil {
 			return poll{}, err
 		}

@@ -30,8 +30,6 @@ const (
 
 	parameterKey   = "ParameterKey"
 	parameterValue = "ParameterValue"
-
-	maxBodyLength = 51_200
 )
 
 var (
