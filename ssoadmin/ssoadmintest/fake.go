@@ -1,5 +1,6 @@
 // Package ssoadmintest is a stateful fake of IAM Identity Center's SSO Admin API:
-// permission sets, their provisioning and their assignments.
+// permission sets, their provisioning and their assignments. It also answers the reads of
+// AWS Organizations and of the identity store, from the OUs, accounts, groups and users that it was given.
 //
 // It speaks the wire protocol, so it serves the plain SDK and other tools as well
 // as package ssoadmin. It starts no goroutine, and works inside a testing/synctest
@@ -14,6 +15,7 @@ import (
 	"time"
 
 	"github.com/awsteady/awsteady/awstest"
+	"github.com/awsteady/awsteady/internal/testing/orgfake"
 	"github.com/awsteady/awsteady/internal/testing/wire"
 )
 
@@ -34,7 +36,8 @@ type Options struct {
 	EmptyPages bool
 	// ReadLag makes reads show the state of that long ago. Seeded state shows at once.
 	ReadLag time.Duration
-	// Quotas throttles requests beyond 20 a second, with a burst of 20.
+	// Quotas throttles requests beyond 20 a second, with a burst of 20. The identity store has
+	// such a quota of its own, and Organizations has one for each operation.
 	Quotas bool
 
 	// OperationTime is how long a provisioning or an assignment takes; the default is 2 s.
@@ -66,7 +69,9 @@ type Options struct {
 	//   - a set refuses writes while it is being provisioned;
 	//   - a provisioning beyond MaxProvisionings is a conflict, and not a throttle;
 	//   - a provisioning that fails in one account updates none;
-	//   - lists show an assignment's creation or deletion from when it is accepted.
+	//   - lists show an assignment's creation or deletion from when it is accepted;
+	//   - the identity store matches names whatever their case, and has one quota for all its operations;
+	//   - Organizations gives no paths, has Status in place of State, and has one quota for its lists by parent.
 	Contrary bool
 }
 
@@ -85,6 +90,11 @@ type Fake struct {
 	started    []*operation
 	running    []*operation
 	failures   []*Failure
+
+	instances []Instance
+	org       *orgfake.Org
+	store     *identityStore
+	serial    int // for made-up IDs
 }
 
 // New returns a Fake with no permission sets.
@@ -105,6 +115,9 @@ func New(optFns ...func(*Options)) *Fake {
 	}
 	f.opts.MaxAssignments = cmp.Or(f.opts.MaxAssignments, defaultAssignments)
 	f.opts.MaxPolicies = cmp.Or(f.opts.MaxPolicies, defaultPolicies)
+	f.instances = []Instance{{}}
+	f.org = newOrganization(f.opts)
+	f.store = newIdentityStore(f.opts)
 	f.routes = f.newRoutes()
 	f.Server = awstest.NewServer(http.HandlerFunc(f.serve))
 	return f
@@ -112,11 +125,16 @@ func New(optFns ...func(*Options)) *Fake {
 
 func (f *Fake) serve(w http.ResponseWriter, r *http.Request) {
 	defer f.enter()()
-	if f.opts.Quotas && f.overRate(awstest.Call{Time: time.Now()}) {
+	switch {
+	case orgfake.Serves(r):
+		f.org.ServeHTTP(w, r)
+	case f.store.serves(r):
+		f.store.serve(w, r)
+	case f.opts.Quotas && f.overRate(awstest.Call{Time: time.Now()}):
 		wire.WriteError(w, r, wire.Errorf(throttling, "Rate exceeded"))
-		return
+	default:
+		f.routes.ServeHTTP(w, r)
 	}
-	f.routes.ServeHTTP(w, r)
 }
 
 // enter locks the fake and brings it up to the present.
@@ -129,6 +147,7 @@ func (f *Fake) enter() (leave func()) {
 func (f *Fake) newRoutes() wire.JSONRoutes {
 	return wire.JSONRoutes{
 		"ListInstances":         wire.JSON(f.listInstances),
+		"DescribeInstance":      wire.JSON(f.describeInstance),
 		"ListPermissionSets":    wire.JSON(f.listSets),
 		"CreatePermissionSet":   wire.JSON(f.createSet),
 		"DeletePermissionSet":   f.writer(f.deleteSet),

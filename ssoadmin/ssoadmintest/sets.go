@@ -24,10 +24,6 @@ var (
 	descriptionPattern = regexp.MustCompile(`^[\t\n\r\x20-\x7E\x{A1}-\x{FF}]+$`)
 )
 
-func (f *Fake) listInstances(in *input) (object, error) {
-	return page(f, in, "Instances", []object{{"InstanceArn": InstanceARN, "IdentityStoreId": "d-0123456789", "Status": "ACTIVE"}})
-}
-
 func (f *Fake) listSets(in *input) (object, error) {
 	return f.pageOfSets(in, func(*state) bool { return true })
 }

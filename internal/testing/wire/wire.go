@@ -6,6 +6,7 @@ import (
 	"encoding/xml"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
 	"net/url"
 	"strings"
@@ -19,6 +20,8 @@ const RequestID = "00000000-0000-4000-8000-000000000000"
 type Error struct {
 	Status        int // 0 means 400
 	Code, Message string
+	// Details are further members of a JSON error, such as Reason.
+	Details map[string]string
 }
 
 func (e *Error) Error() string { return e.Code + ": " + e.Message }
@@ -59,7 +62,9 @@ func WriteError(w http.ResponseWriter, r *http.Request, err error) {
 	if IsJSON(r.Header) {
 		w.Header().Set("Content-Type", r.Header.Get("Content-Type"))
 		w.WriteHeader(status)
-		_ = json.NewEncoder(w).Encode(map[string]string{"__type": refusal.Code, "Message": refusal.Message})
+		members := map[string]string{"__type": refusal.Code, "Message": refusal.Message}
+		maps.Copy(members, refusal.Details)
+		_ = json.NewEncoder(w).Encode(members)
 		return
 	}
 	blame := "Sender"
