@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-
-	"github.com/awsteady/awsteady/internal/ident"
 )
 
 // AssignmentsInput lists assignments, which may be of many sets and accounts.
@@ -28,26 +26,21 @@ func (c *Client) UnassignAccounts(ctx context.Context, in *AssignmentsInput, opt
 }
 
 func (c *Client) setAssignments(ctx context.Context, name string, in *AssignmentsInput, way direction, optFns []func(*Options)) ([]Result, error) {
-	j, err := c.begin(optFns)
-	if err != nil {
-		return nil, err
-	}
-	if in == nil {
-		return nil, j.frame.Fail(ident.NilInput())
-	}
-	items, sets := make([]Assignment, len(in.Assignments)), make([]setID, len(in.Assignments))
-	if err := j.checkItems(len(items), "Assignments", func(i int) (err error) {
-		items[i], sets[i], err = in.Assignments[i].check()
-		return err
-	}); err != nil {
-		return nil, err
-	}
-	shared := &batchReads{}
-	return j.batch(name, firstOfEach(items), acrossAccounts(items), func(i int) (string, Result) {
-		a := &assigner{call: j.on(sets[i]), batchReads: shared, item: items[i], way: way}
-		a.result = Result{PermissionSetARN: a.item.PermissionSetARN, AccountID: a.item.AccountID}
-		a.result.Err = a.fail(inAccount(a.converge(ctx), a.item.AccountID, a.item.grantee()))
-		return a.set.short() + " for " + a.item.grantee(), a.result
+	return applyBatch(ctx, c, name, in, optFns, func(c call, ctx context.Context, in *AssignmentsInput) ([]Result, error) {
+		items, sets := make([]Assignment, len(in.Assignments)), make([]setID, len(in.Assignments))
+		if err := c.checkItems(len(items), "Assignments", func(i int) (err error) {
+			items[i], sets[i], err = in.Assignments[i].check()
+			return err
+		}); err != nil {
+			return nil, err
+		}
+		shared := &batchReads{}
+		return c.runBatch(ctx, batch{name, firstOfEach(items), acrossAccounts(items)}, func(ctx context.Context, i int) (string, Result) {
+			a := &assigner{call: c.on(sets[i]), batchReads: shared, item: items[i], way: way}
+			a.result = Result{PermissionSetARN: a.item.PermissionSetARN, AccountID: a.item.AccountID}
+			a.result.Err = a.fail(inAccount(a.converge(ctx), a.item.AccountID, a.item.grantee()))
+			return a.set.short() + " for " + a.item.grantee(), a.result
+		}), nil
 	})
 }
 

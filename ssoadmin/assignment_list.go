@@ -26,19 +26,19 @@ type ListAssignmentsInput struct {
 // each set in each account. An error is the last thing that it yields.
 func (c *Client) ListAssignments(ctx context.Context, in *ListAssignmentsInput, optFns ...func(*Options)) iter.Seq2[Assignment, error] {
 	var account string
-	set, err := setID{}, ident.NilInput()
-	if in != nil {
-		set, err = parseScope(in.PermissionSetARN, in.InstanceARN)
-	}
-	if err == nil && in.AccountID != "" {
-		account, err = ident.Account("AccountID", in.AccountID)
-	}
-	return sequence(c, optFns, func() (setID, error) { return set, err }, func(j call, emit func(Assignment) error) error {
-		if j.set.arn != "" {
-			return j.eachAssignment(ctx, account, emit)
+	check := func(in *ListAssignmentsInput) (setID, error) {
+		set, err := parseScope(in.PermissionSetARN, in.InstanceARN)
+		if err == nil && in.AccountID != "" {
+			account, err = ident.Account("AccountID", in.AccountID)
 		}
-		return each(j.setARNs(ctx), func(arn string) error {
-			err := j.on(setID{arn: arn, instance: j.set.instance}).eachAssignment(ctx, account, emit)
+		return set, err
+	}
+	return list(ctx, c, "ListAssignments", in, optFns, check, func(c call, ctx context.Context, emit func(Assignment) error) error {
+		if c.set.arn != "" {
+			return c.eachAssignment(ctx, account, emit)
+		}
+		return each(c.setARNs(ctx), func(arn string) error {
+			err := c.onARN(arn).eachAssignment(ctx, account, emit)
 			if errors.Is(err, awsteady.ErrNotFound) {
 				return nil // It was deleted after it was listed.
 			}

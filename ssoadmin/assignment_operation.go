@@ -8,6 +8,8 @@ import (
 	sdk "github.com/aws/aws-sdk-go-v2/service/ssoadmin"
 	"github.com/aws/aws-sdk-go-v2/service/ssoadmin/types"
 
+	"github.com/awsteady/awsteady"
+	"github.com/awsteady/awsteady/internal/change"
 	"github.com/awsteady/awsteady/internal/paging"
 	"github.com/awsteady/awsteady/internal/request"
 )
@@ -60,13 +62,13 @@ func (c call) sendAssignment(ctx context.Context, way direction, a Assignment) (
 		TargetId: &a.AccountID, PrincipalType: a.PrincipalType, PrincipalId: &a.PrincipalID,
 	}
 	if way == grant {
-		out, err := request.Once(ctx, c.frame, c.api.CreateAccountAssignment, &in)
+		out, err := request.WriteOnce(ctx, c.Call, c.api.CreateAccountAssignment, &in)
 		if err != nil {
 			return progress{}, err
 		}
 		return assignmentProgress(out.AccountAssignmentCreationStatus), nil
 	}
-	out, err := request.Once(ctx, c.frame, c.api.DeleteAccountAssignment, &sdk.DeleteAccountAssignmentInput{
+	out, err := request.WriteOnce(ctx, c.Call, c.api.DeleteAccountAssignment, &sdk.DeleteAccountAssignmentInput{
 		InstanceArn: in.InstanceArn, PermissionSetArn: in.PermissionSetArn, TargetType: in.TargetType,
 		TargetId: in.TargetId, PrincipalType: in.PrincipalType, PrincipalId: in.PrincipalId,
 	})
@@ -78,14 +80,14 @@ func (c call) sendAssignment(ctx context.Context, way direction, a Assignment) (
 
 func (c call) describeAssignment(ctx context.Context, way direction, id string, optFns ...func(*sdk.Options)) (*types.AccountAssignmentOperationStatus, error) {
 	if way == grant {
-		out, err := request.Once(ctx, c.frame, c.api.DescribeAccountAssignmentCreationStatus,
+		out, err := request.ReadOnce(ctx, c.Call, c.api.DescribeAccountAssignmentCreationStatus,
 			&sdk.DescribeAccountAssignmentCreationStatusInput{InstanceArn: &c.set.instance, AccountAssignmentCreationRequestId: &id}, optFns...)
 		if err != nil {
 			return nil, err
 		}
 		return out.AccountAssignmentCreationStatus, nil
 	}
-	out, err := request.Once(ctx, c.frame, c.api.DescribeAccountAssignmentDeletionStatus,
+	out, err := request.ReadOnce(ctx, c.Call, c.api.DescribeAccountAssignmentDeletionStatus,
 		&sdk.DescribeAccountAssignmentDeletionStatusInput{InstanceArn: &c.set.instance, AccountAssignmentDeletionRequestId: &id}, optFns...)
 	if err != nil {
 		return nil, err
@@ -122,4 +124,13 @@ func (c call) pageInProgress(ctx context.Context, way direction, token *string) 
 		return nil, nil, err
 	}
 	return out.AccountAssignmentsDeletionStatus, out.NextToken, nil
+}
+
+// change returns the change that an operation of this direction makes.
+func (way direction) change(a Assignment) awsteady.Change {
+	path := "Assignments[" + a.AccountID + "]"
+	if way == grant {
+		return change.Add(a.PermissionSetARN, path, a.principal())
+	}
+	return change.Remove(a.PermissionSetARN, path, a.principal())
 }

@@ -106,7 +106,7 @@ func (s *batchReads) started(id string, subject Assignment) { s.subjects.put(id,
 // inProgress reads the instance's operations of one direction that have not ended.
 func (s *batchReads) inProgress(ctx context.Context, c call, way direction) (map[Assignment]runningOperation, error) {
 	c = c.withHighPriority().within(optionalReadTimeout)
-	c.frame.Options.Retry.MaxAttempts = optionalReadAttempts
+	c.Options.Retry.MaxAttempts = optionalReadAttempts
 	running := map[Assignment]runningOperation{}
 	return running, each(c.requestsInProgress(ctx, way), func(id string) error {
 		subject, known := s.subjects.get(id)
@@ -124,7 +124,7 @@ func (s *batchReads) inProgress(ctx context.Context, c call, way direction) (map
 
 // subjectOf returns the assignment on which a listed operation acts.
 func (c call) subjectOf(ctx context.Context, way direction, id string) (Assignment, error) {
-	return request.Retry(ctx, c.frame, way.describeName(), func(ctx context.Context) (Assignment, error) {
+	return request.Retry(ctx, c.Call, way.describeName(), func(ctx context.Context) (Assignment, error) {
 		status, err := c.describeAssignment(ctx, way, id)
 		switch {
 		case isNotFound(err):

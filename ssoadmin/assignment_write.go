@@ -35,13 +35,16 @@ type unconfirmedOperation struct {
 }
 
 func (a *assigner) converge(ctx context.Context) error {
-	release, err := a.turns.Take(ctx, a.item.PermissionSetARN+a.item.grantee())
+	release, err := a.takeTurn(ctx, a.item.PermissionSetARN+a.item.grantee())
 	if err != nil {
 		return err
 	}
 	defer release()
 
 	done, resume, err := a.inspect(ctx)
+	if err == nil && !done {
+		err = a.Intend(a.way.change(a.item))
+	}
 	if err == nil && !done && !a.dryRun() {
 		err = a.change(ctx, resume)
 	}
@@ -50,11 +53,7 @@ func (a *assigner) converge(ctx context.Context) error {
 		return nil
 	}
 	if err == nil && !done && !a.precaution {
-		change := awsteady.Change{Resource: a.set.arn, Path: "Assignments[" + a.item.AccountID + "]", Action: awsteady.Add, After: a.item.principal()}
-		if a.way == revoke {
-			change.Action, change.Before, change.After = awsteady.Remove, change.After, ""
-		}
-		a.result.Changes = []awsteady.Change{change}
+		a.result.Changes = []awsteady.Change{a.way.change(a.item)}
 	}
 	return err
 }
@@ -135,6 +134,7 @@ func (a *assigner) change(ctx context.Context, resume string) (err error) {
 	op := a.assignmentOperation(a.way)
 	op.submit = a.submit
 	op.submitted = func(id string) { a.batchReads.started(id, a.item.key()) }
+	a.announce(ctx, op.name, resume)
 	a.result.RequestID, err = a.run(ctx, op, resume)
 	// AWS also answers the removal of what is gone with FAILED.
 	if a.way == revoke && failureOf(err) != nil && a.isGone(ctx) {
@@ -144,7 +144,7 @@ func (a *assigner) change(ctx context.Context, resume string) (err error) {
 	case err == nil:
 		a.assigned.Put(a.item.key(), a.way == grant)
 		a.unconfirmed.Delete(a.item.key())
-	case a.frame.Wrote() || resume != "":
+	case a.Wrote() || resume != "":
 		a.unconfirmed.Put(a.item.key(), unconfirmedOperation{way: a.way, failed: failureOf(err) != nil})
 	case isDenied(err) && a.result.RequestID == "":
 		return withSentence(err, deniedAssignmentHint)

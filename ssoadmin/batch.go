@@ -1,81 +1,38 @@
 package ssoadmin
 
 import (
+	"context"
 	"errors"
 	"fmt"
-	"sync"
-	"sync/atomic"
+	"slices"
 
 	"github.com/awsteady/awsteady"
+	"github.com/awsteady/awsteady/internal/fanout"
 )
 
 // workers is enough to keep the request quota full while most items wait on AWS.
 const workers = 64
 
-// fanOut calls do with each number below n, in that order, from a bounded number of goroutines.
-func fanOut(n int, do func(i int)) {
-	var (
-		next    atomic.Int64
-		running sync.WaitGroup
-	)
-	for range min(n, workers) {
-		running.Go(func() {
-			for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
-				do(i)
-			}
-		})
+// applyBatch runs a public call that has a result for each item. work returns an error only for the whole batch.
+func applyBatch[In any](
+	ctx context.Context, client *Client, name string, in *In, optFns []func(*Options),
+	work func(call, context.Context, *In) ([]Result, error),
+) ([]Result, error) {
+	run := func(c call, ctx context.Context, in *In, results *[]Result) (err error) {
+		if *results, err = work(c, ctx, in); err != nil {
+			return err
+		}
+		c.MarkBatch()
+		return c.Join(convert(*results, func(result Result) error { return result.Err }), len(*results))
 	}
-	running.Wait()
-}
-
-// batch runs the items, reports the end of each, and joins their errors.
-//
-// original[i] is the first item that is the same as item i: a repeat is not run, and
-// gets that item's outcome without its changes. order, if not nil, says which start first.
-func (c call) batch(name string, original, order []int, do func(i int) (resource string, result Result)) ([]Result, error) {
-	results, repeats := make([]Result, len(original)), make([]int, len(original))
-	for _, first := range original {
-		repeats[first]++
+	changes := func(results *[]Result) []awsteady.Change {
+		return slices.Concat(convert(*results, func(result Result) []awsteady.Change { return result.Changes })...)
 	}
-	done := make(chan int, 1) // holds the count, so that events carry it in order
-	done <- 0
-	fanOut(len(original), func(i int) {
-		if order != nil {
-			i = order[i]
-		}
-		if original[i] != i {
-			return
-		}
-		var resource string
-		resource, results[i] = do(i)
-		count := <-done
-		defer func() { done <- count }()
-		for range repeats[i] {
-			count++
-			c.frame.Report(awsteady.Event{Kind: awsteady.EventItem, Operation: name, Resource: resource, Done: count, Total: len(original), Err: results[i].Err})
-		}
-	})
-	failures := make([]error, len(original))
-	for i, first := range original {
-		if first != i {
-			results[i] = results[first]
-			results[i].Created, results[i].Changes, results[i].Warnings = false, nil, nil
-		}
-		failures[i] = results[i].Err
+	results, err := apply(ctx, client, name, in, optFns, run, changes)
+	if results == nil {
+		return nil, err
 	}
-	return results, c.frame.Join(failures, len(original))
-}
-
-// firstOfEach returns, for each item, the index of the first that equals it.
-func firstOfEach[T comparable](items []T) []int {
-	original, first := make([]int, len(items)), map[T]int{}
-	for i, item := range items {
-		if _, seen := first[item]; !seen {
-			first[item] = i
-		}
-		original[i] = first[item]
-	}
-	return original
+	return *results, err
 }
 
 // checkItems runs check on every item, and joins the errors with the item's place before each field.
@@ -94,7 +51,77 @@ func (c call) checkItems(n int, list string, check func(i int) error) error {
 		}
 	}
 	if len(failures) == 1 {
-		return c.frame.Fail(failures[0])
+		return failures[0]
 	}
-	return c.frame.Join(failures, n)
+	return c.Join(failures, n)
+}
+
+// batch says how to run a list of items.
+type batch struct {
+	// name is the public call, for the event at each item's end. With no name there are no such events.
+	name string
+	// original[i] is the first item that is the same as item i. A repeat is not run, and gets that item's outcome
+	// without its changes.
+	original []int
+	// order, if it is not nil, says which items start first.
+	order []int
+}
+
+// runBatch runs the items side by side, and returns a result for each.
+func (c call) runBatch(ctx context.Context, b batch, do func(ctx context.Context, i int) (resource string, result Result)) []Result {
+	total := len(b.original)
+	results, repeats := make([]Result, total), make([]int, total)
+	for _, first := range b.original {
+		repeats[first]++
+	}
+	done := make(chan int, 1) // It holds the count, so that events carry it in order.
+	done <- 0
+	forAll(ctx, total, func(ctx context.Context, i int) {
+		if b.order != nil {
+			i = b.order[i]
+		}
+		if b.original[i] != i {
+			return
+		}
+		var resource string
+		resource, results[i] = do(ctx, i)
+		if b.name == "" {
+			return
+		}
+		count := <-done
+		defer func() { done <- count }()
+		for range repeats[i] {
+			count++
+			c.Report(awsteady.Event{
+				Kind: awsteady.EventItem, Operation: b.name, Resource: resource, Done: count, Total: total, Err: results[i].Err,
+			})
+		}
+	})
+	for i, first := range b.original {
+		if first != i {
+			results[i] = results[first]
+			results[i].Created, results[i].Changes, results[i].Warnings = false, nil, nil
+		}
+	}
+	return results
+}
+
+// forAll is [fanout.Each] for items that each keep their own error.
+func forAll(ctx context.Context, n int, do func(ctx context.Context, i int)) {
+	_ = fanout.Each(ctx, workers, n, func(ctx context.Context, i int) error {
+		do(ctx, i)
+		return nil
+	})
+}
+
+// firstOfEach returns, for each item, the index of the first that equals it.
+func firstOfEach[T comparable](items []T) []int {
+	original, first := make([]int, len(items)), map[T]int{}
+	for i, item := range items {
+		if _, seen := first[item]; !seen {
+			first[item] = i
+		}
+		original[i] = first[item]
+	}
+	return original
 }

@@ -1,7 +1,6 @@
 package ssoadmin
 
 import (
-	"context"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -48,11 +47,11 @@ type Options struct{ awsteady.Options }
 
 // Client manages permission sets and assignments. It is safe for concurrent use.
 type Client struct {
-	api     *sdk.Client
-	options Options
+	api    *sdk.Client
+	frames *request.Frame[call, Options, sdk.Options]
 
 	pacer                      *pace.Pacer
-	slowLane                   chan struct{}
+	slowLane                   keylock.Queue
 	provisionings, assignments workQueue
 
 	turns  keylock.Keyed // by set, by assignment and by instance
@@ -77,11 +76,12 @@ func NewFromConfig(cfg aws.Config, optFns ...func(*Options)) *Client {
 // New returns a Client that sends its requests through api, which keeps its
 // credentials, endpoint, middleware and HTTP client. Only its retryer goes unused.
 func New(api *sdk.Client, optFns ...func(*Options)) *Client {
-	return &Client{
+	if api == nil {
+		return &Client{}
+	}
+	c := &Client{
 		api:           api,
-		options:       request.Configure(Options{}, sharedOptions, optFns),
 		pacer:         pace.New(requestsPerSecond, requestBurst),
-		slowLane:      make(chan struct{}, 1),
 		provisionings: workQueue{window: window.New(maxProvisionings, provisionsInFlight), conflictIsPushback: true},
 		assignments:   workQueue{window: window.New(maxAssignments, maxAssignments)},
 		written:       ttlmap.New[setPart, step](readLag),
@@ -90,58 +90,22 @@ func New(api *sdk.Client, optFns ...func(*Options)) *Client {
 		unconfirmed:   ttlmap.New[Assignment, unconfirmedOperation](operationTimeout),
 		unprovisioned: ttlmap.New[string, string](staleLag),
 	}
+	c.frames = &request.Frame[call, Options, sdk.Options]{
+		Service: &service,
+		Options: request.Configure(Options{}, sharedOptions, optFns),
+		Shared:  sharedOptions,
+		Tracing: api.Options().TracerProvider,
+		Pacer:   c.pacerFor,
+		Begin:   c.begin,
+	}
+	return c
+}
+
+func (c *Client) frame() *request.Frame[call, Options, sdk.Options] {
+	if c == nil {
+		return nil
+	}
+	return c.frames
 }
 
 func sharedOptions(o *Options) *awsteady.Options { return &o.Options }
-
-// call is one call, or its part that acts on one permission set.
-type call struct {
-	*Client
-	frame *request.Call[sdk.Options]
-	set   setID
-	// highPriority reads skip the slow lane, because they are part of a write.
-	highPriority bool
-}
-
-func (c *Client) begin(optFns []func(*Options)) (call, error) {
-	if c == nil || c.api == nil {
-		return call{}, service.Fail(request.ErrNoClient)
-	}
-	opts := request.Configure(c.options, sharedOptions, optFns)
-	return call{Client: c, frame: service.Begin(opts.Options, c.pacerFor)}, nil
-}
-
-// on returns the part of c that acts on set.
-func (c call) on(set setID) call {
-	c.set, c.frame = set, c.frame.For(set.String())
-	return c
-}
-
-func (c call) withHighPriority() call {
-	c.highPriority = true
-	return c
-}
-
-// within returns c with its retries cut short at limit.
-func (c call) within(limit time.Duration) call {
-	opts := c.frame.Options.Retry
-	opts.Timeout = min(opts.Timeout, limit)
-	c.frame = c.frame.WithRetry(opts)
-	return c
-}
-
-// takeTurn waits to be the Client's only writer of the set, for as long as this
-// call would let a submit and an operation of its own take.
-func (c call) takeTurn(ctx context.Context) (release func(), err error) {
-	var limit time.Duration
-	if wait := c.frame.WaitTimeout(ctx); wait > 0 {
-		limit = max(wait, wait+c.frame.Options.Retry.Timeout) // The sum may overflow.
-	}
-	return c.turns.TakeWithin(ctx, c.set.arn, limit)
-}
-
-func (c call) dryRun() bool { return c.frame.Options.DryRun }
-
-func (c call) classify(err error) retry.Class {
-	return retry.Classify(err, c.frame.Options.Retry.Rules)
-}

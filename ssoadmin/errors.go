@@ -77,7 +77,7 @@ func (c call) fail(err error) error {
 		return nil
 	}
 	if _, own := err.(*awsteady.InvalidInputError); own { //nolint:errorlint // Only a bare one needs no context.
-		return c.frame.Fail(err)
+		return c.Fail(err)
 	}
 	text := err.Error()
 	if verb, rest, _ := strings.Cut(text, " "); c.set.arn != "" && strings.HasPrefix(rest, c.set.arn) {
@@ -85,7 +85,7 @@ func (c call) fail(err error) error {
 	} else if c.set != (setID{}) {
 		text = c.set.short() + ": " + text
 	}
-	return c.frame.Fail(request.Reword(err, text))
+	return c.Fail(request.Reword(err, text))
 }
 
 // withSentence adds a sentence to the text of err, if there is one to add.

@@ -1,36 +1,39 @@
 package ssoadmin
 
 import (
+	"context"
 	"errors"
 	"iter"
+
+	"github.com/awsteady/awsteady/internal/request"
 )
 
 // errStopped ends a walk whose consumer has had enough.
 var errStopped = errors.New("the iteration was stopped")
 
-// sequence makes an iterator of a walk, which begins anew at each use. An error is the last thing that it yields.
-func sequence[T any](c *Client, optFns []func(*Options), check func() (setID, error), walk func(j call, emit func(T) error) error) iter.Seq2[T, error] {
-	return func(yield func(T, error) bool) {
-		var zero T
-		j, err := c.begin(optFns)
-		if err != nil {
-			yield(zero, err)
-			return
+// list runs a public call that lists. check names what is listed, and walk passes each item to emit.
+// An error is the last thing that the iterator yields.
+func list[In, Item any](
+	ctx context.Context, client *Client, name string, in *In, optFns []func(*Options),
+	check func(*In) (setID, error), walk func(c call, ctx context.Context, emit func(Item) error) error,
+) iter.Seq2[Item, error] {
+	return request.List(ctx, client.frame(), name, in, optFns, func(c call, ctx context.Context, in *In) iter.Seq2[Item, error] {
+		return func(yield func(Item, error) bool) {
+			set, err := check(in)
+			if err == nil {
+				c = c.on(set)
+				err = walk(c, ctx, func(item Item) error {
+					if !yield(item, nil) {
+						return errStopped
+					}
+					return nil
+				})
+			}
+			if err != nil && !errors.Is(err, errStopped) {
+				yield(*new(Item), c.fail(err))
+			}
 		}
-		set, err := check()
-		if err == nil {
-			j = j.on(set)
-			err = walk(j, func(item T) error {
-				if !yield(item, nil) {
-					return errStopped
-				}
-				return nil
-			})
-		}
-		if err != nil && !errors.Is(err, errStopped) {
-			yield(zero, j.fail(err))
-		}
-	}
+	})
 }
 
 // each calls do with every item, up to the first error of either.
@@ -44,4 +47,12 @@ func each[T any](items iter.Seq2[T, error], do func(T) error) error {
 		}
 	}
 	return nil
+}
+
+func convert[From, To any](items []From, one func(From) To) []To {
+	var converted []To
+	for _, item := range items {
+		converted = append(converted, one(item))
+	}
+	return converted
 }

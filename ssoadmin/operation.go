@@ -94,9 +94,9 @@ func (c call) run(ctx context.Context, op operation, resume string) (id string, 
 		if failed == nil || !recognize(failed.FailureReason).resubmit || submits == maxSubmits {
 			return id, err
 		}
-		c.frame.Report(awsteady.Event{Kind: awsteady.EventRetry, Operation: op.submitName, Resource: c.set.String(), Status: failed.Status, Err: err})
+		c.Report(awsteady.Event{Kind: awsteady.EventRetry, Operation: op.submitName, Resource: c.set.String(), Status: failed.Status, Err: err})
 		pause := resubmitDelay * time.Duration(submits)
-		if limit := c.frame.Options.Retry.MaxDelay; limit > 0 {
+		if limit := c.Options.Retry.MaxDelay; limit > 0 {
 			pause = min(pause, limit)
 		}
 		if cut := sleep.For(ctx, pause); cut != nil {
@@ -106,7 +106,10 @@ func (c call) run(ctx context.Context, op operation, resume string) (id string, 
 }
 
 func (c call) runOnce(ctx context.Context, op operation) (string, error) {
-	slot, err := op.queue.window.Enter(ctx)
+	if err := c.Intend(); err != nil {
+		return "", err
+	}
+	slot, err := c.enterWindow(ctx, op.queue.window)
 	if err != nil {
 		return "", err
 	}
@@ -128,7 +131,8 @@ func (c call) runOnce(ctx context.Context, op operation) (string, error) {
 	if op.submitted != nil {
 		op.submitted(first.id)
 	}
-	if first.ended() || c.frame.Options.Wait.MinDelay < usualPollDelay {
+	c.announce(ctx, op.name, first.id)
+	if first.ended() || c.Options.Wait.MinDelay < usualPollDelay {
 		return first.id, c.await(ctx, op, first, nil)
 	}
 	watch := op.queue.timing.Start()
@@ -138,10 +142,47 @@ func (c call) runOnce(ctx context.Context, op operation) (string, error) {
 	return first.id, err
 }
 
+// enterWindow waits until an operation may be submitted. It gives up when other calls have kept every item of this one
+// out for the whole [call.queueLimit].
+func (c call) enterWindow(ctx context.Context, w *window.Window) (*window.Slot, error) {
+	limit := c.queueLimit(ctx)
+	if limit == 0 {
+		return w.Enter(ctx)
+	}
+	for {
+		before := c.admitted.Load()
+		limited, cancel := context.WithTimeout(ctx, limit)
+		slot, err := w.Enter(limited)
+		cancel()
+		switch {
+		case err == nil:
+			c.admitted.Add(1)
+			return slot, nil
+		case ctx.Err() != nil:
+			return nil, ctx.Err()
+		case c.admitted.Load() == before:
+			return nil, gaveUpQueueing(limit, "other calls of this Client have as many operations outstanding as AWS allows")
+		}
+	}
+}
+
+// announce tells the caller of an operation that the call has started or joined, with all that a wait for it needs.
+func (c call) announce(ctx context.Context, name, id string) {
+	if id != "" {
+		c.Submitted(ctx, waiter.Operation{Name: name, ID: id, Resource: c.set.arn})
+	}
+}
+
+// join waits for an operation that another call has submitted.
+func (c call) join(ctx context.Context, op operation, id string) error {
+	c.announce(ctx, op.name, id)
+	return c.await(ctx, op, progress{id: id}, nil)
+}
+
 // await polls to the operation's end. With no watch, it polls as the waiter sees fit.
 func (c call) await(ctx context.Context, op operation, first progress, watch *polltime.Watch) error {
 	name := waiter.Operation{Name: op.name, ID: first.id, Resource: c.set.arn}
-	_, err := request.Wait(ctx, c.frame, name, func(ctx context.Context) (request.Poll[struct{}], error) {
+	_, err := request.Wait(ctx, c.Call, name, func(ctx context.Context) (request.Poll[struct{}], error) {
 		seen, err := first, error(nil)
 		switch {
 		case first.ended():
@@ -160,7 +201,7 @@ func (c call) await(ctx context.Context, op operation, first progress, watch *po
 
 // pollInTime polls when that is worth a request. The poll yields to other work unless some waits on it.
 func (c call) pollInTime(ctx context.Context, op operation, id string, watch *polltime.Watch) (progress, error) {
-	limits := c.frame.Options.Wait
+	limits := c.Options.Wait
 	maxPause := limits.MaxDelay
 	if deadline, ok := ctx.Deadline(); ok {
 		maxPause = min(maxPause, max(time.Until(deadline)/2, limits.MinDelay))

@@ -6,7 +6,7 @@ import (
 
 	sdk "github.com/aws/aws-sdk-go-v2/service/ssoadmin"
 
-	"github.com/awsteady/awsteady/internal/ident"
+	"github.com/awsteady/awsteady/internal/request"
 )
 
 // WaitForProvisioningInput names a provisioning. In a [*waiter.TimeoutError] the
@@ -24,14 +24,18 @@ type WaitForAssignmentInput struct {
 // WaitForProvisioning waits for a provisioning that has been submitted. Failure is
 // a [*waiter.FailedError] whose Failures are the stale accounts.
 func (c *Client) WaitForProvisioning(ctx context.Context, in *WaitForProvisioningInput, optFns ...func(*Options)) (*Result, error) {
-	return c.waitFor(in, optFns, func(j call, result *Result) error {
-		err := j.await(ctx, j.provisioning(""), progress{id: result.RequestID}, nil)
+	return request.Run(ctx, c.frame(), "WaitForProvisioning", in, optFns, call.waitForProvisioning)
+}
+
+func (c call) waitForProvisioning(ctx context.Context, in *WaitForProvisioningInput) (*Result, error) {
+	return c.waitFor(in.PermissionSetARN, in.RequestID, func(c call, result *Result) error {
+		err := c.await(ctx, c.provisioning(""), progress{id: result.RequestID}, nil)
 		if failed := failureOf(err); failed != nil {
-			return j.withStaleAccounts(ctx, failed)
+			return c.withStaleAccounts(ctx, failed)
 		}
 		if err == nil {
 			result.Provisioned = true
-			j.markProvisioned(result.RequestID)
+			c.markProvisioned(result.RequestID)
 		}
 		return err
 	})
@@ -40,19 +44,19 @@ func (c *Client) WaitForProvisioning(ctx context.Context, in *WaitForProvisionin
 // WaitForAssignment waits for the creation or removal of an assignment that has
 // been submitted. Failure is a [*waiter.FailedError].
 func (c *Client) WaitForAssignment(ctx context.Context, in *WaitForAssignmentInput, optFns ...func(*Options)) (*Result, error) {
-	var names *WaitForProvisioningInput
-	if in != nil {
-		names = &WaitForProvisioningInput{PermissionSetARN: in.PermissionSetARN, RequestID: in.RequestID}
-	}
-	return c.waitFor(names, optFns, func(j call, result *Result) error {
-		op := j.assignmentOperation(direction(!in.Unassign))
+	return request.Run(ctx, c.frame(), "WaitForAssignment", in, optFns, call.waitForAssignment)
+}
+
+func (c call) waitForAssignment(ctx context.Context, in *WaitForAssignmentInput) (*Result, error) {
+	return c.waitFor(in.PermissionSetARN, in.RequestID, func(c call, result *Result) error {
+		op := c.assignmentOperation(direction(!in.Unassign))
 		poll := op.poll
 		op.poll = func(ctx context.Context, id string, optFns ...func(*sdk.Options)) (progress, error) {
 			seen, err := poll(ctx, id, optFns...)
 			result.AccountID = cmp.Or(seen.account, result.AccountID)
 			return seen, err
 		}
-		err := j.await(ctx, op, progress{id: result.RequestID}, nil)
+		err := c.await(ctx, op, progress{id: result.RequestID}, nil)
 		if result.AccountID == "" {
 			return err
 		}
@@ -60,23 +64,16 @@ func (c *Client) WaitForAssignment(ctx context.Context, in *WaitForAssignmentInp
 	})
 }
 
-func (c *Client) waitFor(in *WaitForProvisioningInput, optFns []func(*Options), wait func(call, *Result) error) (*Result, error) {
-	j, err := c.begin(optFns)
+func (c call) waitFor(setARN, requestID string, wait func(call, *Result) error) (*Result, error) {
+	set, err := parseSetARN(setARN)
 	if err != nil {
 		return nil, err
 	}
-	if in == nil {
-		return nil, j.frame.Fail(ident.NilInput())
-	}
-	set, err := parseSetARN(in.PermissionSetARN)
+	id, err := parseRequestID(requestID)
 	if err != nil {
-		return nil, j.frame.Fail(err)
+		return nil, err
 	}
-	id, err := parseRequestID(in.RequestID)
-	if err != nil {
-		return nil, j.frame.Fail(err)
-	}
-	j = j.on(set)
+	c = c.on(set)
 	result := &Result{PermissionSetARN: set.arn, RequestID: id}
-	return result, j.fail(wait(j, result))
+	return result, c.fail(wait(c, result))
 }

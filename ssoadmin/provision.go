@@ -29,7 +29,7 @@ func (c call) provisioning(account string) operation {
 	return operation{
 		name: provisionName, submitName: "ProvisionPermissionSet", queue: &c.provisionings,
 		submit: func(ctx context.Context, _ *attempts) (progress, error) {
-			out, err := request.Once(ctx, c.frame, c.api.ProvisionPermissionSet, in)
+			out, err := request.WriteOnce(ctx, c.Call, c.api.ProvisionPermissionSet, in)
 			if err != nil {
 				return progress{}, c.resolveNotFound(ctx, err)
 			}
@@ -37,7 +37,7 @@ func (c call) provisioning(account string) operation {
 			return first, first.check("ProvisionPermissionSet")
 		},
 		poll: func(ctx context.Context, id string, optFns ...func(*sdk.Options)) (progress, error) {
-			out, err := request.Once(ctx, c.frame, c.api.DescribePermissionSetProvisioningStatus,
+			out, err := request.ReadOnce(ctx, c.Call, c.api.DescribePermissionSetProvisioningStatus,
 				&sdk.DescribePermissionSetProvisioningStatusInput{InstanceArn: &c.set.instance, ProvisionPermissionSetRequestId: &id}, optFns...)
 			if err != nil {
 				return progress{}, err
@@ -61,7 +61,7 @@ func (c call) needsProvisioning(ctx context.Context) (bool, error) {
 		if id == "" || c.dryRun() {
 			return true, nil
 		}
-		switch err := c.await(ctx, c.provisioning(""), progress{id: id}, nil); {
+		switch err := c.join(ctx, c.provisioning(""), id); {
 		case err == nil:
 			c.markProvisioned(id)
 		case timeoutOf(err) != nil:
@@ -86,8 +86,9 @@ func (c call) markProvisioned(id string) {
 // Provision brings every account that has the set up to date, stale or not.
 // For chosen accounts, or more than 3,500, use [Client.ProvisionAccounts].
 func (c *Client) Provision(ctx context.Context, in *PermissionSetInput, optFns ...func(*Options)) (*Result, error) {
-	return c.applyOne(ctx, optFns, call.apply, func() (*desired, error) {
+	check := func(in *PermissionSetInput) (*desired, error) {
 		set, err := in.check()
 		return &desired{set: set, forceProvision: true}, err
-	})
+	}
+	return applyOne(ctx, c, "Provision", in, optFns, call.applySet, check)
 }

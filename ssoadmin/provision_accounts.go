@@ -4,10 +4,10 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/awsteady/awsteady"
+	"github.com/awsteady/awsteady/internal/fanout"
 	"github.com/awsteady/awsteady/internal/ident"
 	"github.com/awsteady/awsteady/internal/paging"
 )
@@ -34,42 +34,43 @@ type ProvisionAccountsInput struct {
 // AWS would create the set's role in an account that has no assignment. A named
 // account that has none is refused before any write.
 func (c *Client) ProvisionAccounts(ctx context.Context, in *ProvisionAccountsInput, optFns ...func(*Options)) ([]Result, error) {
-	j, err := c.begin(optFns)
+	return applyBatch(ctx, c, "ProvisionAccounts", in, optFns, call.provisionAccounts)
+}
+
+func (c call) provisionAccounts(ctx context.Context, in *ProvisionAccountsInput) ([]Result, error) {
+	set, accounts, skip, err := in.check()
 	if err != nil {
 		return nil, err
 	}
-	set, accounts, skip, err := in.check()
+	c = c.on(set)
+	release, err := c.takeTurn(ctx, set.arn)
 	if err != nil {
-		return nil, j.frame.Fail(err)
-	}
-	j = j.on(set)
-	release, err := j.takeTurn(ctx)
-	if err != nil {
-		return nil, j.fail(err)
+		return nil, c.fail(err)
 	}
 	defer release()
 	if in.AllAccounts {
-		if accounts, err = paging.Collect(j.accounts(ctx, "")); err != nil {
-			return nil, j.fail(err)
+		if accounts, err = paging.Collect(c.accounts(ctx, "")); err != nil {
+			return nil, c.fail(err)
 		}
 		slices.Sort(accounts)
 	}
 	checked := time.Now()
-	if accounts, err = j.assignedAccounts(ctx, accounts, skip, in.AllAccounts); err != nil {
-		return nil, j.fail(err)
+	if accounts, err = c.assignedAccounts(ctx, accounts, skip, in.AllAccounts); err != nil {
+		return nil, c.fail(err)
 	}
-	return j.batch("ProvisionAccounts", firstOfEach(accounts), nil, func(i int) (string, Result) {
+	items := batch{name: "ProvisionAccounts", original: firstOfEach(accounts)}
+	return c.runBatch(ctx, items, func(ctx context.Context, i int) (string, Result) {
 		result := Result{PermissionSetARN: set.arn, AccountID: accounts[i]}
-		result.Err = j.fail(inAccount(j.provisionAccount(ctx, checked, &result), accounts[i], "account "+accounts[i]))
+		result.Err = c.fail(inAccount(c.provisionAccount(ctx, checked, &result), accounts[i], "account "+accounts[i]))
 		return accounts[i], result
-	})
+	}), nil
 }
 
 // provisionAccount provisions result's account, which had an assignment at the time checked.
 func (c call) provisionAccount(ctx context.Context, checked time.Time, result *Result) (err error) {
 	if c.dryRun() {
 		result.Provisioned = true
-		return nil
+		return c.Intend()
 	}
 	if time.Since(checked) > recheckAfter {
 		assigned, err := c.hasAssignment(ctx, result.AccountID)
@@ -94,9 +95,6 @@ func (c call) hasAssignment(ctx context.Context, account string) (bool, error) {
 }
 
 func (in *ProvisionAccountsInput) check() (set setID, accounts, skip []string, err error) {
-	if in == nil {
-		return set, nil, nil, ident.NilInput()
-	}
 	if set, err = parseSetARN(in.PermissionSetARN); err != nil {
 		return set, nil, nil, err
 	}
@@ -121,34 +119,20 @@ func parseAccounts(field string, values []string) (accounts []string, err error)
 
 // assignedAccounts returns the accounts that are not skipped. One with no assignment is dropped, or else refused.
 func (c call) assignedAccounts(ctx context.Context, accounts, skip []string, drop bool) ([]string, error) {
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	var (
-		first    sync.Once
-		failure  error
-		assigned = make([]bool, len(accounts))
-	)
-	fanOut(len(accounts), func(i int) {
-		if slices.Contains(skip, accounts[i]) {
-			return
+	slices.Sort(skip)
+	kept := make([]string, len(accounts))
+	err := fanout.Each(ctx, workers, len(accounts), func(ctx context.Context, i int) error {
+		if _, skipped := slices.BinarySearch(skip, accounts[i]); skipped || ctx.Err() != nil {
+			return ctx.Err()
 		}
-		var err error
-		assigned[i], err = c.hasAssignment(ctx, accounts[i])
-		if err == nil && !assigned[i] && !drop {
-			err = ident.Invalid(fmt.Sprintf("AccountIDs[%d]", i), accounts[i], "has no assignment of the set, and provisioning would create its role there")
+		assigned, err := c.hasAssignment(ctx, accounts[i])
+		if assigned {
+			kept[i] = accounts[i]
+		} else if err == nil && !drop {
+			const reason = "has no assignment of the set, and provisioning would create its role there"
+			return ident.Invalid(fmt.Sprintf("AccountIDs[%d]", i), accounts[i], reason)
 		}
-		if err != nil {
-			first.Do(func() { failure = err; cancel() })
-		}
+		return err
 	})
-	if failure != nil {
-		return nil, failure
-	}
-	var kept []string
-	for i, account := range accounts {
-		if assigned[i] {
-			kept = append(kept, account)
-		}
-	}
-	return kept, nil
+	return slices.DeleteFunc(kept, func(account string) bool { return account == "" }), err
 }

@@ -11,19 +11,21 @@ import (
 	"github.com/awsteady/awsteady/waiter"
 )
 
-// round is one provisioning of a set, shared by the calls that finished their
-// writes before it was submitted. One of them leads. If that one gives up, another
-// carries on, so there is no goroutine of our own and no call fails for another's context.
+// round is one provisioning of a set, shared by the calls that finished their writes before it was submitted. One of
+// them leads it. If that one gives up, another carries on, so the library needs no goroutine of its own and no call
+// fails because another's context ended.
 type round struct {
-	lead      chan struct{} // held by the leader
-	submitted chan struct{} // closed at the first submit
-	done      chan struct{} // closed once outcome is final
-	outcome   error
+	// lead is held by the leader, and guards ended and outcome.
+	lead    chan struct{}
+	ended   bool
+	outcome error
 
 	// These are guarded by rounds.mu.
-	members int
-	needed  bool // else it is run only if accounts are stale
-	id      string
+	members   int
+	needed    bool // If it is false, the round provisions only if accounts are stale.
+	submitted bool
+	id        string
+	newID     chan struct{} // closed and replaced at each submit
 }
 
 // rounds holds each set's round that may still be joined.
@@ -38,7 +40,7 @@ func (rs *rounds) join(arn string, needed bool) *round {
 	defer rs.mu.Unlock()
 	r := rs.open[arn]
 	if r == nil {
-		r = &round{lead: make(chan struct{}, 1), submitted: make(chan struct{}), done: make(chan struct{})}
+		r = &round{lead: make(chan struct{}, 1), newID: make(chan struct{})}
 		if rs.open == nil {
 			rs.open = map[string]*round{}
 		}
@@ -67,85 +69,96 @@ func (rs *rounds) seal(arn string, r *round) (needed bool) {
 	return r.needed
 }
 
-func (rs *rounds) requestID(r *round) string {
+// status returns whether r has been submitted, its latest ID, and a channel that the next submit closes.
+func (rs *rounds) status(r *round) (submitted bool, id string, newID <-chan struct{}) {
 	rs.mu.Lock()
 	defer rs.mu.Unlock()
-	return r.id
+	return r.submitted, r.id, r.newID
 }
 
 func (rs *rounds) setRequestID(r *round, id string) {
 	rs.mu.Lock()
 	defer rs.mu.Unlock()
-	r.id = id
-	if !closed(r.submitted) {
-		close(r.submitted)
-	}
-}
-
-func closed(c chan struct{}) bool {
-	select {
-	case <-c:
-		return true
-	default:
-		return false
-	}
+	r.submitted, r.id = true, id
+	close(r.newID)
+	r.newID = make(chan struct{})
 }
 
 // share sees r to its end, as its leader or as a follower, and fills in result.
 func (c call) share(ctx context.Context, r *round, result *Result) (err error) {
 	defer func() {
 		c.rounds.leave(c.set.arn, r)
-		result.RequestID, result.Provisioned = c.rounds.requestID(r), err == nil && closed(r.submitted)
+		submitted, id, _ := c.rounds.status(r)
+		result.RequestID, result.Provisioned = id, err == nil && submitted
 	}()
-	start := time.Now()
-	for submitted := r.submitted; ; submitted = nil {
-		select {
-		case r.lead <- struct{}{}:
-			defer func() { <-r.lead }()
-			if !closed(r.done) {
-				return c.lead(ctx, r)
-			}
-			return c.follow(r)
-		case <-r.done:
-			return c.follow(r)
-		case <-submitted:
-			if timeout := c.frame.WaitTimeout(ctx); timeout > 0 {
-				limited, cancel := context.WithTimeout(ctx, timeout)
-				defer cancel()
-				ctx = limited
-			}
-		case <-ctx.Done():
-			id := c.rounds.requestID(r)
-			if id == "" {
-				return ctx.Err()
-			}
-			return &waiter.TimeoutError{
-				Operation:  waiter.Operation{Name: provisionName, ID: id, Resource: c.set.arn},
-				LastStatus: string(types.StatusValuesInProgress), Elapsed: time.Since(start), Err: ctx.Err(),
-			}
-		}
+	for again := true; again; {
+		again, err = c.leadOrFollow(ctx, r)
 	}
+	return err
 }
 
-// follow takes the outcome that another call saw.
-func (c call) follow(r *round) error {
-	if closed(r.submitted) {
+// leadOrFollow leads r, or else follows its present submit, under this call's own limits.
+// It reports whether the leader has made a new submit, which is to be followed in its turn.
+func (c call) leadOrFollow(ctx context.Context, r *round) (again bool, err error) {
+	_, id, newID := c.rounds.status(r)
+	c.announce(ctx, provisionName, id)
+	start, limited, limit := time.Now(), ctx, c.queueLimit(ctx)
+	if id != "" {
+		limit = c.WaitTimeout(ctx)
+	}
+	if limit > 0 {
+		var cancel context.CancelFunc
+		limited, cancel = context.WithTimeout(ctx, limit)
+		defer cancel()
+	}
+	select {
+	case <-newID:
+		return true, nil
+	case r.lead <- struct{}{}:
+		defer func() { <-r.lead }()
+	case <-limited.Done():
+		switch {
+		case id != "":
+			return false, &waiter.TimeoutError{
+				Operation:  waiter.Operation{Name: provisionName, ID: id, Resource: c.set.arn},
+				LastStatus: string(types.StatusValuesInProgress), Elapsed: time.Since(start), Err: limited.Err(),
+			}
+		case ctx.Err() != nil:
+			return false, ctx.Err()
+		}
+		return false, gaveUpQueueing(limit, "another call of this Client is still trying to provision it")
+	}
+
+	switch _, latest, _ := c.rounds.status(r); {
+	case latest != id:
+		return true, nil
+	case r.ended:
+		return false, c.takeOutcome(r)
+	case id != "":
+		return false, c.lead(limited, r, id) // The time spent following counts towards the wait.
+	}
+	return false, c.lead(ctx, r, "")
+}
+
+// takeOutcome returns how the round ended, as another call saw it.
+func (c call) takeOutcome(r *round) error {
+	if submitted, id, _ := c.rounds.status(r); submitted {
 		status := types.StatusValuesSucceeded
 		if r.outcome != nil {
 			status = types.StatusValuesFailed
 		}
-		c.frame.Report(awsteady.Event{Kind: awsteady.EventPoll, Operation: provisionName, Resource: c.set.arn, Status: string(status)})
+		c.Report(awsteady.Event{Kind: awsteady.EventPoll, Operation: provisionName, Resource: c.set.arn, ID: id, Status: string(status)})
 	}
 	return r.outcome
 }
 
-// lead runs the round. Only AWS's verdict is shared: any other error is the leader's own.
-func (c call) lead(ctx context.Context, r *round) error {
+// lead runs the round, or carries on with the submit whose ID is resume.
+// Only AWS's verdict is shared with the followers: any other error is the leader's own.
+func (c call) lead(ctx context.Context, r *round, resume string) error {
 	// Queueing again lets the calls that came meanwhile write, and join this round.
 	// The turn is kept to the end, since AWS may refuse a write during a provisioning.
-	resume := c.rounds.requestID(r)
 	if resume == "" {
-		release, err := c.takeTurn(ctx)
+		release, err := c.takeTurn(ctx, c.set.arn)
 		if err != nil {
 			return err
 		}
@@ -157,8 +170,7 @@ func (c call) lead(ctx context.Context, r *round) error {
 	} else if err != nil {
 		return err
 	}
-	r.outcome = err
-	close(r.done)
+	r.ended, r.outcome = true, err
 	return err
 }
 

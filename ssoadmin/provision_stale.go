@@ -18,9 +18,10 @@ import (
 // ListStaleAccounts yields the accounts that have the set and lack its latest
 // definition, as after a failed provisioning. An error is the last thing that it yields.
 func (c *Client) ListStaleAccounts(ctx context.Context, in *PermissionSetInput, optFns ...func(*Options)) iter.Seq2[string, error] {
-	return sequence(c, optFns, in.check, func(j call, emit func(string) error) error {
-		return each(j.accounts(ctx, staleOnly), emit)
-	})
+	walk := func(c call, ctx context.Context, emit func(string) error) error {
+		return each(c.accounts(ctx, staleOnly), emit)
+	}
+	return list(ctx, c, "ListStaleAccounts", in, optFns, (*PermissionSetInput).check, walk)
 }
 
 // accounts lists where the set is provisioned, under a filter that may be empty.

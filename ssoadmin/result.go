@@ -21,3 +21,5 @@ type Result struct {
 	// Err is this item's error, in a batch.
 	Err error
 }
+
+func (r *Result) changes() []awsteady.Change { return r.Changes }

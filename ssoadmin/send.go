@@ -7,6 +7,7 @@ import (
 
 	sdk "github.com/aws/aws-sdk-go-v2/service/ssoadmin"
 
+	"github.com/awsteady/awsteady/internal/keylock"
 	"github.com/awsteady/awsteady/internal/pace"
 	"github.com/awsteady/awsteady/internal/request"
 	"github.com/awsteady/awsteady/internal/sleep"
@@ -33,24 +34,18 @@ func (c *Client) pacerFor(operation string) request.Pacer {
 	return c.pacer
 }
 
-// lane is one request's way to the pacer. The slow lane lets one request at a
-// time queue there, so that writes and submits overtake the reads of a batch,
-// and AWS has work to do while those wait.
+// lane is one request's way to the pacer. The slow lane lets only one request at a time queue there. Writes and
+// submits therefore overtake the reads of a batch, and AWS has work to do while those reads wait.
 type lane struct {
-	held chan struct{}
+	held *keylock.Queue
 	sent time.Time
 }
 
 func (c call) enterLane(ctx context.Context) (*lane, error) {
-	if c.highPriority || c.frame.Options.Limiter != nil {
+	if c.highPriority || c.Options.Limiter != nil {
 		return &lane{}, nil
 	}
-	select {
-	case c.slowLane <- struct{}{}:
-		return &lane{held: c.slowLane}, nil
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
+	return &lane{held: &c.slowLane}, c.slowLane.Take(ctx)
 }
 
 // sending is an option for the SDK, which applies it once the pacer has let the request go.
@@ -61,7 +56,7 @@ func (l *lane) sending(*sdk.Options) {
 
 func (l *lane) leave() {
 	if l.held != nil {
-		<-l.held
+		l.held.Release()
 		l.held = nil
 	}
 }
@@ -73,7 +68,7 @@ func get[In, Out any](ctx context.Context, c call, method request.Method[In, Out
 		return nil, err
 	}
 	defer lane.leave()
-	return request.Do(ctx, c.frame, method, in, lane.sending)
+	return request.Read(ctx, c.Call, method, in, lane.sending)
 }
 
 // getFromSet is [get] for a read whose only cause for not-found is a missing set.
@@ -92,9 +87,9 @@ func getFromSet[In, Out any](ctx context.Context, c call, method request.Method[
 	}
 }
 
-// once sends a request with no retry, and drops the reply.
-func once[In, Out any](ctx context.Context, c call, method request.Method[In, Out, sdk.Options], in *In) error {
-	_, err := request.Once(ctx, c.frame, method, in)
+// writeOnce sends a write with no retry, and drops the reply.
+func writeOnce[In, Out any](ctx context.Context, c call, method request.Method[In, Out, sdk.Options], in *In) error {
+	_, err := request.WriteOnce(ctx, c.Call, method, in)
 	return err
 }
 
@@ -107,7 +102,7 @@ type attempts struct {
 // retryWrite runs try until it succeeds or fails for good.
 func (c call) retryWrite(ctx context.Context, name string, try func(context.Context, *attempts) error) error {
 	var before attempts
-	_, err := request.Retry(ctx, c.frame, name, func(ctx context.Context) (struct{}, error) {
+	_, err := request.Retry(ctx, c.Call, name, func(ctx context.Context) (struct{}, error) {
 		before.last = try(ctx, &before)
 		return struct{}{}, before.last
 	})

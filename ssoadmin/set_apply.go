@@ -7,10 +7,10 @@ import (
 	"github.com/awsteady/awsteady"
 )
 
-// Every call that changes a set becomes a wish (check.go). In the set's turn, its
-// parts are read into a definition (read.go), the two make a plan of steps (plan.go),
-// and the steps are written (write.go). The call then joins a round (rounds.go): one
-// provisioning, run as an operation (operation.go) for all the calls that joined it.
+// Every call that changes a set takes the same steps. Its input is checked and becomes a desired (set_check.go). In the
+// set's turn, the parts that it names are read into a state (set_read.go). The two give a plan (set_plan.go), whose
+// steps are written (set_write.go). The call then joins a round (provision_round.go), which is one provisioning for all
+// the calls that have just written to the set.
 
 // ApplyPermissionSet makes a permission set match spec, and returns when its
 // accounts have the result. A set given by name is created if it is missing.
@@ -22,40 +22,34 @@ import (
 // A failed provisioning is a [*waiter.FailedError] whose Failures are the stale
 // accounts. The changes stay stored, and the same call provisions again.
 func (c *Client) ApplyPermissionSet(ctx context.Context, spec *PermissionSetSpec, optFns ...func(*Options)) (*Result, error) {
-	return c.applyOne(ctx, optFns, call.apply, func() (*desired, error) { return checkSpec(spec) })
+	return applyOne(ctx, c, "ApplyPermissionSet", spec, optFns, call.applySet, checkSpec)
 }
 
-// applyOne is the frame of every call that changes one set.
-func (c *Client) applyOne(
-	ctx context.Context, optFns []func(*Options), act func(call, context.Context, *desired, *Result) error, check func() (*desired, error),
+// applyOne runs a public call that changes one set. check turns the input into what is desired, and act brings it about.
+func applyOne[In any](
+	ctx context.Context, client *Client, name string, in *In, optFns []func(*Options),
+	act func(call, context.Context, *desired, *Result) error, check func(*In) (*desired, error),
 ) (*Result, error) {
-	j, err := c.begin(optFns)
-	if err != nil {
-		return nil, err
-	}
-	want, err := check()
-	if err != nil {
-		return nil, j.frame.Fail(err)
-	}
-	j = j.on(want.set)
-	result := &Result{PermissionSetARN: want.set.arn}
-	err = j.fail(act(j, ctx, want, result))
-	untouched := !j.frame.Wrote() && result.RequestID == ""
-	if err != nil && untouched {
-		return nil, err
-	}
-	return result, err
+	return apply(ctx, client, name, in, optFns, func(c call, ctx context.Context, in *In, result *Result) error {
+		want, err := check(in)
+		if err != nil {
+			return err
+		}
+		c = c.on(want.set)
+		result.PermissionSetARN = want.set.arn
+		return c.fail(act(c, ctx, want, result))
+	}, (*Result).changes)
 }
 
-// apply finds the set, creating it if need be, and converges it.
-func (c call) apply(ctx context.Context, want *desired, result *Result) error {
+// applySet finds the set, creating it if need be, and converges it.
+func (c call) applySet(ctx context.Context, want *desired, result *Result) error {
 	if want.set.arn != "" {
 		return c.converge(ctx, want, nil, result)
 	}
 	return c.byName(ctx, func(c call) error { return c.applyFound(ctx, want, result) })
 }
 
-// applyFound is [call.apply] after the lookup, which left c.set.arn empty if there is no such set.
+// applyFound is [call.applySet] after the lookup, which left c.set.arn empty if there is no such set.
 func (c call) applyFound(ctx context.Context, want *desired, result *Result) error {
 	result.PermissionSetARN = c.set.arn
 	if c.set.arn != "" {
@@ -93,6 +87,7 @@ func (c call) converge(ctx context.Context, want *desired, p *plan, result *Resu
 	return err
 }
 
+// planOnly fills in what [call.converge] would do.
 func (c call) planOnly(ctx context.Context, want *desired, result *Result) error {
 	p, err := c.plan(ctx, want)
 	if err != nil {
@@ -106,9 +101,13 @@ func (c call) planOnly(ctx context.Context, want *desired, result *Result) error
 	default:
 		result.Provisioned, err = c.needsProvisioning(ctx)
 	}
-	return err
+	if err != nil || len(p.steps) == 0 && !result.Provisioned {
+		return err
+	}
+	return c.Intend(result.Changes...)
 }
 
+// plan reads the parts of the set that want names, and plans the writes.
 func (c call) plan(ctx context.Context, want *desired) (*plan, error) {
 	parts := want.parts()
 	nothingElseProvesItExists := parts == 0 && (want.skipProvision || c.dryRun())
@@ -128,7 +127,7 @@ func (c call) plan(ctx context.Context, want *desired) (*plan, error) {
 // writeInTurn plans and writes as the Client's only writer of the set, and joins
 // the round that will provision it, if there is to be one.
 func (c call) writeInTurn(ctx context.Context, want *desired, p *plan, result *Result) (*round, error) {
-	release, err := c.takeTurn(ctx)
+	release, err := c.takeTurn(ctx, c.set.arn)
 	if err != nil {
 		return nil, err
 	}
@@ -138,9 +137,14 @@ func (c call) writeInTurn(ctx context.Context, want *desired, p *plan, result *R
 			return nil, err
 		}
 	}
+	if len(p.steps) > 0 {
+		if err := c.Intend(changesOf(p.steps)...); err != nil {
+			return nil, err
+		}
+	}
 	made, err := c.writeAll(ctx, p.steps)
 	result.Changes, result.Warnings = append(result.Changes, changesOf(made)...), p.warnings
-	if c.frame.Wrote() {
+	if c.Wrote() {
 		c.unprovisioned.Put(c.set.arn, "")
 	}
 	if err != nil || want.skipProvision {

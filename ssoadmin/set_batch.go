@@ -18,104 +18,125 @@ import (
 // Names cost one pass over the instance, however many there are. Two specs for
 // one set are refused unless they are the same.
 func (c *Client) ApplyPermissionSets(ctx context.Context, specs []PermissionSetSpec, optFns ...func(*Options)) ([]Result, error) {
-	j, err := c.begin(optFns)
-	if err != nil {
-		return nil, err
-	}
-	items := make([]specItem, len(specs))
-	if err := j.checkItems(len(specs), "specs", func(i int) (err error) {
-		items[i].desired, err = checkSpec(&specs[i])
-		return err
-	}); err != nil {
-		return nil, err
-	}
-	j.resolve(ctx, items)
-	original, err := j.checkResolved(ctx, items)
-	if err != nil {
-		return nil, err
-	}
-	return j.batch("ApplyPermissionSets", original, nil, func(i int) (string, Result) {
-		item := items[i]
-		j, result := j.on(item.set), Result{PermissionSetARN: item.arn}
-		switch {
-		case item.err != nil:
-			result.Err = j.fail(item.err)
-		case item.set.arn != "":
-			result.Err = j.fail(j.converge(ctx, item.desired, nil, &result))
-		default:
-			result.Err = j.fail(j.byNameSince(ctx, item.since, func(j call) error { return j.applyFound(ctx, item.desired, &result) }))
+	const name = "ApplyPermissionSets"
+	var items []*setItem // Under Approve, the real run takes them over from the preview.
+	return applyBatch(ctx, c, name, &specs, optFns, func(c call, ctx context.Context, _ *[]PermissionSetSpec) (_ []Result, err error) {
+		if !c.Approved() {
+			wants := make([]*desired, len(specs))
+			check := func(i int) (err error) {
+				wants[i], err = checkSpec(&specs[i])
+				return err
+			}
+			if err := c.checkItems(len(specs), "specs", check); err != nil {
+				return nil, err
+			}
+			if items, err = c.resolveSets(ctx, "specs", wants); err != nil {
+				return nil, err
+			}
 		}
-		return item.set.String(), result
+		return c.applySets(ctx, name, items), nil
 	})
 }
 
-// specItem is a spec of a batch, with what the lookup found.
-type specItem struct {
+// setItem is one set of a batch.
+type setItem struct {
 	*desired
-	arn   string
+	// original is the index of the first item that is the same.
+	original int
+	// since is the moment after which a listing of the instance shows whether the name is free.
 	since int
-	err   error
+	// result is what the lookup found, and then what a dry run did.
+	result Result
+	// finished says that result is final, because the item has failed or a dry run found nothing to do.
+	finished bool
 }
 
-// resolve looks up all the names of each instance together.
-func (c call) resolve(ctx context.Context, items []specItem) {
-	byInstance := map[string][]*specItem{}
-	for i := range items {
-		if item := &items[i]; item.set.arn == "" {
-			byInstance[item.set.instance] = append(byInstance[item.set.instance], item)
-		} else {
-			item.arn = item.set.arn
+// writes reports whether a set that has been planned is to be written or provisioned.
+func (item *setItem) writes() bool { return !item.finished }
+
+// resolveSets finds the sets that are given by name, with one lookup for each instance, and then makes the checks that
+// need the lookup or a read. An error names its item as an element of the input's list.
+func (c call) resolveSets(ctx context.Context, list string, wants []*desired) ([]*setItem, error) {
+	items, byInstance := make([]*setItem, len(wants)), map[string][]*setItem{}
+	for i, want := range wants {
+		items[i] = &setItem{desired: want, result: Result{PermissionSetARN: want.set.arn}}
+		if want.set.arn == "" {
+			byInstance[want.set.instance] = append(byInstance[want.set.instance], items[i])
 		}
 	}
 	for instance, named := range byInstance {
 		since := c.names.of(instance).mark()
-		found, err := c.on(setID{instance: instance}).lookUp(ctx, since, convert(named, func(item *specItem) string { return item.set.name })...)
+		names := convert(named, func(item *setItem) string { return item.set.name })
+		found, err := c.on(setID{instance: instance}).lookUp(ctx, since, names...)
 		for _, item := range named {
-			item.arn, item.since = found[item.set.name], since
-			if item.arn == "" {
-				item.err = err
+			item.result.PermissionSetARN, item.since = found[item.set.name], since
+			if item.result.PermissionSetARN == "" && err != nil {
+				item.result.Err, item.finished = c.on(item.set).fail(err), true
 			}
 		}
 	}
-}
 
-// checkResolved makes the checks that need the lookup or a read. For each item
-// it returns the index of the first that is the same.
-func (c call) checkResolved(ctx context.Context, items []specItem) ([]int, error) {
-	original, first := make([]int, len(items)), map[string]int{}
-	return original, c.checkItems(len(items), "specs", func(i int) error {
+	original := firstOfEach(convert(items, func(item *setItem) string {
+		return cmp.Or(item.result.PermissionSetARN, item.set.instance+"/"+item.set.name)
+	}))
+	return items, c.checkItems(len(items), list, func(i int) error {
 		item := items[i]
-		key := cmp.Or(item.arn, item.set.instance+"/"+item.set.name)
-		earlier, repeated := first[key]
-		if !repeated {
-			original[i], first[key] = i, i
+		item.original = original[i]
+		if item.original == i {
 			return c.checkAgainstLive(ctx, item)
 		}
-		original[i] = earlier
-		if reflect.DeepEqual(item.desired, items[earlier].desired) {
+		if reflect.DeepEqual(item.desired, items[item.original].desired) {
 			return nil
 		}
 		field := "PermissionSetARN"
 		if item.set.arn == "" {
 			field = "Name"
 		}
-		return ident.Invalid(field, item.set.String(), fmt.Sprintf("specs[%d] says something else about the same set; merge the two", earlier))
+		reason := fmt.Sprintf("%s[%d] says something else about the same set; merge the two", list, item.original)
+		return ident.Invalid(field, item.set.String(), reason)
 	})
 }
 
 // checkAgainstLive refuses a faulty inline policy, or too many policies, unless the set has them already.
-func (c call) checkAgainstLive(ctx context.Context, item specItem) error {
+func (c call) checkAgainstLive(ctx context.Context, item *setItem) (err error) {
 	if item.inlineRefusal == nil && len(item.managed.Attach)+len(item.customer.Attach) <= maxPolicies {
 		return nil
 	}
-	var err error
-	if item.arn == "" {
+	if arn := item.result.PermissionSetARN; arn == "" {
 		_, err = planSet(&state{}, item.desired)
 	} else {
-		_, err = c.on(setID{arn: item.arn, instance: item.set.instance}).within(optionalReadTimeout).plan(ctx, item.desired)
+		_, err = c.on(item.set).onARN(arn).within(optionalReadTimeout).plan(ctx, item.desired)
 	}
 	if err == nil || errors.As(err, new(*awsteady.InvalidInputError)) {
 		return err
 	}
 	return item.inlineRefusal // The read failed, as it will again in the item's turn.
+}
+
+// planSets fills in each item's result with what [call.applySets] would do.
+func (c call) planSets(ctx context.Context, items []*setItem) { c.asDryRun().applySets(ctx, "", items) }
+
+// applySets makes each set as desired, and reports its end under the name of the public call.
+// After a dry run of the same items, it reads again only those that have something to do.
+func (c call) applySets(ctx context.Context, name string, items []*setItem) []Result {
+	original := convert(items, func(item *setItem) int { return item.original })
+	results := c.runBatch(ctx, batch{name: name, original: original}, func(ctx context.Context, i int) (string, Result) {
+		item := items[i]
+		if item.finished {
+			return item.set.String(), item.result
+		}
+		c, result := c.on(item.set), Result{PermissionSetARN: item.result.PermissionSetARN}
+		if item.set.arn != "" {
+			result.Err = c.fail(c.converge(ctx, item.desired, nil, &result))
+		} else {
+			act := func(c call) error { return c.applyFound(ctx, item.desired, &result) }
+			result.Err = c.fail(c.byNameSince(ctx, item.since, act))
+		}
+		item.finished = result.Err != nil || !c.Intended()
+		return item.set.String(), result
+	})
+	for i, item := range items {
+		item.result, item.finished = results[i], items[item.original].finished
+	}
+	return results
 }

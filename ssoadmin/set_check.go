@@ -80,9 +80,6 @@ func (want *desired) alwaysProvisions() bool {
 
 // checkSpec refuses what is ambiguous or sure to fail, as far as it can tell offline.
 func checkSpec(spec *PermissionSetSpec) (*desired, error) {
-	if spec == nil {
-		return nil, ident.NilInput()
-	}
 	set, err := parseSet(spec.PermissionSetARN, spec.InstanceARN, spec.Name)
 	if err != nil {
 		return nil, err

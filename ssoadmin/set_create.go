@@ -10,6 +10,7 @@ import (
 	sdk "github.com/aws/aws-sdk-go-v2/service/ssoadmin"
 
 	"github.com/awsteady/awsteady"
+	"github.com/awsteady/awsteady/internal/change"
 	"github.com/awsteady/awsteady/internal/ident"
 	"github.com/awsteady/awsteady/internal/request"
 	"github.com/awsteady/awsteady/retry"
@@ -25,8 +26,8 @@ const caseConflicts = 3
 // crash cannot know its own half-made set: it then gives ErrAlreadyExists, and
 // [Client.ApplyPermissionSet] finishes the job.
 func (c *Client) CreatePermissionSet(ctx context.Context, spec *PermissionSetSpec, optFns ...func(*Options)) (*Result, error) {
-	return c.applyOne(ctx, optFns, call.createIfFree, func() (*desired, error) {
-		if spec != nil && spec.PermissionSetARN != "" {
+	check := func(spec *PermissionSetSpec) (*desired, error) {
+		if spec.PermissionSetARN != "" {
 			return nil, ident.Invalid("PermissionSetARN", spec.PermissionSetARN, "a new set has no ARN; give InstanceARN and Name")
 		}
 		want, err := checkSpec(spec)
@@ -34,7 +35,8 @@ func (c *Client) CreatePermissionSet(ctx context.Context, spec *PermissionSetSpe
 			return nil, err
 		}
 		return want, want.inlineRefusal
-	})
+	}
+	return applyOne(ctx, c, "CreatePermissionSet", spec, optFns, call.createIfFree, check)
 }
 
 func (c call) createIfFree(ctx context.Context, want *desired, result *Result) error {
@@ -72,7 +74,7 @@ func (c call) create(ctx context.Context, want *desired, result *Result) error {
 	}
 	// The request itself carries the attributes and the tags.
 	carried := func(s step) bool { return s.kind == update || s.kind == tag }
-	changes := []awsteady.Change{{Resource: want.set.name, Action: awsteady.Add}}
+	changes := []awsteady.Change{change.Add(want.set.name, "", "")}
 	for _, s := range p.steps {
 		if carried(s) {
 			changes = append(changes, s.changes...)
@@ -80,8 +82,12 @@ func (c call) create(ctx context.Context, want *desired, result *Result) error {
 	}
 	p.steps = slices.DeleteFunc(p.steps, carried)
 
+	all := slices.Concat(changes, changesOf(p.steps))
+	if err := c.Intend(all...); err != nil {
+		return err
+	}
 	if c.dryRun() {
-		*result = Result{Created: true, Provisioned: !want.skipProvision, Changes: append(changes, changesOf(p.steps)...), Warnings: p.warnings}
+		*result = Result{Created: true, Provisioned: !want.skipProvision, Changes: all, Warnings: p.warnings}
 		return nil
 	}
 	if c.set.arn, err = c.withHighPriority().sendCreate(ctx, want); err != nil {
@@ -101,7 +107,7 @@ func (c call) sendCreate(ctx context.Context, want *desired) (arn string, err er
 	}
 	conflicts := 0
 	err = c.retryWrite(ctx, "CreatePermissionSet", func(ctx context.Context, before *attempts) error {
-		out, err := request.Once(ctx, c.frame, c.api.CreatePermissionSet, in)
+		out, err := request.WriteOnce(ctx, c.Call, c.api.CreatePermissionSet, in)
 		if err == nil {
 			if out.PermissionSet != nil && aws.ToString(out.PermissionSet.PermissionSetArn) != "" {
 				arn = *out.PermissionSet.PermissionSetArn
@@ -124,7 +130,7 @@ func (c call) sendCreate(ctx context.Context, want *desired) (arn string, err er
 // instance with the same code, and a create has no token to know it by.
 func (c call) findCreated(ctx context.Context, want *desired, failure error, mayBeOurs, anyCase bool) (string, error) {
 	names := c.names.of(c.set.instance)
-	found, err := c.lookUp(ctx, names.mark(), c.set.name)
+	found, err := c.findSets(ctx, c.set.name)
 	if err != nil {
 		return "", err
 	}

@@ -9,6 +9,7 @@ import (
 	sdk "github.com/aws/aws-sdk-go-v2/service/ssoadmin"
 
 	"github.com/awsteady/awsteady"
+	"github.com/awsteady/awsteady/internal/change"
 	"github.com/awsteady/awsteady/retry"
 )
 
@@ -18,14 +19,16 @@ const cleanupTimeout = 5 * time.Minute
 // DeletePermissionSet deletes a set that has no assignments. While it has any the
 // error is [awsteady.ErrInUse]: none is removed for you. A missing set is success.
 func (c *Client) DeletePermissionSet(ctx context.Context, in *PermissionSetInput, optFns ...func(*Options)) (*Result, error) {
-	return c.applyOne(ctx, optFns, call.delete, func() (*desired, error) {
+	check := func(in *PermissionSetInput) (*desired, error) {
 		set, err := in.check()
 		return &desired{set: set}, err
-	})
+	}
+	act := func(c call, ctx context.Context, _ *desired, result *Result) error { return c.deleteSet(ctx, result) }
+	return applyOne(ctx, c, "DeletePermissionSet", in, optFns, act, check)
 }
 
-func (c call) delete(ctx context.Context, _ *desired, result *Result) error {
-	release, err := c.takeTurn(ctx)
+func (c call) deleteSet(ctx context.Context, result *Result) error {
+	release, err := c.takeTurn(ctx, c.set.arn)
 	if err != nil {
 		return err
 	}
@@ -33,16 +36,20 @@ func (c call) delete(ctx context.Context, _ *desired, result *Result) error {
 	if c.justDeleted(c.set.arn) {
 		return nil
 	}
-	if err = c.checkUnused(ctx); err == nil && !c.dryRun() {
+	removal := change.Remove(c.set.String(), "", "")
+	if err = c.checkUnused(ctx); err == nil {
+		err = c.Intend(removal)
+	}
+	if err == nil && !c.dryRun() {
 		err = c.withHighPriority().sendDelete(ctx)
 	}
 	switch {
-	case errors.Is(err, awsteady.ErrNotFound) && !c.frame.Wrote():
+	case errors.Is(err, awsteady.ErrNotFound) && !c.Wrote():
 		return nil
 	case err != nil && !errors.Is(err, awsteady.ErrNotFound):
 		return err
 	}
-	result.Changes = []awsteady.Change{{Resource: c.set.arn, Action: awsteady.Remove}}
+	result.Changes = []awsteady.Change{removal}
 	if !c.dryRun() {
 		c.exists.Put(c.set.arn, false)
 		c.names.of(c.set.instance).forget(c.set.arn)
@@ -54,7 +61,7 @@ func (c call) sendDelete(ctx context.Context) error {
 	start, in := time.Now(), &sdk.DeletePermissionSetInput{InstanceArn: &c.set.instance, PermissionSetArn: &c.set.arn}
 	conflicts := 0
 	return c.retryWrite(ctx, "DeletePermissionSet", func(ctx context.Context, _ *attempts) error {
-		err := once(ctx, c, c.api.DeletePermissionSet, in)
+		err := writeOnce(ctx, c, c.api.DeletePermissionSet, in)
 		if isNotFound(err) {
 			return c.setNotFound(err)
 		}

@@ -25,38 +25,34 @@ type GetPermissionSetInput struct {
 //
 // Accounts may lag behind the definition: see [Client.ListStaleAccounts].
 func (c *Client) GetPermissionSet(ctx context.Context, in *GetPermissionSetInput, optFns ...func(*Options)) (*PermissionSetSpec, error) {
-	j, err := c.begin(optFns)
+	return request.Run(ctx, c.frame(), "GetPermissionSet", in, optFns, call.getSet)
+}
+
+func (c call) getSet(ctx context.Context, in *GetPermissionSetInput) (spec *PermissionSetSpec, err error) {
+	set, parts, err := in.check()
 	if err != nil {
 		return nil, err
 	}
-	set, parts, err := in.check()
-	if err != nil {
-		return nil, j.frame.Fail(err)
-	}
-	var spec *PermissionSetSpec
-	read := func(j call) error {
-		if j.set.arn == "" {
+	read := func(c call) error {
+		if c.set.arn == "" {
 			return errSetNotFound
 		}
-		live, err := j.readSet(ctx, parts)
+		live, err := c.readSet(ctx, parts)
 		if err == nil {
-			spec = live.spec(j.set)
+			spec = live.spec(c.set)
 		}
 		return err
 	}
-	j = j.on(set)
+	c = c.on(set)
 	if set.arn != "" {
-		err = read(j)
+		err = read(c)
 	} else {
-		err = j.byName(ctx, read)
+		err = c.byName(ctx, read)
 	}
-	return spec, j.fail(err)
+	return spec, c.fail(err)
 }
 
 func (in *GetPermissionSetInput) check() (setID, Parts, error) {
-	if in == nil {
-		return setID{}, 0, ident.NilInput()
-	}
 	if in.Parts > allParts {
 		return setID{}, 0, ident.Invalid("Parts", fmt.Sprint(in.Parts), "is not a union of the Part constants")
 	}
@@ -88,18 +84,15 @@ func (d *state) spec(set setID) *PermissionSetSpec {
 // HasManagedPolicy reports whether an AWS managed policy is attached to the set.
 // A missing set gives [awsteady.ErrNotFound].
 func (c *Client) HasManagedPolicy(ctx context.Context, in *ManagedPolicyInput, optFns ...func(*Options)) (bool, error) {
-	j, err := c.begin(optFns)
+	return request.Run(ctx, c.frame(), "HasManagedPolicy", in, optFns, call.hasManagedPolicy)
+}
+
+func (c call) hasManagedPolicy(ctx context.Context, in *ManagedPolicyInput) (bool, error) {
+	set, p, err := in.check()
 	if err != nil {
 		return false, err
 	}
-	set, p, err := in.check()
-	if err != nil {
-		return false, j.frame.Fail(err)
-	}
-	j = j.on(set)
-	live, err := j.readSet(ctx, PartManagedPolicies)
-	if err != nil {
-		return false, j.fail(err)
-	}
-	return has(live.managed, p), nil
+	c = c.on(set)
+	live, err := c.readSet(ctx, PartManagedPolicies)
+	return err == nil && has(live.managed, p), c.fail(err)
 }

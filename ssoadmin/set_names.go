@@ -103,12 +103,17 @@ func (c call) byNameSince(ctx context.Context, since int, act func(call) error) 
 		c.set.arn = found[c.set.name]
 		err = act(c)
 		outdated := c.set.arn != "" && errors.Is(err, awsteady.ErrNotFound)
-		if !outdated || c.frame.Wrote() {
+		if !outdated || c.Wrote() {
 			return err
 		}
 		since = c.names.of(c.set.instance).mark()
 	}
 	return err
+}
+
+// findSets returns the ARN for each name, or "" for one that the instance does not have.
+func (c call) findSets(ctx context.Context, names ...string) (map[string]string, error) {
+	return c.lookUp(ctx, c.names.of(c.set.instance).mark(), names...)
 }
 
 // lookUp returns the ARN for each name, or "" for one that a listing made after
@@ -118,7 +123,7 @@ func (c call) lookUp(ctx context.Context, since int, names ...string) (map[strin
 	if names = d.find(slices.Clone(names), found); len(names) == 0 {
 		return found, nil
 	}
-	release, err := c.turns.Take(ctx, c.set.instance)
+	release, err := c.takeTurn(ctx, c.set.instance)
 	if err != nil {
 		return found, err
 	}

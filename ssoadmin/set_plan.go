@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/awsteady/awsteady"
+	"github.com/awsteady/awsteady/internal/change"
 	"github.com/awsteady/awsteady/internal/ident"
 )
 
@@ -109,22 +110,16 @@ func planSet(live *state, want *desired) (*plan, error) {
 }
 
 func (p *plan) add(s step, path, before, after string) {
-	s.changes = p.change(path, before, after)
+	s.changes = p.changed(path, before, after)
 	p.steps = append(p.steps, s)
 }
 
-// change describes the difference, if any, between two values of which an empty one is absent.
-func (p *plan) change(path, before, after string) []awsteady.Change {
-	action := awsteady.Update
-	switch {
-	case before == after:
+// changed returns the change, if there is one, between two values of which an empty one is absent.
+func (p *plan) changed(path, before, after string) []awsteady.Change {
+	if before == after {
 		return nil
-	case before == "":
-		action = awsteady.Add
-	case after == "":
-		action = awsteady.Remove
 	}
-	return []awsteady.Change{{Resource: p.resource, Path: path, Action: action, Before: before, After: after}}
+	return []awsteady.Change{change.Between(p.resource, path, before, after)}
 }
 
 func (p *plan) planAttributes(live attributes, edit attributesEdit) {
@@ -133,9 +128,9 @@ func (p *plan) planAttributes(live attributes, edit attributesEdit) {
 		return
 	}
 	p.steps = append(p.steps, step{kind: update, part: PartAttributes, edit: edit, attributes: merged, changes: slices.Concat(
-		p.change("Description", live.description, merged.description),
-		p.change("RelayState", live.relayState, merged.relayState),
-		p.change("SessionDuration", shortestDuration(live.duration), shortestDuration(merged.duration)),
+		p.changed("Description", live.description, merged.description),
+		p.changed("RelayState", live.relayState, merged.relayState),
+		p.changed("SessionDuration", shortestDuration(live.duration), shortestDuration(merged.duration)),
 	)})
 }
 
@@ -148,18 +143,15 @@ func (p *plan) planTags(live map[string]string, want *desired) {
 	for _, key := range want.removeTags {
 		if before, present := live[key]; present {
 			remove.tags[key] = before
-			remove.changes = append(remove.changes, awsteady.Change{Resource: p.resource, Path: "Tags[" + key + "]", Action: awsteady.Remove, Before: before})
+			remove.changes = append(remove.changes, change.Remove(p.resource, "Tags["+key+"]", before))
 		}
 	}
 	set := step{kind: tag, part: PartTags, tags: map[string]string{}}
 	for _, key := range slices.Sorted(maps.Keys(want.setTags)) {
-		change := awsteady.Change{Resource: p.resource, Path: "Tags[" + key + "]", Action: awsteady.Add, After: want.setTags[key]}
-		if before, present := live[key]; present {
-			change.Action, change.Before = awsteady.Update, before
-		}
-		if change.Action == awsteady.Add || change.Before != change.After {
-			set.tags[key] = change.After
-			set.changes = append(set.changes, change)
+		after := want.setTags[key]
+		if before, present := live[key]; !present || before != after {
+			set.tags[key] = after
+			set.changes = append(set.changes, change.BetweenPresent(p.resource, "Tags["+key+"]", before, after, present, true))
 		}
 	}
 	for _, s := range []step{remove, set} {

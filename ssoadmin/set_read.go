@@ -218,11 +218,3 @@ func sortedPolicies(operation string, list iter.Seq2[policy, error]) ([]policy, 
 	slices.SortFunc(policies, func(a, b policy) int { return cmp.Compare(a.String(), b.String()) })
 	return slices.Compact(policies), err
 }
-
-func convert[From, To any](items []From, one func(From) To) []To {
-	var converted []To
-	for _, item := range items {
-		converted = append(converted, one(item))
-	}
-	return converted
-}

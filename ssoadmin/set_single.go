@@ -4,8 +4,6 @@ import (
 	"context"
 
 	"github.com/aws/aws-sdk-go-v2/service/ssoadmin/types"
-
-	"github.com/awsteady/awsteady/internal/ident"
 )
 
 // PermissionSetInput names a permission set.
@@ -30,36 +28,40 @@ type PutInlinePolicyInput struct {
 // AttachManagedPolicy attaches an AWS managed policy and provisions the set.
 // Already attached is success, and provisions only if accounts are stale.
 func (c *Client) AttachManagedPolicy(ctx context.Context, in *ManagedPolicyInput, optFns ...func(*Options)) (*Result, error) {
-	return c.applyOne(ctx, optFns, call.apply, func() (*desired, error) {
+	check := func(in *ManagedPolicyInput) (*desired, error) {
 		set, p, err := in.check()
 		return &desired{set: set, managed: Attachments[policy]{Attach: []policy{p}}}, err
-	})
+	}
+	return applyOne(ctx, c, "AttachManagedPolicy", in, optFns, call.applySet, check)
 }
 
 // DetachManagedPolicy detaches an AWS managed policy and provisions the set.
 // Not attached is success, and provisions all the same.
 func (c *Client) DetachManagedPolicy(ctx context.Context, in *ManagedPolicyInput, optFns ...func(*Options)) (*Result, error) {
-	return c.applyOne(ctx, optFns, call.apply, func() (*desired, error) {
+	check := func(in *ManagedPolicyInput) (*desired, error) {
 		set, p, err := in.check()
 		return &desired{set: set, managed: Attachments[policy]{Detach: []policy{p}}}, err
-	})
+	}
+	return applyOne(ctx, c, "DetachManagedPolicy", in, optFns, call.applySet, check)
 }
 
 // AttachCustomerManagedPolicy is [Client.AttachManagedPolicy] for a policy that
 // exists under one name and path in every account that has the set.
 func (c *Client) AttachCustomerManagedPolicy(ctx context.Context, in *CustomerManagedPolicyInput, optFns ...func(*Options)) (*Result, error) {
-	return c.applyOne(ctx, optFns, call.apply, func() (*desired, error) {
+	check := func(in *CustomerManagedPolicyInput) (*desired, error) {
 		set, p, err := in.check()
 		return &desired{set: set, customer: Attachments[policy]{Attach: []policy{p}}}, err
-	})
+	}
+	return applyOne(ctx, c, "AttachCustomerManagedPolicy", in, optFns, call.applySet, check)
 }
 
 // DetachCustomerManagedPolicy is [Client.DetachManagedPolicy] for a customer managed policy.
 func (c *Client) DetachCustomerManagedPolicy(ctx context.Context, in *CustomerManagedPolicyInput, optFns ...func(*Options)) (*Result, error) {
-	return c.applyOne(ctx, optFns, call.apply, func() (*desired, error) {
+	check := func(in *CustomerManagedPolicyInput) (*desired, error) {
 		set, p, err := in.check()
 		return &desired{set: set, customer: Attachments[policy]{Detach: []policy{p}}}, err
-	})
+	}
+	return applyOne(ctx, c, "DetachCustomerManagedPolicy", in, optFns, call.applySet, check)
 }
 
 // PutInlinePolicyAndProvision checks the policy as [CheckInlinePolicy] does, makes
@@ -68,10 +70,7 @@ func (c *Client) DetachCustomerManagedPolicy(ctx context.Context, in *CustomerMa
 //
 // If the provisioning fails, the policy stays stored and the error says so.
 func (c *Client) PutInlinePolicyAndProvision(ctx context.Context, in *PutInlinePolicyInput, optFns ...func(*Options)) (*Result, error) {
-	return c.applyOne(ctx, optFns, call.apply, func() (*desired, error) {
-		if in == nil {
-			return nil, ident.NilInput()
-		}
+	check := func(in *PutInlinePolicyInput) (*desired, error) {
 		set, err := parseSetARN(in.PermissionSetARN)
 		if err != nil {
 			return nil, err
@@ -82,29 +81,25 @@ func (c *Client) PutInlinePolicyAndProvision(ctx context.Context, in *PutInlineP
 			want.warnings, err = validateInline("Policy", want.inline)
 		}
 		return want, err
-	})
+	}
+	return applyOne(ctx, c, "PutInlinePolicyAndProvision", in, optFns, call.applySet, check)
 }
 
 // DeleteInlinePolicyAndProvision removes the set's inline policy and provisions
 // the set. No policy is success, and provisions all the same.
 func (c *Client) DeleteInlinePolicyAndProvision(ctx context.Context, in *PermissionSetInput, optFns ...func(*Options)) (*Result, error) {
-	return c.applyOne(ctx, optFns, call.apply, func() (*desired, error) {
+	check := func(in *PermissionSetInput) (*desired, error) {
 		set, err := in.check()
 		return &desired{set: set, removeInline: true}, err
-	})
+	}
+	return applyOne(ctx, c, "DeleteInlinePolicyAndProvision", in, optFns, call.applySet, check)
 }
 
 func (in *PermissionSetInput) check() (setID, error) {
-	if in == nil {
-		return setID{}, ident.NilInput()
-	}
 	return parseSetARN(in.PermissionSetARN)
 }
 
 func (in *ManagedPolicyInput) check() (set setID, p policy, err error) {
-	if in == nil {
-		return set, p, ident.NilInput()
-	}
 	if set, err = parseSetARN(in.PermissionSetARN); err == nil {
 		p, err = set.parsePolicyARN("PolicyARN", in.PolicyARN)
 	}
@@ -112,9 +107,6 @@ func (in *ManagedPolicyInput) check() (set setID, p policy, err error) {
 }
 
 func (in *CustomerManagedPolicyInput) check() (set setID, p policy, err error) {
-	if in == nil {
-		return set, p, ident.NilInput()
-	}
 	if set, err = parseSetARN(in.PermissionSetARN); err == nil {
 		p, err = parseReference("Policy", in.Policy)
 	}

@@ -95,39 +95,39 @@ func (c call) send(ctx context.Context, s step) error {
 	switch s.kind {
 	case update:
 		// AWS clears a relay state that is left out, so all three are always sent.
-		return once(ctx, c, c.api.UpdatePermissionSet, &sdk.UpdatePermissionSetInput{
+		return writeOnce(ctx, c, c.api.UpdatePermissionSet, &sdk.UpdatePermissionSetInput{
 			InstanceArn: instance, PermissionSetArn: set, Description: request.Optional(s.attributes.description),
 			RelayState: request.Optional(s.attributes.relayState), SessionDuration: request.Optional(s.attributes.duration),
 		})
 	case tag:
-		return once(ctx, c, c.api.TagResource, &sdk.TagResourceInput{InstanceArn: instance, ResourceArn: set, Tags: tagList(s.tags)})
+		return writeOnce(ctx, c, c.api.TagResource, &sdk.TagResourceInput{InstanceArn: instance, ResourceArn: set, Tags: tagList(s.tags)})
 	case untag:
-		return once(ctx, c, c.api.UntagResource, &sdk.UntagResourceInput{InstanceArn: instance, ResourceArn: set, TagKeys: slices.Sorted(maps.Keys(s.tags))})
+		return writeOnce(ctx, c, c.api.UntagResource, &sdk.UntagResourceInput{InstanceArn: instance, ResourceArn: set, TagKeys: slices.Sorted(maps.Keys(s.tags))})
 	case putInline:
-		return once(ctx, c, c.api.PutInlinePolicyToPermissionSet,
+		return writeOnce(ctx, c, c.api.PutInlinePolicyToPermissionSet,
 			&sdk.PutInlinePolicyToPermissionSetInput{InstanceArn: instance, PermissionSetArn: set, InlinePolicy: &s.inline})
 	case deleteInline:
-		return once(ctx, c, c.api.DeleteInlinePolicyFromPermissionSet,
+		return writeOnce(ctx, c, c.api.DeleteInlinePolicyFromPermissionSet,
 			&sdk.DeleteInlinePolicyFromPermissionSetInput{InstanceArn: instance, PermissionSetArn: set})
 	case attachManaged:
-		return once(ctx, c, c.api.AttachManagedPolicyToPermissionSet,
+		return writeOnce(ctx, c, c.api.AttachManagedPolicyToPermissionSet,
 			&sdk.AttachManagedPolicyToPermissionSetInput{InstanceArn: instance, PermissionSetArn: set, ManagedPolicyArn: &s.policy.arn})
 	case detachManaged:
-		return once(ctx, c, c.api.DetachManagedPolicyFromPermissionSet,
+		return writeOnce(ctx, c, c.api.DetachManagedPolicyFromPermissionSet,
 			&sdk.DetachManagedPolicyFromPermissionSetInput{InstanceArn: instance, PermissionSetArn: set, ManagedPolicyArn: &s.policy.arn})
 	case attachCustomer:
-		return once(ctx, c, c.api.AttachCustomerManagedPolicyReferenceToPermissionSet, &sdk.AttachCustomerManagedPolicyReferenceToPermissionSetInput{
+		return writeOnce(ctx, c, c.api.AttachCustomerManagedPolicyReferenceToPermissionSet, &sdk.AttachCustomerManagedPolicyReferenceToPermissionSetInput{
 			InstanceArn: instance, PermissionSetArn: set, CustomerManagedPolicyReference: s.policy.reference(),
 		})
 	case detachCustomer:
-		return once(ctx, c, c.api.DetachCustomerManagedPolicyReferenceFromPermissionSet, &sdk.DetachCustomerManagedPolicyReferenceFromPermissionSetInput{
+		return writeOnce(ctx, c, c.api.DetachCustomerManagedPolicyReferenceFromPermissionSet, &sdk.DetachCustomerManagedPolicyReferenceFromPermissionSetInput{
 			InstanceArn: instance, PermissionSetArn: set, CustomerManagedPolicyReference: s.policy.reference(),
 		})
 	case putBoundary:
-		return once(ctx, c, c.api.PutPermissionsBoundaryToPermissionSet,
+		return writeOnce(ctx, c, c.api.PutPermissionsBoundaryToPermissionSet,
 			&sdk.PutPermissionsBoundaryToPermissionSetInput{InstanceArn: instance, PermissionSetArn: set, PermissionsBoundary: s.policy.boundary()})
 	case deleteBoundary:
-		return once(ctx, c, c.api.DeletePermissionsBoundaryFromPermissionSet,
+		return writeOnce(ctx, c, c.api.DeletePermissionsBoundaryFromPermissionSet,
 			&sdk.DeletePermissionsBoundaryFromPermissionSetInput{InstanceArn: instance, PermissionSetArn: set})
 	}
 	return fmt.Errorf("no request for the step %q; this is a bug in awsteady", s.kind)
