@@ -135,7 +135,7 @@ func New(optFns ...func(*Options)) *Fake {
 		f.facts = stackfacts.Contrary()
 	}
 	f.org = newOrganization(f.opts)
-	f.Server = awstest.NewServer(http.HandlerFunc(f.serve))
+	f.Server = awstest.NewServerFor(http.HandlerFunc(f.serve), "CloudFormation", "CloudControl", "Organizations")
 	return f
 }
 
