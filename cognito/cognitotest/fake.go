@@ -16,6 +16,8 @@ import (
 	"time"
 	"unicode/utf8"
 
+	sdk "github.com/aws/aws-sdk-go-v2/service/cognitoidentityprovider"
+
 	"github.com/awsteady/awsteady/awstest"
 	"github.com/awsteady/awsteady/internal/testing/wire"
 )
@@ -105,12 +107,12 @@ func New(optFns ...func(*Options)) *Fake {
 	for operation, handle := range f.handlers() {
 		routes[operation] = wire.JSON(func(in *object) (object, error) { return f.serve(operation, *in, handle) })
 	}
-	f.Server = awstest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	f.Server = awstest.NewServerFor(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		f.mu.Lock()
 		defer f.mu.Unlock()
 		f.region = signedRegion(r)
 		routes.ServeHTTP(w, r)
-	}))
+	}), sdk.ServiceID)
 	return f
 }
 
