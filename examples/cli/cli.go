@@ -1,5 +1,10 @@
 // Package cli is the frame that the example programs share: common flags, the choice between a fake and AWS, reading
-// a JSON or YAML file, progress, and Ctrl-C.
+// a JSON or YAML file, progress, Ctrl-C, and saved plans.
+//
+// Every tool reviews a plan in one run and applies it in another in the same way:
+//
+//	tool -aws -dry-run -save-plan plan.json -exit-code   # exits with 3 if there are changes
+//	tool -aws -plan plan.json                            # applies them, or stops and shows what differs
 //
 // It is example code, outside the library's compatibility promise. Copy it rather than import it.
 package cli
@@ -28,6 +33,7 @@ import (
 const (
 	exitFailed      = 1
 	exitUsage       = 2
+	exitHasChanges  = 3
 	exitInterrupted = 130
 )
 
@@ -41,6 +47,8 @@ type Program struct {
 
 	args           []string
 	stdout, stderr io.Writer
+	region         string
+	review         review
 }
 
 // Main runs an example with the process's arguments, and exits. Ctrl-C cancels the context.
@@ -52,13 +60,21 @@ func Main(name string, run func(context.Context, *Program) error) {
 }
 
 // Run runs an example and returns its exit code. run adds its flags and calls [Program.Parse].
-func Run(ctx context.Context, name string, args []string, stdout, stderr io.Writer, run func(context.Context, *Program) error) int {
+func Run(
+	ctx context.Context, name string, args []string, stdout, stderr io.Writer, run func(context.Context, *Program) error,
+) int {
 	p := &Program{Flags: flag.NewFlagSet(name, flag.ContinueOnError), args: args, stdout: stdout, stderr: stderr}
 	p.Flags.SetOutput(stderr)
 	p.Flags.BoolVar(&p.AWS, "aws", false, "act on AWS with your configuration, instead of an in-memory fake")
 	p.Flags.BoolVar(&p.DryRun, "dry-run", false, "print the changes and write nothing")
+	p.review.addFlags(p.Flags)
 	err := run(ctx, p)
+	if err == nil && p.review.asked() && !p.review.done {
+		err = errNotReviewed
+	}
 	switch {
+	case err == nil && p.review.exitCode && p.review.hasWork:
+		return exitHasChanges
 	case err == nil || errors.Is(err, flag.ErrHelp):
 		return 0
 	case errors.Is(err, errUsage):
@@ -81,22 +97,28 @@ func (p *Program) Parse() error {
 		p.Logf("unexpected argument %q; see -help", p.Flags.Arg(0))
 		return errUsage
 	}
+	if !p.DryRun && (p.review.saveTo != "" || p.review.exitCode) {
+		p.Logf("-save-plan and -exit-code need -dry-run")
+		return errUsage
+	}
 	return nil
 }
 
 // Config returns the user's AWS configuration with -aws, and otherwise the one that fake makes.
 func (p *Program) Config(ctx context.Context, fake func() aws.Config) (aws.Config, error) {
 	if p.AWS {
-		return config.LoadDefaultConfig(ctx)
+		cfg, err := config.LoadDefaultConfig(ctx)
+		p.region = cfg.Region
+		return cfg, err
 	}
 	p.Logf("using an in-memory fake; pass -aws to act on AWS")
 	return fake(), nil
 }
 
-// Options returns library options that honour -dry-run and print progress.
+// Options returns library options that honour -dry-run and -plan, and print progress.
 func (p *Program) Options() awsteady.Options {
 	var last string
-	return awsteady.Options{DryRun: p.DryRun, OnProgress: func(event awsteady.Event) {
+	return awsteady.Options{DryRun: p.DryRun, Approve: p.review.approve(), OnProgress: func(event awsteady.Event) {
 		if line := event.String(); line != last {
 			last = line
 			p.Logf("  %s", line)

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -72,15 +73,50 @@ func unmarshal(name, content string, v any) error {
 	return json.Unmarshal([]byte(text), v)
 }
 
+// Marshal returns v as [Unmarshal] reads it: as YAML if the name ends in .yaml or .yml, and otherwise as JSON.
+func Marshal(name string, v any) ([]byte, error) {
+	var text, asYAML bytes.Buffer
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	if err := encoder.Encode(v); err != nil || !hasYAMLName(name) {
+		return text.Bytes(), err
+	}
+	root, err := parseJSON(text.String())
+	if err != nil {
+		return nil, err
+	}
+	styleAsYAML(root)
+	yamlEncoder := yaml.NewEncoder(&asYAML)
+	yamlEncoder.SetIndent(2)
+	err = errors.Join(yamlEncoder.Encode(root), yamlEncoder.Close())
+	return asYAML.Bytes(), err
+}
+
+// styleAsYAML leaves numbers bare, and quotes the strings that would not read back the same without.
+func styleAsYAML(node *yaml.Node) {
+	switch {
+	case node.Tag == floatTag:
+		node.Tag = ""
+	case node.Tag == stringTag && strings.ContainsAny(node.Value, "\n<"+curlyQuotes):
+		node.Style = yaml.DoubleQuotedStyle
+	}
+	for _, child := range node.Content {
+		styleAsYAML(child)
+	}
+}
+
+func hasYAMLName(name string) bool {
+	extension := strings.ToLower(filepath.Ext(name))
+	return extension == ".yaml" || extension == ".yml"
+}
+
 // isYAML is false for broken JSON too. Read as YAML, it would lose its hint or, worse, mean something else.
 func isYAML(name, text string) bool {
-	switch strings.ToLower(filepath.Ext(name)) {
-	case ".json":
-		return false
-	case ".yaml", ".yml":
+	if hasYAMLName(name) {
 		return !json.Valid([]byte(text))
 	}
-	return strings.IndexAny(strings.TrimSpace(text), "{[/") != 0
+	return !strings.EqualFold(filepath.Ext(name), ".json") && strings.IndexAny(strings.TrimSpace(text), "{[/") != 0
 }
 
 func parseYAML(text string) (*yaml.Node, error) {

@@ -183,6 +183,28 @@ func TestYAMLThatWouldBeMisreadIsRefusedWithItsPlace(t *testing.T) {
 	})
 }
 
+func TestMarshalWritesWhatUnmarshalReads(t *testing.T) {
+	hours := int8(8)
+	want := settings{
+		named:    named{"“Admin”"},
+		Accounts: []string{"012345670123", "044455556689", "111122223333", "", "null", " a\r\n b\n", "a: #b", "*"},
+		Tags:     map[string]string{"<<": "true", "7": "~"},
+		Hours:    &hours,
+		Policy:   json.RawMessage(`{"Version":"2012-10-17","Age":5,"Account":"111122223333","Secure":false,"Any":[]}`),
+	}
+	for name, start := range map[string]string{"a.json": "{\n", "a.yaml": "Name: "} {
+		content, err := cli.Marshal(name, want)
+		require.NoError(t, err)
+		assert.True(t, strings.HasPrefix(string(content), start), "%s", content)
+
+		var got settings
+		require.NoError(t, cli.Unmarshal(name, string(content), &got))
+		assert.JSONEq(t, string(want.Policy), string(got.Policy))
+		got.Policy = want.Policy
+		assert.Equal(t, want, got)
+	}
+}
+
 func TestReadFileNamesTheFile(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "a.yaml")
 	assert.ErrorIs(t, cli.ReadFile(path, &settings{}), os.ErrNotExist)
