@@ -104,7 +104,7 @@ var clientKind = &kind[types.UserPoolClientType, clientInput]{
 	},
 	store: func(result *Result, client *types.UserPoolClientType) { result.Client = client },
 
-	settings: clientSettings, diff: diffClient, settle: settleClient, check: checkClient, request: clientRequest,
+	settings: clientSettings, diff: diffClient, normalize: normalizeClient, check: checkClient, request: clientRequest,
 	modified: func(client *types.UserPoolClientType) *time.Time { return client.LastModifiedDate },
 	secrets: func(client *types.UserPoolClientType, _ *clientInput) []string {
 		return []string{valueOf(client.ClientSecret)}

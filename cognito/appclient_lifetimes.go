@@ -162,8 +162,8 @@ func diffLifetimes(before, after *clientInput) differences {
 	return found
 }
 
-// settleLifetimes writes an emptied lifetime out as its default, since AWS may keep an omitted one.
-func settleLifetimes(live, want *clientInput) error {
+// normalizeLifetimes writes an emptied lifetime out as its default, since AWS may keep an omitted one.
+func normalizeLifetimes(live, want *clientInput) error {
 	for i, value := range [...]*int32{want.AccessTokenValidity, want.IdTokenValidity} {
 		if value != nil && *value == 0 {
 			return ident.Refuse(lifetimesOf(want)[i].field, "is 0; for the default, set it to nil")

@@ -90,7 +90,8 @@ func rotates(in *clientInput) bool {
 	return valueOf(in.RefreshTokenRotation).Feature == types.FeatureTypeEnabled
 }
 
-// acceptableAnalytics leaves out the role that AWS describes beside an ARN, and refuses beside one.
+// acceptableAnalytics keeps only the ARN of an application that has one. AWS describes a role beside the ARN,
+// but refuses an update that has both.
 func acceptableAnalytics(analytics *types.AnalyticsConfigurationType) *types.AnalyticsConfigurationType {
 	if analytics == nil || isZero(analytics) {
 		return nil
@@ -102,7 +103,7 @@ func acceptableAnalytics(analytics *types.AnalyticsConfigurationType) *types.Ana
 	return analytics
 }
 
-func settleClient(p *clientPlan) error {
+func normalizeClient(p *clientPlan) error {
 	if uri := p.want.DefaultRedirectURI; newValue(p.live.DefaultRedirectURI, uri) && !slices.Contains(p.want.CallbackURLs, *uri) {
 		*uri = ident.TrimSpace(*uri)
 	}
@@ -110,11 +111,11 @@ func settleClient(p *clientPlan) error {
 		// True is the default only for new clients, so an old one that shows no value may have it off.
 		p.writeOnly = differences{{Change: awsteady.Change{Path: "EnableTokenRevocation", Action: awsteady.Add, After: "true"}}}
 	}
-	return cmp.Or(settleAnalytics(p), settleRotation(p), settleLifetimes(p.live, p.want))
+	return cmp.Or(normalizeAnalytics(p), normalizeRotation(p), normalizeLifetimes(p.live, p.want))
 }
 
-// settleAnalytics refuses an edit of what acceptableAnalytics would then leave out.
-func settleAnalytics(p *clientPlan) error {
+// normalizeAnalytics refuses an edit of what acceptableAnalytics would then leave out.
+func normalizeAnalytics(p *clientPlan) error {
 	was, is := valueOf(p.live.AnalyticsConfiguration), valueOf(p.want.AnalyticsConfiguration)
 	// Settings copied from another client come with the role that AWS adds.
 	ownRole := newValue(was.RoleArn, is.RoleArn) && !strings.Contains(*is.RoleArn, ":role/aws-service-role/")
@@ -125,7 +126,7 @@ func settleAnalytics(p *clientPlan) error {
 	return nil
 }
 
-func settleRotation(p *clientPlan) error {
+func normalizeRotation(p *clientPlan) error {
 	was, is := valueOf(p.live.RefreshTokenRotation), valueOf(p.want.RefreshTokenRotation)
 	if is.Feature == "" && newValue(was.RetryGracePeriodSeconds, is.RetryGracePeriodSeconds) {
 		return ident.Refuse("RefreshTokenRotation.Feature", "is needed with a grace period")

@@ -27,7 +27,7 @@ type plan[S, I any] struct {
 	*snapshot[S, I]
 	allow    allowances
 	want     *I
-	assigned []bool // for each of the kind's twins, whether Edit gave it a value of its own
+	assigned []bool // for each of the kind's mirrored fields, whether Edit gave it a value of its own
 	changed  differences
 	warnings []string
 
@@ -51,7 +51,7 @@ func (k *kind[S, I]) makePlan(seen *snapshot[S, I], e edit[I]) (*plan[S, I], err
 	if err := tidy(p.live, p.want); err != nil {
 		return nil, err
 	}
-	if err := k.settle(p); err != nil {
+	if err := k.normalize(p); err != nil {
 		return nil, err
 	}
 	p.changed = append(k.diff(p.state, p.live, p.want), p.writeOnly...)
@@ -73,14 +73,14 @@ func (k *kind[S, I]) makePlan(seen *snapshot[S, I], e edit[I]) (*plan[S, I], err
 func (k *kind[S, I]) runEdit(p *plan[S, I], apply func(*I) error) error {
 	edited := deepcopy.Of(p.live)
 	var handed []*string
-	if k.twins != nil {
-		handed = k.twins(edited)
+	if k.mirroredFields != nil {
+		handed = k.mirroredFields(edited)
 	}
 	if err := apply(edited); err != nil {
 		return &editError{err}
 	}
-	if k.twins != nil {
-		for i, field := range k.twins(edited) {
+	if k.mirroredFields != nil {
+		for i, field := range k.mirroredFields(edited) {
 			p.assigned = append(p.assigned, field != nil && field != handed[i])
 		}
 	}

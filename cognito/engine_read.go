@@ -36,8 +36,8 @@ type kind[S, I any] struct {
 
 	settings func(*S) *I // may share memory with the state
 	diff     func(state *S, before, after *I) differences
-	// settle makes the edited input whole and consistent, and refuses an edit whose meaning is unclear.
-	settle func(*plan[S, I]) error
+	// normalize makes the edited input whole and consistent, and refuses an edit whose meaning is unclear.
+	normalize func(*plan[S, I]) error
 	// check judges the changes against AWS's rules.
 	check func(*plan[S, I]) error
 	// request returns the input as AWS will take it. It must not change what the plan refers to.
@@ -48,10 +48,10 @@ type kind[S, I any] struct {
 	secrets  func(*S, *I) []string
 	// shared returns the settings that another kind writes too.
 	shared func(*I) sharedSettings
-	// twins returns the fields that AWS ties together, so that settle can tell which of them Edit assigned.
-	twins func(*I) []*string
-	// chosen copies into want the values in got that are AWS's to choose.
-	chosen func(p *plan[S, I], want, got *I)
+	// mirroredFields returns the fields that AWS ties together, so that normalize can tell which of them Edit assigned.
+	mirroredFields func(*I) []*string
+	// acceptServerDefaults copies into want the values in got that are AWS's to choose.
+	acceptServerDefaults func(p *plan[S, I], want, got *I)
 }
 
 type sdkOption = func(*sdk.Options)

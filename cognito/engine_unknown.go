@@ -77,7 +77,7 @@ func (c *call) hideStrings(value any) {
 }
 
 func decoded(member unknownfields.Member) (value any) {
-	_ = json.Unmarshal(member.Value, &value) // carry returns only valid JSON.
+	_ = json.Unmarshal(member.Value, &value) // The finder returns only valid JSON.
 	return value
 }
 

@@ -23,7 +23,7 @@ func (u *update[S, I]) verify(ctx context.Context, done outcome[S, I]) (*Result,
 	}
 	notTaken, moved := u.mismatch(p, after)
 	if fromReply := done.after != nil && !done.late; fromReply && len(notTaken)+len(moved) > 0 {
-		after = u.secondOpinion(ctx, p, after)
+		after = u.confirmByRead(ctx, p, after)
 		notTaken, moved = u.mismatch(p, after)
 	}
 	if u.visible(p, notTaken) {
@@ -48,8 +48,8 @@ func (u *update[S, I]) verify(ctx context.Context, done outcome[S, I]) (*Result,
 	return result, &MismatchError{NotTaken: u.changes(notTaken), Moved: u.changes(moved)}
 }
 
-// secondOpinion returns a read in place of a reply that is not as meant, since a reply may leave settings out.
-func (u *update[S, I]) secondOpinion(ctx context.Context, p *plan[S, I], reply *snapshot[S, I]) *snapshot[S, I] {
+// confirmByRead returns a read in place of a reply that is not as meant, since a reply may leave settings out.
+func (u *update[S, I]) confirmByRead(ctx context.Context, p *plan[S, I], reply *snapshot[S, I]) *snapshot[S, I] {
 	if seen, err := u.read(ctx); err == nil {
 		if notTaken, _ := u.mismatch(p, seen); len(notTaken) == 0 {
 			return seen
@@ -80,9 +80,9 @@ func (u *update[S, I]) readBack(ctx context.Context, p *plan[S, I]) (*snapshot[S
 // mismatch sorts the ways in which seen differs from what was meant by whether the edit touched them.
 func (u *update[S, I]) mismatch(p *plan[S, I], seen *snapshot[S, I]) (notTaken, moved differences) {
 	want := p.want
-	if u.kind.chosen != nil {
+	if u.kind.acceptServerDefaults != nil {
 		want = copyOf(want)
-		u.kind.chosen(p, want, seen.live)
+		u.kind.acceptServerDefaults(p, want, seen.live)
 	}
 	for _, d := range u.kind.diff(p.state, want, seen.live) {
 		if slices.ContainsFunc(p.changed, d.Overlaps) {

@@ -77,8 +77,8 @@ var mfaKind = &kind[mfaState, mfaInput]{
 	},
 	store: func(result *Result, config *mfaState) { result.MFAConfig = config },
 
-	settings: deepcopy.View[mfaInput, mfaState], diff: diffMFA, settle: settleMFA, check: checkMFA, request: mfaRequest,
-	chosen: mfaChosen, shared: sharedOfMFA,
+	settings: deepcopy.View[mfaInput, mfaState], diff: diffMFA, normalize: normalizeMFA, check: checkMFA, request: mfaRequest,
+	acceptServerDefaults: acceptMFADefaults, shared: sharedOfMFA,
 }
 
 func describeMFA(ctx context.Context, c *call, _ string, wire sdkOption) (*mfaState, error) {

@@ -46,8 +46,8 @@ func withoutIdleFactors(in *mfaInput) *mfaInput {
 	return in
 }
 
-// settleMFA refuses a factor that the edit sets while MFA is off, since dropping it would ignore the edit.
-func settleMFA(p *mfaPlan) error {
+// normalizeMFA refuses a factor that the edit sets while MFA is off, since dropping it would ignore the edit.
+func normalizeMFA(p *mfaPlan) error {
 	const off = "cannot be set while MfaConfiguration is OFF"
 	switch live, want := p.live, p.want; {
 	case !mfaOff(want.MfaConfiguration):
@@ -90,8 +90,8 @@ func checkMFA(p *mfaPlan) error {
 
 func mfaRequest(p *mfaPlan) *mfaInput { return withoutIdleFactors(p.want) }
 
-// mfaChosen accepts what AWS fills into a factor that the edit turns on: the pool's SMS settings, or a default text.
-func mfaChosen(p *mfaPlan, want, got *mfaInput) {
+// acceptMFADefaults accepts what AWS fills into a factor that the edit turns on: the pool's SMS settings, or a default text.
+func acceptMFADefaults(p *mfaPlan, want, got *mfaInput) {
 	if p.live.SmsMfaConfiguration == nil && want.SmsMfaConfiguration != nil {
 		sms, filled := copyOf(want.SmsMfaConfiguration), valueOf(got.SmsMfaConfiguration)
 		sms.SmsAuthenticationMessage = cmp.Or(sms.SmsAuthenticationMessage, filled.SmsAuthenticationMessage)

@@ -51,7 +51,8 @@ func UserPoolSettings(pool *types.UserPoolType) *sdk.UpdateUserPoolInput {
 	return deepcopy.Of(poolSettings(copyOf(pool)))
 }
 
-// DiffUserPool is [DiffClient] for a pool. One twin stands for both, and "aws:" tags are no difference.
+// DiffUserPool is [DiffClient] for a pool. Where AWS holds a setting in two fields, either stands for both.
+// Tags that start with "aws:" are no difference.
 func DiffUserPool(before, after *sdk.UpdateUserPoolInput) []awsteady.Change {
 	before, after = copyOf(before), copyOf(after)
 	keepPreTokenVersion(before, after)
@@ -75,9 +76,9 @@ var poolKind = &kind[types.UserPoolType, poolInput]{
 	},
 	store: func(result *Result, pool *types.UserPoolType) { result.UserPool = pool },
 
-	settings: poolSettings, diff: diffPool, settle: settlePool, check: checkPool, request: poolRequest,
-	modified: func(pool *types.UserPoolType) *time.Time { return pool.LastModifiedDate },
-	twins:    poolTwins, chosen: poolChosen, shared: sharedOfPool,
+	settings: poolSettings, diff: diffPool, normalize: normalizePool, check: checkPool, request: poolRequest,
+	modified:       func(pool *types.UserPoolType) *time.Time { return pool.LastModifiedDate },
+	mirroredFields: mirroredValues, acceptServerDefaults: acceptPoolDefaults, shared: sharedOfPool,
 }
 
 func describePool(ctx context.Context, c *call, _ string, wire sdkOption) (*types.UserPoolType, error) {

@@ -9,8 +9,9 @@ import (
 	"github.com/awsteady/awsteady/internal/ident"
 )
 
-// twinNames names the pairs of fields that must be equal, in the order of poolTwins.
-var twinNames = [...]string{
+// A pool holds four settings twice, in an older field and a newer one, and AWS needs each pair equal.
+// mirroredPaths names the pairs, in the order of mirroredValues.
+var mirroredPaths = [...]string{
 	"EmailVerificationMessage", "VerificationMessageTemplate.EmailMessage",
 	"EmailVerificationSubject", "VerificationMessageTemplate.EmailSubject",
 	"SmsVerificationMessage", "VerificationMessageTemplate.SmsMessage",
@@ -19,13 +20,13 @@ var twinNames = [...]string{
 
 // The index of each pair's older field.
 const (
-	emailMessageTwins = 2 * iota
-	emailSubjectTwins
-	smsMessageTwins
-	preTokenTwins
+	emailMessagePair = 2 * iota
+	emailSubjectPair
+	smsMessagePair
+	preTokenPair
 )
 
-func poolTwins(in *poolInput) []*string {
+func mirroredValues(in *poolInput) []*string {
 	template, triggers := valueOf(in.VerificationMessageTemplate), valueOf(in.LambdaConfig)
 	return []*string{
 		in.EmailVerificationMessage, template.EmailMessage,
@@ -35,44 +36,45 @@ func poolTwins(in *poolInput) []*string {
 	}
 }
 
-// tie returns the value that both twins of a pair take after an edit.
+// tie returns the value that both fields of a mirrored pair take after an edit.
 func tie(p *poolPlan, pair int) (*string, error) {
-	was, is := poolTwins(p.live), poolTwins(p.want)
+	was, is := mirroredValues(p.live), mirroredValues(p.want)
 	older, newer := pair, pair+1
 	olderSet, newerSet := newValue(was[older], is[older]), newValue(was[newer], is[newer])
 	removed := func(i int) bool { return valueOf(was[i]) != "" && is[i] == nil }
 	switch {
 	case olderSet && newerSet && *is[older] != *is[newer]:
-		return nil, ident.Refuse(twinNames[older], "differs from %s, and AWS needs them equal; edit one, and the other follows", twinNames[newer])
+		return nil, ident.Refuse(mirroredPaths[older], "differs from %s, and AWS needs them equal; edit one, and the other follows", mirroredPaths[newer])
 	case olderSet:
 		return is[older], nil
 	case newerSet:
 		return is[newer], nil
 	case removed(older) && !p.assigned[newer], removed(newer) && !p.assigned[older]:
-		// An edit that states one twin and omits the other removes neither, or a second run would undo the first.
+		// An edit that states one field and omits the other removes neither, or a second run would undo the first.
 		return nil, nil
 	}
 	return cmp.Or(is[newer], is[older]), nil
 }
 
 func tieMessages(p *poolPlan) error {
-	email, emailErr := tie(p, emailMessageTwins)
-	subject, subjectErr := tie(p, emailSubjectTwins)
-	sms, smsErr := tie(p, smsMessageTwins)
+	email, emailErr := tie(p, emailMessagePair)
+	subject, subjectErr := tie(p, emailSubjectPair)
+	sms, smsErr := tie(p, smsMessagePair)
 	setMessages(p.want, email, subject, sms)
 	return cmp.Or(emailErr, subjectErr, smsErr)
 }
 
-// mirrorMessages makes the message twins equal. The template wins; an old pool has none.
+// mirrorMessages makes each legacy message equal to the one in the template. The template wins, but an old pool
+// has none.
 func mirrorMessages(in *poolInput) {
-	twins := poolTwins(in)
+	values := mirroredValues(in)
 	either := func(pair int) *string {
-		if valueOf(twins[pair+1]) != "" {
-			return twins[pair+1]
+		if valueOf(values[pair+1]) != "" {
+			return values[pair+1]
 		}
-		return twins[pair]
+		return values[pair]
 	}
-	setMessages(in, either(emailMessageTwins), either(emailSubjectTwins), either(smsMessageTwins))
+	setMessages(in, either(emailMessagePair), either(emailSubjectPair), either(smsMessagePair))
 }
 
 func setMessages(in *poolInput, email, subject, sms *string) {
@@ -85,7 +87,7 @@ func setMessages(in *poolInput, email, subject, sms *string) {
 }
 
 func tiePreToken(p *poolPlan) error {
-	function, err := tie(p, preTokenTwins)
+	function, err := tie(p, preTokenPair)
 	triggers := p.want.LambdaConfig
 	if err != nil || triggers == nil {
 		return err
@@ -95,7 +97,7 @@ func tiePreToken(p *poolPlan) error {
 	version := valueOf(config).LambdaVersion
 	switch {
 	case function == nil && version != "" && version != valueOf(was).LambdaVersion:
-		return ident.Refuse(twinNames[preTokenTwins+1], "is needed with a LambdaVersion")
+		return ident.Refuse(mirroredPaths[preTokenPair+1], "is needed with a LambdaVersion")
 	case function == nil:
 		config = nil
 	case config != nil:
@@ -106,7 +108,8 @@ func tiePreToken(p *poolPlan) error {
 	return nil
 }
 
-// keepPreTokenVersion gives after the version of before if it names only the older twin, as an update does.
+// keepPreTokenVersion copies the trigger's version from before to after, if after names only PreTokenGeneration.
+// An update keeps the version in that case, so it is no difference.
 func keepPreTokenVersion(before, after *poolInput) {
 	was, triggers := valueOf(before.LambdaConfig).PreTokenGenerationConfig, copyOf(after.LambdaConfig)
 	if was == nil || triggers.PreTokenGeneration == nil || triggers.PreTokenGenerationConfig != nil {
@@ -117,8 +120,8 @@ func keepPreTokenVersion(before, after *poolInput) {
 	after.LambdaConfig = triggers
 }
 
-// bothPreTokenTwins writes out the twin that triggers lacks.
-func bothPreTokenTwins(triggers *types.LambdaConfigType) *types.LambdaConfigType {
+// mirrorPreToken fills in whichever of PreTokenGeneration and PreTokenGenerationConfig is missing.
+func mirrorPreToken(triggers *types.LambdaConfigType) *types.LambdaConfigType {
 	config := copyOf(valueOf(triggers).PreTokenGenerationConfig)
 	function := cmp.Or(config.LambdaArn, valueOf(triggers).PreTokenGeneration)
 	if valueOf(function) == "" {

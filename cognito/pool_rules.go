@@ -61,7 +61,7 @@ func poolMeaning(in *poolInput, region string) *poolInput {
 	in = copyOf(in)
 	foldValidityDays(in)
 	mirrorMessages(in)
-	in.LambdaConfig = bothPreTokenTwins(in.LambdaConfig)
+	in.LambdaConfig = mirrorPreToken(in.LambdaConfig)
 	in.AcrConfiguration = customLevels(in.AcrConfiguration)
 	in.UserPoolTags = ownTags(in.UserPoolTags)
 	in.SmsConfiguration = smsMeaning(in.SmsConfiguration, region)
@@ -138,7 +138,7 @@ func smsMeaning(sms *types.SmsConfigurationType, region string) *types.SmsConfig
 	return sms
 }
 
-func settlePool(p *poolPlan) error {
+func normalizePool(p *poolPlan) error {
 	for key, value := range p.want.UserPoolTags {
 		was, had := p.live.UserPoolTags[key]
 		if edited := !had || was != value; edited && reservedTag(key) {
@@ -152,7 +152,7 @@ func settlePool(p *poolPlan) error {
 func poolRequest(p *poolPlan) *poolInput {
 	in := copyOf(p.want)
 	mirrorMessages(in)
-	// An empty map is sent only to clear: tags need another IAM action, and levels another plan.
+	// An empty map is sent only to clear one. Sending tags needs another IAM action, and ACR levels a higher tier.
 	in.UserPoolTags, in.AcrConfiguration = ownTags(in.UserPoolTags), customLevels(in.AcrConfiguration)
 	if len(in.UserPoolTags) == 0 && !p.changed.touch("UserPoolTags") {
 		in.UserPoolTags = nil
@@ -176,8 +176,8 @@ func poolRequest(p *poolPlan) *poolInput {
 	return in
 }
 
-// poolChosen accepts what AWS fills in where the pool had nothing and the edit said nothing.
-func poolChosen(p *poolPlan, want, got *poolInput) {
+// acceptPoolDefaults accepts what AWS fills in where the pool had nothing and the edit said nothing.
+func acceptPoolDefaults(p *poolPlan, want, got *poolInput) {
 	want.UserPoolTier = cmp.Or(want.UserPoolTier, got.UserPoolTier)
 	want.AccountRecoverySetting = cmp.Or(want.AccountRecoverySetting, got.AccountRecoverySetting)
 	customAuthMode := func(in *poolInput) types.AdvancedSecurityEnabledModeType {

@@ -80,9 +80,9 @@ var providerKind = &kind[types.IdentityProviderType, providerInput]{
 	store:  func(result *Result, provider *types.IdentityProviderType) { result.IdentityProvider = provider },
 
 	settings: deepcopy.View[providerInput, types.IdentityProviderType],
-	diff:     diffProvider, settle: settleProvider, check: checkProvider, request: providerRequest,
+	diff:     diffProvider, normalize: normalizeProvider, check: checkProvider, request: providerRequest,
 	modified: func(provider *types.IdentityProviderType) *time.Time { return provider.LastModifiedDate },
-	secrets:  providerSecrets, chosen: providerChosen,
+	secrets:  providerSecrets, acceptServerDefaults: acceptProviderDefaults,
 }
 
 func updateProvider(ctx context.Context, c *call, p *providerPlan, wire sdkOption) (*types.IdentityProviderType, error) {

@@ -20,7 +20,7 @@ const (
 type providerKeys struct {
 	required  []string
 	derived   []string // AWS works them out, whatever is sent
-	chosen    []string // AWS may fill them in when they are not sent
+	filledIn  []string // AWS may fill them in when they are not sent
 	flags     []string // "false" when absent
 	usernames string   // the claim that AWS maps to username when nothing else is
 }
@@ -37,11 +37,11 @@ var (
 		},
 		types.IdentityProviderTypeTypeOidc: {
 			required: []string{"client_id", scopesKey, issuerKey, "attributes_request_method"},
-			chosen:   oidcEndpoints, flags: []string{addAttributes}, usernames: "sub",
+			filledIn: oidcEndpoints, flags: []string{addAttributes}, usernames: "sub",
 		},
 		types.IdentityProviderTypeTypeGoogle:          {required: socialRequired, derived: socialDerived, usernames: "sub"},
 		types.IdentityProviderTypeTypeLoginWithAmazon: {required: socialRequired, derived: socialDerived, usernames: "user_id"},
-		types.IdentityProviderTypeTypeFacebook:        {required: socialRequired, derived: socialDerived, chosen: []string{"api_version"}, usernames: "id"},
+		types.IdentityProviderTypeTypeFacebook:        {required: socialRequired, derived: socialDerived, filledIn: []string{"api_version"}, usernames: "id"},
 		types.IdentityProviderTypeTypeSignInWithApple: {required: []string{"client_id", "team_id", "key_id", privateKey}, derived: socialDerived, usernames: "sub"},
 	}
 

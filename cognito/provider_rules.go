@@ -70,7 +70,7 @@ func (keys providerKeys) acceptable(details map[string]string) map[string]string
 	return details
 }
 
-func settleProvider(p *providerPlan) error {
+func normalizeProvider(p *providerPlan) error {
 	live, want := p.live.ProviderDetails, p.want.ProviderDetails
 	for _, entries := range [...]map[string]string{want, p.want.AttributeMapping, p.want.AcrMapping} {
 		maps.DeleteFunc(entries, func(_, value string) bool { return value == "" })
@@ -138,7 +138,7 @@ func providerRequest(p *providerPlan) *providerInput {
 	return in
 }
 
-func providerChosen(p *providerPlan, want, got *providerInput) {
+func acceptProviderDefaults(p *providerPlan, want, got *providerInput) {
 	fill := func(entries map[string]string, key, value string) map[string]string {
 		if entries[key] != "" || value == "" {
 			return entries
@@ -148,7 +148,7 @@ func providerChosen(p *providerPlan, want, got *providerInput) {
 		filled[key] = value
 		return filled
 	}
-	for _, key := range keysByType[p.state.ProviderType].chosen {
+	for _, key := range keysByType[p.state.ProviderType].filledIn {
 		want.ProviderDetails = fill(want.ProviderDetails, key, got.ProviderDetails[key])
 	}
 	if p.live.AttributeMapping["username"] == "" {

@@ -89,8 +89,8 @@ var serverKind = &kind[types.ResourceServerType, serverInput]{
 	store: func(result *Result, server *types.ResourceServerType) { result.ResourceServer = server },
 
 	settings: deepcopy.View[serverInput, types.ResourceServerType], diff: diffServer, check: checkServer,
-	settle:  func(*serverPlan) error { return nil },
-	request: func(p *serverPlan) *serverInput { return copyOf(p.want) },
+	normalize: func(*serverPlan) error { return nil },
+	request:   func(p *serverPlan) *serverInput { return copyOf(p.want) },
 }
 
 func diffServer(_ *types.ResourceServerType, before, after *serverInput) differences {
