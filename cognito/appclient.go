@@ -10,7 +10,6 @@ import (
 
 	"github.com/awsteady/awsteady"
 	"github.com/awsteady/awsteady/cognito/internal/deepcopy"
-	"github.com/awsteady/awsteady/internal/ident"
 	"github.com/awsteady/awsteady/internal/request"
 )
 
@@ -42,17 +41,20 @@ type UpdateClientInput struct {
 
 // UpdateClient edits an app client, and keeps every setting that the edit leaves alone.
 // A write by another process between its read and its write can be lost.
-func (c *Client) UpdateClient(ctx context.Context, in *UpdateClientInput, optFns ...func(*Options)) (*Result, error) {
-	if in == nil {
-		return nil, service.Fail(ident.NilInput())
-	}
+func (c *Client) UpdateClient(
+	ctx context.Context, in *UpdateClientInput, optFns ...func(*Options),
+) (*Result, error) {
+	return request.Apply(ctx, c.frame(), "UpdateClient", in, optFns, (*call).updateClient, (*Result).changes)
+}
+
+func (c *call) updateClient(ctx context.Context, in *UpdateClientInput, result *Result) error {
 	return clientKind.run(ctx, c, in.UserPoolID, in.ClientID, edit[clientInput]{
 		apply: in.Edit, dropUnknown: in.DropUnknownMembers,
 		allow: allowances{
 			defaultAttributes: in.AllowDefaultAttributes, firstAttribute: in.AllowFirstAttribute,
 			impliedAuthFlows: in.AllowImpliedAuthFlows, firstAuthFlow: in.AllowFirstAuthFlow,
 		},
-	}, optFns)
+	}, result)
 }
 
 // GetClientInput names an app client.
@@ -61,11 +63,14 @@ type GetClientInput struct {
 }
 
 // GetClient describes an app client. The error matches [awsteady.ErrNotFound] if the client or its pool is missing.
-func (c *Client) GetClient(ctx context.Context, in *GetClientInput, optFns ...func(*Options)) (*types.UserPoolClientType, error) {
-	if in == nil {
-		return nil, service.Fail(ident.NilInput())
-	}
-	return clientKind.get(ctx, c, in.UserPoolID, in.ClientID, optFns)
+func (c *Client) GetClient(
+	ctx context.Context, in *GetClientInput, optFns ...func(*Options),
+) (*types.UserPoolClientType, error) {
+	return request.Run(ctx, c.frame(), "GetClient", in, optFns, (*call).getClient)
+}
+
+func (c *call) getClient(ctx context.Context, in *GetClientInput) (*types.UserPoolClientType, error) {
+	return clientKind.get(ctx, c, in.UserPoolID, in.ClientID)
 }
 
 // ClientSettings returns a deep copy of a described client as Edit would receive it.
@@ -95,11 +100,11 @@ var clientKind = &kind[types.UserPoolClientType, clientInput]{
 
 	describe: func(ctx context.Context, c *call, id string, wire sdkOption) (*types.UserPoolClientType, error) {
 		in := &sdk.DescribeUserPoolClientInput{UserPoolId: aws.String(c.poolID), ClientId: &id}
-		out, err := request.Once(ctx, c.Call, c.client.api.DescribeUserPoolClient, in, wire)
+		out, err := request.ReadOnce(ctx, c.Call, c.client.api.DescribeUserPoolClient, in, wire)
 		return valueOf(out).UserPoolClient, err
 	},
 	update: func(ctx context.Context, c *call, p *clientPlan, wire sdkOption) (*types.UserPoolClientType, error) {
-		out, err := request.Once(ctx, c.Call, c.client.api.UpdateUserPoolClient, p.request, wire)
+		out, err := request.WriteOnce(ctx, c.Call, c.client.api.UpdateUserPoolClient, p.request, wire)
 		return valueOf(out).UserPoolClient, err
 	},
 	store: func(result *Result, client *types.UserPoolClientType) { result.Client = client },

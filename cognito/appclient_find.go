@@ -1,6 +1,7 @@
 package cognito
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -30,26 +31,16 @@ type ListClientsInput struct {
 
 // ListClients yields the ID and name of each app client of a pool. An error is the last thing that it yields.
 func (c *Client) ListClients(ctx context.Context, in *ListClientsInput, optFns ...func(*Options)) iter.Seq2[types.UserPoolClientDescription, error] {
-	asked := copyOf(in)
-	return func(yield func(types.UserPoolClientDescription, error) bool) {
-		if in == nil {
-			yield(types.UserPoolClientDescription{}, service.Fail(ident.NilInput()))
-			return
-		}
-		pool, err := poolKind.open(c, asked.UserPoolID, "", optFns)
-		if err != nil {
+	return request.List(ctx, c.frame(), "ListClients", in, optFns, (*call).listClients)
+}
+
+func (c *call) listClients(ctx context.Context, in *ListClientsInput) iter.Seq2[types.UserPoolClientDescription, error] {
+	if err := c.open("list the app clients of", in.UserPoolID, ""); err != nil {
+		return func(yield func(types.UserPoolClientDescription, error) bool) {
 			yield(types.UserPoolClientDescription{}, err)
-			return
-		}
-		for client, err := range pool.clients(ctx) {
-			if err != nil {
-				err = pool.fail("list the app clients of", err)
-			}
-			if !yield(client, err) {
-				return
-			}
 		}
 	}
+	return c.clients(ctx)
 }
 
 // FindClientInput names an app client by its name, in which case matters.
@@ -60,27 +51,22 @@ type FindClientInput struct {
 // FindClient returns the one app client that has a name. Names need not be unique: if
 // several match, the error is an [*awsteady.InvalidInputError] that lists their IDs.
 // If none does, the error matches [awsteady.ErrNotFound].
-func (c *Client) FindClient(ctx context.Context, in *FindClientInput, optFns ...func(*Options)) (*types.UserPoolClientDescription, error) {
-	if in == nil {
-		return nil, service.Fail(ident.NilInput())
+func (c *Client) FindClient(
+	ctx context.Context, in *FindClientInput, optFns ...func(*Options),
+) (*types.UserPoolClientDescription, error) {
+	return request.Run(ctx, c.frame(), "FindClient", in, optFns, (*call).findClient)
+}
+
+func (c *call) findClient(ctx context.Context, in *FindClientInput) (*types.UserPoolClientDescription, error) {
+	name, err := cleanName("Name", in.Name)
+	if err = cmp.Or(err, c.open("find app client "+oneline.Quote(name)+" in", in.UserPoolID, "")); err != nil {
+		return nil, err
 	}
-	pool, err := poolKind.open(c, in.UserPoolID, "", optFns)
+	clients, err := paging.Collect(c.clients(ctx))
 	if err != nil {
 		return nil, err
 	}
-	name := ident.TrimSpace(in.Name)
-	if name == "" {
-		return nil, pool.Fail(ident.Invalid("Name", in.Name, "is required"))
-	}
-	clients, err := paging.Collect(pool.clients(ctx))
-	var found *types.UserPoolClientDescription
-	if err == nil {
-		found, err = onlyNamed(clients, name)
-	}
-	if err != nil {
-		return nil, pool.fail("find app client "+oneline.Quote(name)+" in", err)
-	}
-	return found, nil
+	return onlyNamed(clients, name)
 }
 
 func onlyNamed(clients []types.UserPoolClientDescription, name string) (*types.UserPoolClientDescription, error) {
@@ -110,7 +96,7 @@ func onlyNamed(clients []types.UserPoolClientDescription, name string) (*types.U
 func (c *call) clients(ctx context.Context) iter.Seq2[types.UserPoolClientDescription, error] {
 	return paging.All(func(token *string) ([]types.UserPoolClientDescription, *string, error) {
 		in := &sdk.ListUserPoolClientsInput{UserPoolId: aws.String(c.poolID), MaxResults: aws.Int32(clientsPerPage), NextToken: token}
-		out, err := request.Do(ctx, c.Call, c.client.api.ListUserPoolClients, in)
+		out, err := request.Read(ctx, c.Call, c.client.api.ListUserPoolClients, in)
 		return valueOf(out).UserPoolClients, valueOf(out).NextToken, c.asNotFound(err)
 	})
 }

@@ -12,8 +12,8 @@ import (
 	sdk "github.com/aws/aws-sdk-go-v2/service/cognitoidentityprovider"
 	"github.com/aws/aws-sdk-go-v2/service/cognitoidentityprovider/types"
 
-	"github.com/awsteady/awsteady"
 	"github.com/awsteady/awsteady/cognito/internal/fielddiff"
+	"github.com/awsteady/awsteady/internal/change"
 	"github.com/awsteady/awsteady/internal/ident"
 	"github.com/awsteady/awsteady/internal/oneline"
 )
@@ -154,9 +154,7 @@ func diffLifetimes(before, after *clientInput) differences {
 	was := lifetimesOf(before)
 	for i, is := range lifetimesOf(after) {
 		if is != was[i] && is.String() != was[i].String() {
-			found = append(found, fielddiff.Difference{Change: awsteady.Change{
-				Path: is.field, Action: awsteady.Update, Before: was[i].String(), After: is.String(),
-			}})
+			found = append(found, fielddiff.Difference{Change: change.Update("", is.field, was[i].String(), is.String())})
 		}
 	}
 	return found

@@ -8,9 +8,9 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/cognitoidentityprovider/types"
 
-	"github.com/awsteady/awsteady"
 	"github.com/awsteady/awsteady/cognito/internal/deepcopy"
 	"github.com/awsteady/awsteady/cognito/internal/fielddiff"
+	"github.com/awsteady/awsteady/internal/change"
 	"github.com/awsteady/awsteady/internal/ident"
 )
 
@@ -109,7 +109,7 @@ func normalizeClient(p *clientPlan) error {
 	}
 	if p.live.EnableTokenRevocation == nil && valueOf(p.want.EnableTokenRevocation) {
 		// True is the default only for new clients, so an old one that shows no value may have it off.
-		p.writeOnly = differences{{Change: awsteady.Change{Path: "EnableTokenRevocation", Action: awsteady.Add, After: "true"}}}
+		p.writeOnly = differences{{Change: change.Add("", "EnableTokenRevocation", "true")}}
 	}
 	return cmp.Or(normalizeAnalytics(p), normalizeRotation(p), normalizeLifetimes(p.live, p.want))
 }

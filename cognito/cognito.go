@@ -2,6 +2,7 @@ package cognito
 
 import (
 	"cmp"
+	"fmt"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -16,6 +17,7 @@ import (
 )
 
 const (
+	defaultTimeout    = 10 * time.Minute
 	defaultIAMTimeout = 2 * time.Minute
 	defaultMaxReadLag = 10 * time.Second
 
@@ -43,19 +45,19 @@ type Options struct {
 	// the SMS role, which may be new or may be wrong. The default is 2 minutes.
 	IAMTimeout time.Duration
 	// MaxReadLag is how long after this Client's write a read that still shows the
-	// old state is taken as stale, and repeated. The default is 10 seconds. At most
-	// half of Retry.Timeout is spent so.
+	// old state is taken as stale, and repeated. The default is 10 seconds.
+	// A call whose Retry.Timeout ends sooner fails rather than plan from such a read.
 	MaxReadLag time.Duration
 }
 
-// Client reads and edits the resources of user pools. It is safe for concurrent
-// use. Share one, since pacing and the turns on each pool belong to it.
+// Client manages user pools and their resources. It is safe for concurrent use.
+// Share one, since it paces requests, lets the writes to a pool take turns, and remembers its own writes.
 type Client struct {
-	api     *sdk.Client
-	options Options
-	pools   keylock.Keyed
-	pacers  pace.Keyed[[2]string] // by pool and operation, or by category
-	recent  recentWrites
+	api    *sdk.Client
+	frames *request.Frame[*call, Options, sdk.Options]
+	turns  keylock.Keyed         // by pool
+	pacers pace.Keyed[[2]string] // by pool and operation, or by category
+	recent recentWrites
 }
 
 // NewFromConfig returns a Client that calls AWS with cfg.
@@ -66,38 +68,60 @@ func NewFromConfig(cfg aws.Config, optFns ...func(*Options)) *Client {
 // New returns a Client that calls AWS through api, which keeps its credentials,
 // endpoint, middleware and HTTP client. Only its retryer is not used.
 func New(api *sdk.Client, optFns ...func(*Options)) *Client {
-	return &Client{api: api, options: request.Configure(Options{}, sharedOptions, optFns)}
+	c := &Client{api: api}
+	if api != nil {
+		c.frames = &request.Frame[*call, Options, sdk.Options]{
+			Service: &service, Options: request.Configure(Options{}, sharedOptions, optFns), Shared: sharedOptions,
+			Tracing: api.Options().TracerProvider, Begin: c.begin, Explain: (*call).explain,
+		}
+	}
+	return c
 }
 
 func sharedOptions(o *Options) *awsteady.Options { return &o.Options }
 
-// call is one call of a Client, on one pool.
+func (c *Client) frame() *request.Frame[*call, Options, sdk.Options] {
+	if c == nil {
+		return nil
+	}
+	return c.frames
+}
+
+// call is one public call at work, on one pool.
 type call struct {
 	*request.Call[sdk.Options]
 	client                 *Client
-	poolID                 string
-	name                   string // the resource, as changes and errors name it
 	iamTimeout, maxReadLag time.Duration
+
+	poolID string
+	name   string // the resource, as changes and errors name it
+	task   string // what the call does, such as "update app client"
 }
 
-// begin starts a call on the named resource of a pool, or on the pool itself.
-func (c *Client) begin(poolID, name string, optFns []func(*Options)) (*call, error) {
-	if c == nil || c.api == nil {
-		return nil, request.ErrNoClient
-	}
-	opts := request.Configure(c.options, sharedOptions, optFns)
-	resource := poolID
-	if name != "" {
-		resource += "/" + name
-	}
-	maxReadLag := cmp.Or(max(opts.MaxReadLag, 0), defaultMaxReadLag)
-	if opts.Retry.Timeout > 0 {
-		// A read that only looks stale, after another writer's revert, must leave time for the work.
-		maxReadLag = min(maxReadLag, opts.Retry.Timeout/2)
-	}
-	pacer := func(operation string) request.Pacer { return c.pacer(poolID, operation) }
+func (c *Client) begin(base *request.Call[sdk.Options], opts Options) *call {
 	return &call{
-		Call: service.Begin(opts.Options, pacer).For(resource), client: c, poolID: poolID, name: resource,
-		iamTimeout: cmp.Or(max(opts.IAMTimeout, 0), defaultIAMTimeout), maxReadLag: maxReadLag,
-	}, nil
+		Call: base, client: c,
+		iamTimeout: cmp.Or(max(opts.IAMTimeout, 0), defaultIAMTimeout),
+		maxReadLag: cmp.Or(max(opts.MaxReadLag, 0), defaultMaxReadLag),
+	}
+}
+
+// open points the call at the named resource of a pool or, with no name, at the pool itself.
+func (c *call) open(task, poolID, name string) (err error) {
+	if c.poolID, err = cleanPoolID(poolID, c.region()); err != nil {
+		return err
+	}
+	c.task, c.name = task, nameOf(&c.poolID, &name)
+	c.Call = c.For(c.name).WithPacer(c.pacer)
+	return nil
+}
+
+func (c *call) region() string { return c.client.api.Options().Region }
+
+// explain starts an error with what the call was doing, once that is known.
+func (c *call) explain(err error) error {
+	if c.task == "" {
+		return err
+	}
+	return fmt.Errorf("%s %s: %w", c.task, c.name, err)
 }

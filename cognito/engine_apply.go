@@ -1,6 +1,7 @@
 package cognito
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/awsteady/awsteady"
 	"github.com/awsteady/awsteady/cognito/internal/unknownfields"
+	"github.com/awsteady/awsteady/internal/change"
 	"github.com/awsteady/awsteady/internal/ident"
 	"github.com/awsteady/awsteady/internal/request"
 	"github.com/awsteady/awsteady/retry"
@@ -33,27 +35,24 @@ type outcome[S, I any] struct {
 }
 
 // run is the whole of a public update.
-func (k *kind[S, I]) run(ctx context.Context, c *Client, poolID, id string, e edit[I], optFns []func(*Options)) (*Result, error) {
-	r, err := k.open(c, poolID, id, optFns)
+func (k *kind[S, I]) run(ctx context.Context, c *call, poolID, id string, e edit[I], result *Result) error {
+	r, err := k.open(c, "update", poolID, id)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	if e.apply == nil {
-		return nil, r.Fail(ident.Refuse("Edit", "is nil"))
+		return ident.Refuse("Edit", "is nil")
 	}
 	// AWS's lock is wider than one resource, and two edits of one resource must not share a read.
-	release, err := c.pools.Take(ctx, r.poolID)
+	release, err := c.client.turns.TakeWithin(ctx, r.poolID, cmp.Or(c.Options.Retry.Timeout, defaultTimeout))
 	if err != nil {
-		return nil, r.fail("update", err)
+		return err
 	}
 	defer release()
 
-	u := &update[S, I]{resource: r, edit: e}
-	result, err := u.finish(ctx)
-	if err != nil {
-		return result, r.fail("update", err)
-	}
-	return result, nil
+	done, err := (&update[S, I]{resource: r, edit: e}).finish(ctx)
+	*result = valueOf(done)
+	return err
 }
 
 func (u *update[S, I]) finish(ctx context.Context) (*Result, error) {
@@ -83,6 +82,9 @@ func (u *update[S, I]) attempt(ctx context.Context) (outcome[S, I], error) {
 		}
 	}
 	p, err := u.plan(seen)
+	if err == nil && len(p.changed) > 0 {
+		err = u.Intend(u.result(p, nil).Changes...)
+	}
 	if err != nil || len(p.changed) == 0 || u.Options.DryRun {
 		return outcome[S, I]{plan: p}, retry.Mark(err, retry.Permanent)
 	}
@@ -101,6 +103,9 @@ func (u *update[S, I]) plan(seen *snapshot[S, I]) (*plan[S, I], error) {
 	e := u.edit
 	e.apply = func(in *I) error {
 		err := u.edit.apply(in)
+		if err := checkSize(seen.live, in); err != nil {
+			return err
+		}
 		u.hide(seen.state, in)
 		return err
 	}
@@ -152,9 +157,9 @@ func (u *update[S, I]) result(p *plan[S, I], after *snapshot[S, I]) *Result {
 // changes returns ds as the caller sees them. A secret pasted into another field stays hidden there too.
 func (u *update[S, I]) changes(ds differences) []awsteady.Change {
 	changes := ds.changes(u.name)
-	for i, change := range changes {
-		if u.holdsSecret(change.Before) || u.holdsSecret(change.After) {
-			changes[i].Before, changes[i].After, changes[i].Sensitive = "", "", true
+	for i, each := range changes {
+		if u.holdsSecret(each.Before) || u.holdsSecret(each.After) {
+			changes[i] = change.Hidden(each)
 		}
 	}
 	return changes

@@ -188,9 +188,7 @@ func TestUpdate_AnotherWritersRevertIsBelievedInTheEnd(t *testing.T) {
 		w.must(act)
 		w.seed(poolBody, clientBody, oidcBody, serverBody)
 		require.NoError(t, w.SeedMFAConfig(poolID, mfaBody))
-		result, err := w.try(act, func(o *cognito.Options) { o.Retry.Timeout, o.Retry.MaxDelay = 4*time.Second, time.Second })
-		require.NoError(t, err)
-		assert.Len(t, result.Changes, 1)
+		assert.Len(t, w.must(act).Changes, 1)
 	})
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"github.com/awsteady/awsteady"
 	"github.com/awsteady/awsteady/cognito/internal/fielddiff"
+	"github.com/awsteady/awsteady/internal/change"
 )
 
 // differences are the ways in which two states differ in meaning.
@@ -46,5 +47,5 @@ func (ds differences) changes(resource string) []awsteady.Change {
 
 // hidden returns a difference whose values are, or may be, secret.
 func hidden(path string, action awsteady.Action) fielddiff.Difference {
-	return fielddiff.Difference{Change: awsteady.Change{Path: path, Action: action, Sensitive: true}}
+	return fielddiff.Difference{Change: change.Hidden(awsteady.Change{Path: path, Action: action})}
 }

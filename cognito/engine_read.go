@@ -1,6 +1,7 @@
 package cognito
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -76,36 +77,21 @@ type snapshot[S, I any] struct {
 	unknown []unknownfields.Member // what the SDK's types left out
 }
 
-func (k *kind[S, I]) open(c *Client, poolID, id string, optFns []func(*Options)) (*resource[S, I], error) {
-	poolID, err := cleanPoolID(poolID)
-	if err == nil && k.cleanID != nil {
+func (k *kind[S, I]) open(c *call, verb, poolID, id string) (r *resource[S, I], err error) {
+	if k.cleanID != nil {
 		id, err = k.cleanID(k.idField, id)
 	}
-	if err != nil {
-		return nil, service.Fail(err)
-	}
-	begun, err := c.begin(poolID, id, optFns)
-	if err != nil {
-		return nil, service.Fail(err)
-	}
-	return &resource[S, I]{call: begun, kind: k, id: id}, nil
+	return &resource[S, I]{call: c, kind: k, id: id}, cmp.Or(c.open(verb+" "+k.noun, poolID, id), err)
 }
 
 // get is the whole of a public read.
-func (k *kind[S, I]) get(ctx context.Context, c *Client, poolID, id string, optFns []func(*Options)) (*S, error) {
-	r, err := k.open(c, poolID, id, optFns)
+func (k *kind[S, I]) get(ctx context.Context, c *call, poolID, id string) (*S, error) {
+	r, err := k.open(c, "get", poolID, id)
 	if err != nil {
 		return nil, err
 	}
-	seen, err := request.Retry(ctx, r.Call, "get "+k.noun, r.readFresh)
-	if err != nil {
-		return nil, r.fail("get", err)
-	}
-	return seen.state, nil
-}
-
-func (r *resource[S, I]) fail(verb string, err error) error {
-	return r.Fail(fmt.Errorf("%s %s %s: %w", verb, r.kind.noun, r.name, err))
+	seen, err := request.Retry(ctx, r.Call, r.task, r.readFresh)
+	return valueOf(seen).state, err
 }
 
 // read describes the resource, with no retry.
@@ -163,8 +149,8 @@ func (c *call) asNotFound(err error) error {
 	if retry.Code(err) != codeNotFound {
 		return err
 	}
-	if home, asked := regionOf(c.poolID), c.client.api.Options().Region; home != asked {
-		return fmt.Errorf("%w in %s (the pool's ID names %s): %w", awsteady.ErrNotFound, asked, home, err)
+	if home := regionOf(c.poolID); home != c.region() {
+		return fmt.Errorf("the Client is for %s, and the pool's ID names %s: %w", c.region(), home, err)
 	}
 	return fmt.Errorf("%w: %w", awsteady.ErrNotFound, err)
 }

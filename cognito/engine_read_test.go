@@ -41,7 +41,8 @@ func TestGet_ReturnsEachResourceOrNotFound(t *testing.T) {
 		_, err = w.client.GetClient(ctx, &cognito.GetClientInput{UserPoolID: poolID, ClientID: "gone"})
 		assert.ErrorIs(t, err, awsteady.ErrNotFound)
 		_, err = w.client.GetUserPool(ctx, &cognito.GetUserPoolInput{UserPoolID: "eu-west-1_Other"})
-		assert.ErrorContains(t, err, "not found in us-east-1 (the pool's ID names eu-west-1)")
+		assert.ErrorContains(t, err, "the Client is for us-east-1, and the pool's ID names eu-west-1")
+		assert.NotErrorIs(t, err, awsteady.ErrNotFound)
 
 		w.Inject(awstest.Fault{Code: "AccessDeniedException"})
 		_, err = w.client.GetClient(ctx, &cognito.GetClientInput{UserPoolID: poolID, ClientID: "gone"})
@@ -108,7 +109,7 @@ func TestIDs_AreReadAsPeoplePasteThem(t *testing.T) {
 		for _, ids := range [][2]string{
 			{"\ufeff " + casePool + ",", caseClient + "\r\n"},
 			{"US-EAST-2_Example01", strings.ToUpper(caseClient)},
-			{"arn:aws-us-gov:cognito-idp:us-east-2:123456789012:userpool/" + casePool, caseClient},
+			{"arn:aws-us-gov:cognito-idp:us-east-1:123456789012:userpool/" + casePool, caseClient}, // a replica
 		} {
 			client, err := get(ids[0], ids[1])
 			require.NoError(t, err, ids)
@@ -119,6 +120,7 @@ func TestIDs_AreReadAsPeoplePasteThem(t *testing.T) {
 		for ids, field := range map[[2]string]string{
 			{"", caseClient}: "UserPoolID", {"shop", caseClient}: "UserPoolID", {strings.ToUpper(casePool), caseClient}: "UserPoolID",
 			{"arn:aws:s3:::" + casePool, caseClient}: "UserPoolID", {casePool + "\n" + casePool, caseClient}: "UserPoolID",
+			{"arn:aws:cognito-idp:us-west-2:123456789012:userpool/" + poolID, clientID}: "UserPoolID",
 			{casePool, ""}: "ClientID", {casePool, "my app"}: "ClientID", {casePool, strings.Repeat("a", 1<<20)}: "ClientID",
 		} {
 			_, err := get(ids[0], ids[1])

@@ -9,9 +9,6 @@ import (
 	"github.com/awsteady/awsteady/internal/oneline"
 )
 
-// maxListLength is far above the quota on any list.
-const maxListLength = 2000
-
 // tidy reads an edited input as its clean form: an empty string is none, and a
 // list has no repeats, blanks or stray spaces. It leaves the spaces that live has.
 func tidy[I any](live, want *I) error {
@@ -42,9 +39,6 @@ func tidyFields(live, want reflect.Value, prefix string) error {
 }
 
 func tidyList(live, list reflect.Value, path string) error {
-	if list.Len() > max(maxListLength, live.Len()) {
-		return ident.Refuse(path, "has %d entries; the limit is %d", list.Len(), maxListLength)
-	}
 	kept := 0
 	for i := range list.Len() {
 		item := list.Index(i)

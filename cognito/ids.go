@@ -23,17 +23,19 @@ var (
 	shoutedClientID = regexp.MustCompile(`^[0-9A-Z]{25,26}$`)
 )
 
-// cleanPoolID reads a pool's ID or ARN.
-func cleanPoolID(value string) (string, error) {
+// cleanPoolID reads a pool's ID, or its ARN in the Client's region.
+func cleanPoolID(value, clientRegion string) (string, error) {
 	const field = "UserPoolID"
 	id, err := ident.Required(field, value)
 	if err != nil {
 		return "", err
 	}
-	if arn.IsARN(id) {
-		if parsed, err := arn.Parse(id); err == nil && parsed.Service == "cognito-idp" {
-			id = strings.TrimPrefix(parsed.Resource, "userpool/")
+	if parsed, err := arn.Parse(id); err == nil && parsed.Service == "cognito-idp" {
+		// A replica has its primary's ID, so the ID alone could reach another pool than the ARN names.
+		if !strings.EqualFold(parsed.Region, clientRegion) {
+			return "", ident.Invalid(field, value, "is in another region than the Client, which is for "+clientRegion)
 		}
+		id = strings.TrimPrefix(parsed.Resource, "userpool/")
 	}
 	if len(id) > maxPoolID || !poolIDPattern.MatchString(id) {
 		return "", ident.Invalid(field, value, `a user pool's ID looks like "us-east-1_Example01"`)

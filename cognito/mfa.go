@@ -9,7 +9,6 @@ import (
 
 	"github.com/awsteady/awsteady"
 	"github.com/awsteady/awsteady/cognito/internal/deepcopy"
-	"github.com/awsteady/awsteady/internal/ident"
 	"github.com/awsteady/awsteady/internal/request"
 )
 
@@ -25,11 +24,14 @@ type UpdateMFAConfigInput struct {
 
 // UpdateMFAConfig edits a pool's MFA and passkey settings, and keeps those that the edit leaves alone.
 // A write by another process between its read and its write can be lost.
-func (c *Client) UpdateMFAConfig(ctx context.Context, in *UpdateMFAConfigInput, optFns ...func(*Options)) (*Result, error) {
-	if in == nil {
-		return nil, service.Fail(ident.NilInput())
-	}
-	return mfaKind.run(ctx, c, in.UserPoolID, "", edit[mfaInput]{apply: in.Edit, dropUnknown: in.DropUnknownMembers}, optFns)
+func (c *Client) UpdateMFAConfig(
+	ctx context.Context, in *UpdateMFAConfigInput, optFns ...func(*Options),
+) (*Result, error) {
+	return request.Apply(ctx, c.frame(), "UpdateMFAConfig", in, optFns, (*call).updateMFAConfig, (*Result).changes)
+}
+
+func (c *call) updateMFAConfig(ctx context.Context, in *UpdateMFAConfigInput, result *Result) error {
+	return mfaKind.run(ctx, c, in.UserPoolID, "", edit[mfaInput]{apply: in.Edit, dropUnknown: in.DropUnknownMembers}, result)
 }
 
 // GetMFAConfigInput names a user pool.
@@ -38,11 +40,14 @@ type GetMFAConfigInput struct {
 }
 
 // GetMFAConfig returns a pool's MFA and passkey settings. The error matches [awsteady.ErrNotFound] if the pool is missing.
-func (c *Client) GetMFAConfig(ctx context.Context, in *GetMFAConfigInput, optFns ...func(*Options)) (*sdk.GetUserPoolMfaConfigOutput, error) {
-	if in == nil {
-		return nil, service.Fail(ident.NilInput())
-	}
-	return mfaKind.get(ctx, c, in.UserPoolID, "", optFns)
+func (c *Client) GetMFAConfig(
+	ctx context.Context, in *GetMFAConfigInput, optFns ...func(*Options),
+) (*sdk.GetUserPoolMfaConfigOutput, error) {
+	return request.Run(ctx, c.frame(), "GetMFAConfig", in, optFns, (*call).getMFAConfig)
+}
+
+func (c *call) getMFAConfig(ctx context.Context, in *GetMFAConfigInput) (*sdk.GetUserPoolMfaConfigOutput, error) {
+	return mfaKind.get(ctx, c, in.UserPoolID, "")
 }
 
 // MFAConfigSettings returns a deep copy of config as Edit would receive it, but for the pool's ID, which config lacks.
@@ -69,7 +74,7 @@ var mfaKind = &kind[mfaState, mfaInput]{
 
 	describe: describeMFA,
 	update: func(ctx context.Context, c *call, p *mfaPlan, wire sdkOption) (*mfaState, error) {
-		out, err := request.Once(ctx, c.Call, c.client.api.SetUserPoolMfaConfig, p.request, wire)
+		out, err := request.WriteOnce(ctx, c.Call, c.client.api.SetUserPoolMfaConfig, p.request, wire)
 		if err != nil || out.MfaConfiguration == "" {
 			return nil, err
 		}
@@ -82,7 +87,7 @@ var mfaKind = &kind[mfaState, mfaInput]{
 }
 
 func describeMFA(ctx context.Context, c *call, _ string, wire sdkOption) (*mfaState, error) {
-	config, err := request.Once(ctx, c.Call, c.client.api.GetUserPoolMfaConfig, &sdk.GetUserPoolMfaConfigInput{UserPoolId: aws.String(c.poolID)}, wire)
+	config, err := request.ReadOnce(ctx, c.Call, c.client.api.GetUserPoolMfaConfig, &sdk.GetUserPoolMfaConfigInput{UserPoolId: aws.String(c.poolID)}, wire)
 	if err != nil || config.MfaConfiguration != "" {
 		return config, err
 	}

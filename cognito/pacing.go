@@ -1,9 +1,7 @@
 package cognito
 
 import (
-	"context"
 	"strings"
-	"time"
 
 	"github.com/awsteady/awsteady/internal/pace"
 	"github.com/awsteady/awsteady/internal/request"
@@ -38,27 +36,12 @@ func quotaOf(operation string) quota {
 	return quota{"UserPoolResourceUpdate", 15, true}
 }
 
-func (c *Client) pacer(poolID, operation string) request.Pacer {
+func (c *call) pacer(operation string) request.Pacer {
 	q := quotaOf(operation)
-	account := c.pacers.Get([2]string{"", q.category}, q.perSecond, accountBurst)
+	account := c.client.pacers.Get([2]string{"", q.category}, q.perSecond, accountBurst)
 	if !q.perPool {
 		return account
 	}
 	// AWS documents no burst, and evenly spaced requests fit however it counts a second.
-	return bothPacers{pool: c.pacers.Get([2]string{poolID, operation}, poolRate, 1), account: account}
-}
-
-type bothPacers struct{ pool, account *pace.Pacer }
-
-func (b bothPacers) Wait(ctx context.Context) error {
-	if err := b.pool.Wait(ctx); err != nil {
-		return err
-	}
-	return b.account.Wait(ctx)
-}
-
-// Throttled slows both, since AWS does not say which limit was met.
-func (b bothPacers) Throttled(sent time.Time) {
-	b.pool.Throttled(sent)
-	b.account.Throttled(sent)
+	return pace.Chain{c.client.pacers.Get([2]string{c.poolID, operation}, poolRate, 1), account}
 }

@@ -10,7 +10,6 @@ import (
 
 	"github.com/awsteady/awsteady"
 	"github.com/awsteady/awsteady/cognito/internal/deepcopy"
-	"github.com/awsteady/awsteady/internal/ident"
 	"github.com/awsteady/awsteady/internal/request"
 )
 
@@ -25,11 +24,14 @@ type UpdateUserPoolInput struct {
 
 // UpdateUserPool edits a user pool, and keeps every setting that the edit leaves alone.
 // A write by another process between its read and its write can be lost.
-func (c *Client) UpdateUserPool(ctx context.Context, in *UpdateUserPoolInput, optFns ...func(*Options)) (*Result, error) {
-	if in == nil {
-		return nil, service.Fail(ident.NilInput())
-	}
-	return poolKind.run(ctx, c, in.UserPoolID, "", edit[poolInput]{apply: in.Edit, dropUnknown: in.DropUnknownMembers}, optFns)
+func (c *Client) UpdateUserPool(
+	ctx context.Context, in *UpdateUserPoolInput, optFns ...func(*Options),
+) (*Result, error) {
+	return request.Apply(ctx, c.frame(), "UpdateUserPool", in, optFns, (*call).updateUserPool, (*Result).changes)
+}
+
+func (c *call) updateUserPool(ctx context.Context, in *UpdateUserPoolInput, result *Result) error {
+	return poolKind.run(ctx, c, in.UserPoolID, "", edit[poolInput]{apply: in.Edit, dropUnknown: in.DropUnknownMembers}, result)
 }
 
 // GetUserPoolInput names a user pool.
@@ -38,11 +40,14 @@ type GetUserPoolInput struct {
 }
 
 // GetUserPool describes a user pool. The error matches [awsteady.ErrNotFound] if it is missing.
-func (c *Client) GetUserPool(ctx context.Context, in *GetUserPoolInput, optFns ...func(*Options)) (*types.UserPoolType, error) {
-	if in == nil {
-		return nil, service.Fail(ident.NilInput())
-	}
-	return poolKind.get(ctx, c, in.UserPoolID, "", optFns)
+func (c *Client) GetUserPool(
+	ctx context.Context, in *GetUserPoolInput, optFns ...func(*Options),
+) (*types.UserPoolType, error) {
+	return request.Run(ctx, c.frame(), "GetUserPool", in, optFns, (*call).getUserPool)
+}
+
+func (c *call) getUserPool(ctx context.Context, in *GetUserPoolInput) (*types.UserPoolType, error) {
+	return poolKind.get(ctx, c, in.UserPoolID, "")
 }
 
 // UserPoolSettings returns a deep copy of a described pool as Edit would receive it.
@@ -71,7 +76,7 @@ var poolKind = &kind[types.UserPoolType, poolInput]{
 
 	describe: describePool,
 	update: func(ctx context.Context, c *call, p *poolPlan, wire sdkOption) (*types.UserPoolType, error) {
-		_, err := request.Once(ctx, c.Call, c.client.api.UpdateUserPool, p.request, wire)
+		_, err := request.WriteOnce(ctx, c.Call, c.client.api.UpdateUserPool, p.request, wire)
 		return nil, err
 	},
 	store: func(result *Result, pool *types.UserPoolType) { result.UserPool = pool },
@@ -82,6 +87,6 @@ var poolKind = &kind[types.UserPoolType, poolInput]{
 }
 
 func describePool(ctx context.Context, c *call, _ string, wire sdkOption) (*types.UserPoolType, error) {
-	out, err := request.Once(ctx, c.Call, c.client.api.DescribeUserPool, &sdk.DescribeUserPoolInput{UserPoolId: aws.String(c.poolID)}, wire)
+	out, err := request.ReadOnce(ctx, c.Call, c.client.api.DescribeUserPool, &sdk.DescribeUserPoolInput{UserPoolId: aws.String(c.poolID)}, wire)
 	return valueOf(out).UserPool, err
 }

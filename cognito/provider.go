@@ -10,7 +10,6 @@ import (
 
 	"github.com/awsteady/awsteady"
 	"github.com/awsteady/awsteady/cognito/internal/deepcopy"
-	"github.com/awsteady/awsteady/internal/ident"
 	"github.com/awsteady/awsteady/internal/request"
 )
 
@@ -27,11 +26,14 @@ type UpdateIdentityProviderInput struct {
 
 // UpdateIdentityProvider edits an identity provider, and keeps every setting that the edit leaves alone.
 // A write by another process between its read and its write can be lost.
-func (c *Client) UpdateIdentityProvider(ctx context.Context, in *UpdateIdentityProviderInput, optFns ...func(*Options)) (*Result, error) {
-	if in == nil {
-		return nil, service.Fail(ident.NilInput())
-	}
-	return providerKind.run(ctx, c, in.UserPoolID, in.ProviderName, edit[providerInput]{apply: in.Edit, dropUnknown: in.DropUnknownMembers}, optFns)
+func (c *Client) UpdateIdentityProvider(
+	ctx context.Context, in *UpdateIdentityProviderInput, optFns ...func(*Options),
+) (*Result, error) {
+	return request.Apply(ctx, c.frame(), "UpdateIdentityProvider", in, optFns, (*call).updateIdentityProvider, (*Result).changes)
+}
+
+func (c *call) updateIdentityProvider(ctx context.Context, in *UpdateIdentityProviderInput, result *Result) error {
+	return providerKind.run(ctx, c, in.UserPoolID, in.ProviderName, edit[providerInput]{apply: in.Edit, dropUnknown: in.DropUnknownMembers}, result)
 }
 
 // GetIdentityProviderInput names an identity provider.
@@ -40,11 +42,14 @@ type GetIdentityProviderInput struct {
 }
 
 // GetIdentityProvider describes an identity provider. The error matches [awsteady.ErrNotFound] if it or its pool is missing.
-func (c *Client) GetIdentityProvider(ctx context.Context, in *GetIdentityProviderInput, optFns ...func(*Options)) (*types.IdentityProviderType, error) {
-	if in == nil {
-		return nil, service.Fail(ident.NilInput())
-	}
-	return providerKind.get(ctx, c, in.UserPoolID, in.ProviderName, optFns)
+func (c *Client) GetIdentityProvider(
+	ctx context.Context, in *GetIdentityProviderInput, optFns ...func(*Options),
+) (*types.IdentityProviderType, error) {
+	return request.Run(ctx, c.frame(), "GetIdentityProvider", in, optFns, (*call).getIdentityProvider)
+}
+
+func (c *call) getIdentityProvider(ctx context.Context, in *GetIdentityProviderInput) (*types.IdentityProviderType, error) {
+	return providerKind.get(ctx, c, in.UserPoolID, in.ProviderName)
 }
 
 // IdentityProviderSettings returns a deep copy of a described provider as Edit would receive it.
@@ -73,7 +78,7 @@ var providerKind = &kind[types.IdentityProviderType, providerInput]{
 
 	describe: func(ctx context.Context, c *call, name string, wire sdkOption) (*types.IdentityProviderType, error) {
 		in := &sdk.DescribeIdentityProviderInput{UserPoolId: aws.String(c.poolID), ProviderName: &name}
-		out, err := request.Once(ctx, c.Call, c.client.api.DescribeIdentityProvider, in, wire)
+		out, err := request.ReadOnce(ctx, c.Call, c.client.api.DescribeIdentityProvider, in, wire)
 		return valueOf(out).IdentityProvider, err
 	},
 	update: updateProvider,
@@ -86,13 +91,13 @@ var providerKind = &kind[types.IdentityProviderType, providerInput]{
 }
 
 func updateProvider(ctx context.Context, c *call, p *providerPlan, wire sdkOption) (*types.IdentityProviderType, error) {
-	out, err := request.Once(ctx, c.Call, c.client.api.UpdateIdentityProvider, p.request, wire)
+	out, err := request.WriteOnce(ctx, c.Call, c.client.api.UpdateIdentityProvider, p.request, wire)
 	if messageHas(err, "certificates are expired") && p.request.ProviderDetails != nil && !p.changed.touch("ProviderDetails") {
 		// AWS checks SAML metadata whenever it is sent, and keeps the details when they are not.
 		rest := copyOf(p.request)
 		rest.ProviderDetails = nil
 		p.warn("AWS says that the provider's signing certificates are expired")
-		out, err = request.Once(ctx, c.Call, c.client.api.UpdateIdentityProvider, rest, wire)
+		out, err = request.WriteOnce(ctx, c.Call, c.client.api.UpdateIdentityProvider, rest, wire)
 	}
 	return valueOf(out).IdentityProvider, err
 }

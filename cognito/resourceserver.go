@@ -30,11 +30,14 @@ type UpdateResourceServerInput struct {
 
 // UpdateResourceServer edits a resource server, and keeps every scope that the edit leaves alone.
 // A write by another process between its read and its write can be lost.
-func (c *Client) UpdateResourceServer(ctx context.Context, in *UpdateResourceServerInput, optFns ...func(*Options)) (*Result, error) {
-	if in == nil {
-		return nil, service.Fail(ident.NilInput())
-	}
-	return serverKind.run(ctx, c, in.UserPoolID, in.Identifier, edit[serverInput]{apply: in.Edit, dropUnknown: in.DropUnknownMembers}, optFns)
+func (c *Client) UpdateResourceServer(
+	ctx context.Context, in *UpdateResourceServerInput, optFns ...func(*Options),
+) (*Result, error) {
+	return request.Apply(ctx, c.frame(), "UpdateResourceServer", in, optFns, (*call).updateResourceServer, (*Result).changes)
+}
+
+func (c *call) updateResourceServer(ctx context.Context, in *UpdateResourceServerInput, result *Result) error {
+	return serverKind.run(ctx, c, in.UserPoolID, in.Identifier, edit[serverInput]{apply: in.Edit, dropUnknown: in.DropUnknownMembers}, result)
 }
 
 // GetResourceServerInput names a resource server.
@@ -43,11 +46,14 @@ type GetResourceServerInput struct {
 }
 
 // GetResourceServer describes a resource server. The error matches [awsteady.ErrNotFound] if it or its pool is missing.
-func (c *Client) GetResourceServer(ctx context.Context, in *GetResourceServerInput, optFns ...func(*Options)) (*types.ResourceServerType, error) {
-	if in == nil {
-		return nil, service.Fail(ident.NilInput())
-	}
-	return serverKind.get(ctx, c, in.UserPoolID, in.Identifier, optFns)
+func (c *Client) GetResourceServer(
+	ctx context.Context, in *GetResourceServerInput, optFns ...func(*Options),
+) (*types.ResourceServerType, error) {
+	return request.Run(ctx, c.frame(), "GetResourceServer", in, optFns, (*call).getResourceServer)
+}
+
+func (c *call) getResourceServer(ctx context.Context, in *GetResourceServerInput) (*types.ResourceServerType, error) {
+	return serverKind.get(ctx, c, in.UserPoolID, in.Identifier)
 }
 
 // ResourceServerSettings returns a deep copy of a described server as Edit would receive it.
@@ -79,11 +85,11 @@ var serverKind = &kind[types.ResourceServerType, serverInput]{
 
 	describe: func(ctx context.Context, c *call, id string, wire sdkOption) (*types.ResourceServerType, error) {
 		in := &sdk.DescribeResourceServerInput{UserPoolId: aws.String(c.poolID), Identifier: &id}
-		out, err := request.Once(ctx, c.Call, c.client.api.DescribeResourceServer, in, wire)
+		out, err := request.ReadOnce(ctx, c.Call, c.client.api.DescribeResourceServer, in, wire)
 		return valueOf(out).ResourceServer, err
 	},
 	update: func(ctx context.Context, c *call, p *serverPlan, wire sdkOption) (*types.ResourceServerType, error) {
-		out, err := request.Once(ctx, c.Call, c.client.api.UpdateResourceServer, p.request, wire)
+		out, err := request.WriteOnce(ctx, c.Call, c.client.api.UpdateResourceServer, p.request, wire)
 		return valueOf(out).ResourceServer, err
 	},
 	store: func(result *Result, server *types.ResourceServerType) { result.ResourceServer = server },

@@ -63,3 +63,5 @@ func contrast(change awsteady.Change) string {
 	}
 	return " (meant " + show(change.Before) + ", found " + show(change.After) + ")"
 }
+
+func (r *Result) changes() []awsteady.Change { return r.Changes }

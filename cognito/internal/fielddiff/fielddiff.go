@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/awsteady/awsteady"
+	"github.com/awsteady/awsteady/internal/change"
 )
 
 // Difference is one field, map entry or list item that differs.
@@ -143,13 +144,6 @@ func (c *comparison) entries(before, after map[string]reflect.Value) {
 }
 
 func (c *comparison) record(was, is bool, before, after, item string) {
-	action := awsteady.Update
-	switch {
-	case !was:
-		action = awsteady.Add
-	case !is:
-		action = awsteady.Remove
-	}
 	path := c.path[0]
 	for _, step := range c.path[1:] {
 		if step[0] != '[' {
@@ -157,5 +151,5 @@ func (c *comparison) record(was, is bool, before, after, item string) {
 		}
 		path += step
 	}
-	c.found = append(c.found, Difference{Change: awsteady.Change{Path: path, Action: action, Before: before, After: after}, Item: item})
+	c.found = append(c.found, Difference{Change: change.BetweenPresent("", path, before, after, was, is), Item: item})
 }
