@@ -25,6 +25,30 @@ func seeded(t *testing.T, options cognitotest.Options) (*cognitotest.Fake, *sdk.
 	return fake, sdk.NewFromConfig(fake.Config(), func(o *sdk.Options) { o.Retryer = aws.NopRetryer{} })
 }
 
+var pool = aws.String(poolID)
+
+// seedPool replaces the pool with one that has the given JSON members.
+func seedPool(t *testing.T, fake *cognitotest.Fake, members string) {
+	t.Helper()
+	require.NoError(t, fake.Seed(`{"UserPool": {"Id": "`+poolID+`", "Name": "shop", `+members+`}}`))
+}
+
+// accepted returns a check that takes the results of an SDK call.
+func accepted(t *testing.T) func(any, error) {
+	return func(_ any, err error) {
+		t.Helper()
+		require.NoError(t, err)
+	}
+}
+
+// refused is the opposite of accepted, for an error that holds the given text.
+func refused(t *testing.T, text string) func(any, error) {
+	return func(_ any, err error) {
+		t.Helper()
+		assert.ErrorContains(t, err, text)
+	}
+}
+
 func TestSeed(t *testing.T) {
 	fake, api := seeded(t, cognitotest.Options{})
 	assert.NotNil(t, fake.UserPool(poolID))
@@ -47,10 +71,10 @@ func TestOmittedSettingsOfAPool(t *testing.T) {
 	for reset, protection := range map[bool]types.DeletionProtectionType{false: "ACTIVE", true: "INACTIVE"} {
 		fake, api := seeded(t, cognitotest.Options{ResetEverything: reset})
 		_, err := api.UpdateUserPool(t.Context(), &sdk.UpdateUserPoolInput{
-			UserPoolId: aws.String(poolID), DeletionProtection: "ACTIVE", AdminCreateUserConfig: &types.AdminCreateUserConfigType{AllowAdminCreateUserOnly: true},
+			UserPoolId: pool, DeletionProtection: "ACTIVE", AdminCreateUserConfig: &types.AdminCreateUserConfigType{AllowAdminCreateUserOnly: true},
 		})
 		require.NoError(t, err)
-		_, err = api.UpdateUserPool(t.Context(), &sdk.UpdateUserPoolInput{UserPoolId: aws.String(poolID)})
+		_, err = api.UpdateUserPool(t.Context(), &sdk.UpdateUserPoolInput{UserPoolId: pool})
 		require.NoError(t, err)
 		assert.Equal(t, protection, fake.UserPool(poolID).DeletionProtection)
 		assert.False(t, fake.UserPool(poolID).AdminCreateUserConfig.AllowAdminCreateUserOnly)
@@ -60,7 +84,7 @@ func TestOmittedSettingsOfAPool(t *testing.T) {
 func TestRefusesItsOwnOutput(t *testing.T) {
 	fake, api := seeded(t, cognitotest.Options{})
 	update := &sdk.UpdateUserPoolClientInput{
-		UserPoolId: aws.String(poolID), ClientId: aws.String(clientID), AnalyticsConfiguration: &types.AnalyticsConfigurationType{ApplicationArn: aws.String("arn")},
+		UserPoolId: pool, ClientId: aws.String(clientID), AnalyticsConfiguration: &types.AnalyticsConfigurationType{ApplicationArn: aws.String("arn")},
 	}
 	_, err := api.UpdateUserPoolClient(t.Context(), update)
 	require.NoError(t, err)
@@ -69,7 +93,7 @@ func TestRefusesItsOwnOutput(t *testing.T) {
 	assert.ErrorContains(t, err, "Invalid analytics configuration given")
 
 	_, err = api.SetUserPoolMfaConfig(t.Context(), &sdk.SetUserPoolMfaConfigInput{
-		UserPoolId: aws.String(poolID), MfaConfiguration: "OFF", SoftwareTokenMfaConfiguration: &types.SoftwareTokenMfaConfigType{},
+		UserPoolId: pool, MfaConfiguration: "OFF", SoftwareTokenMfaConfiguration: &types.SoftwareTokenMfaConfigType{},
 	})
 	assert.ErrorContains(t, err, "can't turn off MFA and configure an MFA together")
 }
@@ -77,10 +101,10 @@ func TestRefusesItsOwnOutput(t *testing.T) {
 func TestReadLagAndQuotas(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		_, api := seeded(t, cognitotest.Options{ReadLag: time.Second, Quotas: true})
-		_, err := api.DeleteUserPoolClient(t.Context(), &sdk.DeleteUserPoolClientInput{UserPoolId: aws.String(poolID), ClientId: aws.String(clientID)})
+		_, err := api.DeleteUserPoolClient(t.Context(), &sdk.DeleteUserPoolClientInput{UserPoolId: pool, ClientId: aws.String(clientID)})
 		require.NoError(t, err)
 		describe := func() string {
-			_, err := api.DescribeUserPoolClient(t.Context(), &sdk.DescribeUserPoolClientInput{UserPoolId: aws.String(poolID), ClientId: aws.String(clientID)})
+			_, err := api.DescribeUserPoolClient(t.Context(), &sdk.DescribeUserPoolClientInput{UserPoolId: pool, ClientId: aws.String(clientID)})
 			return retry.Code(err)
 		}
 		for range 5 {

@@ -49,10 +49,10 @@ func (f *Fake) checkFirstFactors(old, pool object) error {
 			},
 		)
 	}
-	if seededWithClash := check(old) != nil; seededWithClash {
-		return nil
+	if check(old) == nil { // A pool that was seeded with a clash goes on with it.
+		return check(pool)
 	}
-	return check(pool)
+	return nil
 }
 
 // splitMFA moves into pool what config shares with it, and returns the rest.
