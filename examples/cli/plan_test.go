@@ -109,6 +109,7 @@ func TestASavedPlanStopsAtWhatDiffers(t *testing.T) {
 	addTheirs := func(tool *tool) { tool.setLive(`"app://old", "app://theirs"`) }
 	for want, change := range map[string]func(*tool){
 		"not in the plan: " + removal:      addTheirs,
+		"not reviewed: " + removal:         func(tool *tool) { tool.afterReview = func() { addTheirs(tool) } },
 		"not in the plan: provision Admin": func(tool *tool) { tool.steps = []string{"provision Admin"} },
 		"the input has changed at Secret":  func(tool *tool) { tool.input.Secret = "hunter3" },
 		"the input has lost URLs[1]":       func(tool *tool) { tool.input.URLs = []string{"app://a"} },
