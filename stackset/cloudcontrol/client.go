@@ -1,14 +1,17 @@
 package cloudcontrol
 
 import (
+	"slices"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	sdk "github.com/aws/aws-sdk-go-v2/service/cloudcontrol"
 
 	"github.com/awsteady/awsteady"
+	"github.com/awsteady/awsteady/internal/keylock"
 	"github.com/awsteady/awsteady/internal/pace"
 	"github.com/awsteady/awsteady/internal/request"
+	"github.com/awsteady/awsteady/internal/writelog"
 	"github.com/awsteady/awsteady/retry"
 	"github.com/awsteady/awsteady/waiter"
 )
@@ -35,10 +38,13 @@ var service = request.Service[sdk.Options]{
 // as long as Wait.Timeout, or else for 36 hours. The context bounds both.
 type Options struct{ awsteady.Options }
 
-// Client patches stack sets. It is safe for concurrent use.
+// Client patches stack sets. It is safe for concurrent use. It remembers its own patches, so keep one for reruns.
 type Client struct {
 	api    *sdk.Client
 	frames *request.Frame[*call, Options, sdk.Options]
+	// turns and writes are by the name of a set.
+	turns  keylock.Keyed
+	writes *writelog.Log[string, sentPatch]
 }
 
 // NewFromConfig returns a Client for the given configuration.
@@ -49,7 +55,7 @@ func NewFromConfig(cfg aws.Config, optFns ...func(*Options)) *Client {
 // New returns a Client that sends its requests through api, with api's own credentials,
 // endpoint, middleware and HTTP client. Only the retryer is set aside.
 func New(api *sdk.Client, optFns ...func(*Options)) *Client {
-	c := &Client{api: api}
+	c := &Client{api: api, writes: writelog.New[string, sentPatch](longestRequest, readLag)}
 	if api == nil {
 		return c
 	}
@@ -92,6 +98,12 @@ type Result struct {
 	Changes []awsteady.Change
 	// Warnings are things to know that did not stop the call.
 	Warnings []string
+}
+
+// clone returns a copy that shares no memory with r, since a caller may change the one that it gets.
+func (r Result) clone() Result {
+	r.Changes, r.Warnings = slices.Clone(r.Changes), slices.Clone(r.Warnings)
+	return r
 }
 
 func (r *Result) changes() []awsteady.Change { return r.Changes }

@@ -13,7 +13,9 @@ import (
 )
 
 const (
-	codeTokenConflict = "ClientTokenConflictException"
+	codeValidation      = "ValidationException"
+	codeRequestNotFound = "RequestTokenNotFoundException"
+	codeTokenConflict   = "ClientTokenConflictException"
 	// setWasBusy is in the status message of a handler that met another operation.
 	setWasBusy = "Status Code: 409"
 )
@@ -77,6 +79,8 @@ func hint(message string) string {
 	switch {
 	case strings.Contains(message, setWasBusy):
 		return "Another operation held the set; run the patch again when it has ended, with a new IdempotencyToken if you gave one"
+	case strings.Contains(message, "cloudformation:DeleteStackInstances"):
+		return "No patch needs to delete instances, so do not grant that action; use stackset.UpdateStackSet for this set"
 	case strings.Contains(message, "not a delegated administrator"):
 		return "The management account must leave CallAs out; a delegated administrator needs organizations:ListDelegatedAdministrators"
 	case strings.Contains(message, "must be the management account or delegated admin"):

@@ -29,6 +29,12 @@ func parseModel(raw string) (model, error) {
 	return root, nil
 }
 
+// isOtherResource reports whether m has a property that no stack set has, and none that only a stack set has.
+func isOtherResource(m model) bool {
+	return !slices.ContainsFunc([]string{stackSetID, stackSetName, permissionModel}, m.Has) &&
+		slices.ContainsFunc(m.Children, func(property jsondoc.Value) bool { return !stackSet.knows(property.Key) })
+}
+
 func text(s string) jsondoc.Value { return jsondoc.Value{Kind: jsondoc.String, Text: s} }
 
 func named(key string, v jsondoc.Value) jsondoc.Value {
@@ -70,21 +76,21 @@ func apply(m model, o patchOp) (model, error) {
 		return m, fmt.Errorf("the set has nothing at %s to %s", source.quoted(), o.op)
 	}
 	if o.from == nil {
-		return edit(m, o)
+		return applyToProperty(m, o)
 	}
 	value := at(m, o.from)
 	if o.op == opMove {
 		var err error
-		if m, err = edit(m, patchOp{op: opRemove, path: o.from}); err != nil {
+		if m, err = applyToProperty(m, patchOp{op: opRemove, path: o.from}); err != nil {
 			return m, err
 		}
 	}
-	return edit(m, patchOp{op: opAdd, path: o.path, value: value})
+	return applyToProperty(m, patchOp{op: opAdd, path: o.path, value: value})
 }
 
-// edit applies an add, a remove or a replace. It hands json-patch only the one property,
+// applyToProperty applies an add, a remove or a replace. It hands json-patch only the one property,
 // since the template beside it may be a megabyte long.
-func edit(m model, o patchOp) (model, error) {
+func applyToProperty(m model, o patchOp) (model, error) {
 	property := o.path.property()
 	if len(o.path) == 1 {
 		return with(m, property, o.value), nil

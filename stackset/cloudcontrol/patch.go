@@ -3,11 +3,10 @@ package cloudcontrol
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	sdk "github.com/aws/aws-sdk-go-v2/service/cloudcontrol"
@@ -18,19 +17,22 @@ import (
 	"github.com/awsteady/awsteady/retry"
 )
 
-// PatchStackSet reads a stack set, repairs the patch as [RepairPatch] does, sends it, and
-// waits for the request to end. A failed or cancelled request gives a [*RequestError].
+// PatchStackSet reads a stack set, repairs the patch as [RepairPatch] does, sends it, waits for the request to end,
+// and reads the changes back. A failed or cancelled request gives a [*RequestError].
 //
-// A patch that changes nothing is not sent. The call then waits for any request still
-// running on the set, and fails if the last one left the set's instances out of date.
+// A patch that changes nothing is not sent. The call then waits for any request still running on the set, and fails
+// if the last one left the set's instances out of date.
+//
+// A Client's patches of one set take turns. If a call is cut short, the same call on the same Client joins the request
+// that it left running, or reports how that ended.
 //
 // Cloud Control weakens the promises:
-//   - A write-only property, such as TemplateURL, cannot be compared. A patch with one is sent
-//     on every run, unless IdempotencyToken is set.
-//   - A patch that adds to or removes from a list by position is not safe to run again.
+//   - A write-only property, such as TemplateURL, cannot be compared. A patch with one is sent by every new call,
+//     unless IdempotencyToken is set.
+//   - A patch that adds to or removes from a list by position is not safe to run again once it has succeeded.
 //   - It reports no account or region, and counts failures within the tolerance as success.
-//   - It cannot read instances. Those that StackInstancesGroup names may lose their other overrides.
-//     Reports suggest that those it leaves out are left alone, but AWS does not document that.
+//   - It cannot read instances. Those that StackInstancesGroup names may lose their other overrides, so on a set with
+//     parameters such a patch is refused under Approve. See [PatchStackSetInput.RoleARN] for those that it leaves out.
 func (c *Client) PatchStackSet(ctx context.Context, in *PatchStackSetInput, optFns ...func(*Options)) (*Result, error) {
 	return request.Apply(ctx, c.frame(), "PatchStackSet", in, optFns, (*call).patchStackSet, (*Result).changes)
 }
@@ -41,157 +43,143 @@ func (c *call) patchStackSet(ctx context.Context, in *PatchStackSetInput, result
 		return err
 	}
 	c.Call = c.For(desired.name)
-	return (&patchCall{call: c, desired: desired, result: result}).run(ctx)
+	release, err := c.client.turns.TakeWithin(ctx, desired.name, c.WhileBusy().Options.Retry.Timeout)
+	if err != nil {
+		return fmt.Errorf("patch %s: %w", desired.name, err)
+	}
+	defer release()
+
+	patch := &patchCall{call: c, desired: desired, result: result}
+	err = patch.run(ctx)
+	patch.conclude(err)
+	return err
 }
 
-// patchCall is a call of PatchStackSet.
+// patchCall is a call of PatchStackSet that has the set's turn.
 type patchCall struct {
 	*call
 	desired *desiredPatch
 	result  *Result
 
-	// The latest planning sets these. update is nil if there is nothing to send.
+	// write is the call's own entry in the Client's log, from this run or from one that was cut short. It may be nil.
+	write *loggedPatch
+	// plan and update are from the latest read.
 	plan   *plan
 	update *sdk.UpdateResourceInput
-	// inDoubt means that update may have landed. Only the same one is then safe to
-	// send, since AWS knows it by its ClientToken.
+	// inDoubt means that update may have landed, so it is sent again as it is until AWS answers.
 	inDoubt bool
+	// replayed means that the IdempotencyToken has given back the request of an earlier run.
+	replayed bool
+	// firstRefused is when AWS first found that the patch does not apply.
+	firstRefused time.Time
 }
 
+// run shows the whole call: join an earlier run, read, plan, submit, wait and confirm.
 func (c *patchCall) run(ctx context.Context) error {
-	event, err := request.Retry(ctx, c.WhileBusy(), "UpdateResource", c.start)
-	var invalid *awsteady.InvalidInputError
-	var failed *RequestError
-	switch {
-	case errors.As(err, &invalid), errors.As(err, &failed):
+	if err := c.joinEarlierRun(ctx); err != nil {
 		return err
-	case retry.Code(err) == "ValidationException" && c.plan != nil && c.plan.pinned():
-		return fmt.Errorf("patch %s: %w. If a test failed, a list's items have moved since the read; replace the whole list", c.desired.name, err)
-	case err != nil:
-		return fmt.Errorf("patch %s: %w", c.desired.name, withHint(err))
-	case event == nil:
-		return nil
 	}
-	c.result.RequestToken = aws.ToString(event.RequestToken)
-	c.Submitted(ctx, requestOperation(c.result.RequestToken, c.desired.name))
-	if _, err := c.wait(ctx, c.result.RequestToken, c.desired.name, event); err != nil {
+	event, err := request.Retry(ctx, c.WhileBusy(), "UpdateResource", c.start)
+	if err != nil || event == nil {
+		return c.explain(err)
+	}
+	if err := c.await(ctx, event); err != nil {
 		return err
+	}
+	if c.Previewing() {
+		c.result.Changes = nil // An earlier run has made them, so there is nothing to approve.
+		return nil
 	}
 	return c.confirm(ctx)
 }
 
-// start is one try at starting the request, and is repeated while the set is busy.
-// It returns no event if there is nothing to start.
+// start returns the request that does the patch's work, or nil if there is none to wait for.
+// It is repeated from a fresh read for as long as the set is busy.
 func (c *patchCall) start(ctx context.Context) (*types.ProgressEvent, error) {
-	if !c.inDoubt {
-		if err := c.prepare(ctx); err != nil {
-			return nil, err
-		}
+	if c.inDoubt {
+		return c.submit(ctx)
 	}
-	switch {
-	case c.Options.DryRun:
-		return nil, nil
-	case c.update == nil:
-		return nil, c.settled(ctx)
+	id, state, err := c.readAfterOwnWrites(ctx)
+	if err != nil {
+		return nil, err
 	}
-	event, err := c.submit(ctx)
-	// With a position, the item that this plan would change is not the one that the first run did.
-	if retry.Code(err) == codeTokenConflict && !c.plan.pinned() {
-		return c.rejoin(ctx, err)
-	}
-	return event, err
-}
-
-// prepare plans against a fresh read.
-func (c *patchCall) prepare(ctx context.Context) error {
-	id, live, err := c.read(ctx, c.desired.identifier)
-	if retry.Code(err) == "ResourceNotFoundException" {
-		return fmt.Errorf("%w: %w", awsteady.ErrNotFound, err)
+	c.plan, err = makePlan(state, c.desired.ops)
+	if c.write != nil && c.write.Value().finishes(id, c.plan) {
+		return c.write.Value().event, nil
 	}
 	if err != nil {
-		return err
-	}
-	*c.result, c.update = Result{StackSetID: id}, nil
-	if c.plan, err = makePlan(live, c.desired.ops); err != nil {
-		return err
+		return nil, err
 	}
 	c.Hide(c.plan.secrets()...)
-	c.result.Changes, c.result.Warnings = c.plan.changes(c.desired.name), c.plan.allWarnings()
-	differs := slices.ContainsFunc(c.plan.touched, c.plan.differs)
-	// A test that fails is forgiven if the patch's work is done, as it is on a second run.
-	onlyTests := !slices.ContainsFunc(c.desired.ops, func(o patchOp) bool { return o.op != opTest })
-	if onlyTests && c.plan.failedTest != nil {
-		return c.plan.failedTest
+	*c.result = Result{StackSetID: id, Changes: c.plan.changes(c.desired.name), Warnings: c.plan.allWarnings()}
+
+	switch needed, err := c.prepareUpdate(); {
+	case err != nil, c.Options.DryRun:
+		return nil, err
+	case !needed:
+		return nil, c.checkLastRequest(ctx)
 	}
-	// CallAs comes last, since by itself it is no reason to write.
-	if err := c.plan.addCallAs(c.desired.callAs); err != nil || !differs {
-		return err
-	}
-	return c.buildUpdate()
+	return c.submit(ctx)
 }
 
-func (c *patchCall) buildUpdate() error {
-	if err := c.plan.checkSendable(); err != nil {
-		return err
+// prepareUpdate makes the request for the plan, and reports whether one is needed.
+func (c *patchCall) prepareUpdate() (needed bool, err error) {
+	// A test that fails is forgiven if the patch's work is done, as it is on a second run.
+	if !slices.ContainsFunc(c.desired.ops, func(o patchOp) bool { return o.op != opTest }) && c.plan.failedTest != nil {
+		return false, c.plan.failedTest
+	}
+	needed = slices.ContainsFunc(c.plan.touched, c.plan.differs)
+	// CallAs comes last, since by itself it is no reason to write.
+	if err := c.plan.addCallAs(c.desired.callAs); err != nil || !needed {
+		return false, err
 	}
 	document, err := c.plan.document(true)
 	if err != nil {
-		return err
+		return false, err
+	}
+	if (c.Previewing() || c.Approved()) && c.plan.mayDropOverrides() {
+		return false, invalidPatch("%s may remove overrides that Cloud Control cannot list for Approve; "+
+			"use stackset.SyncStackInstances, which lists them", instanceGroups)
 	}
 	c.update = &sdk.UpdateResourceInput{
-		TypeName: aws.String(typeName), Identifier: aws.String(c.result.StackSetID), PatchDocument: &document, ClientToken: aws.String(c.clientToken()),
+		TypeName:      aws.String(typeName),
+		Identifier:    aws.String(c.result.StackSetID),
+		PatchDocument: &document,
+		ClientToken:   aws.String(c.clientToken()),
+		RoleArn:       request.Optional(c.desired.roleARN),
 	}
-	return c.Intend(c.result.Changes...)
+	return true, c.Intend(c.result.Changes...)
 }
 
-// clientToken covers the patch too, so that one IdempotencyToken can serve several. It takes the
-// patch as given: the repaired one depends on the set, which the first run has changed.
-func (c *patchCall) clientToken() string {
-	if c.desired.idempotencyToken == "" {
-		return rand.Text()
+// read returns a set's primary identifier and its model.
+func (c *patchCall) read(ctx context.Context, identifier string) (id string, state model, err error) {
+	in := &sdk.GetResourceInput{
+		TypeName: aws.String(typeName), Identifier: &identifier, RoleArn: request.Optional(c.desired.roleARN),
 	}
-	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q", c.desired.idempotencyToken, c.result.StackSetID, c.desired.callAs, formatPatch(c.desired.ops...))))
-}
-
-// read returns a set's primary identifier and its live model.
-func (c *call) read(ctx context.Context, identifier string) (id string, live model, err error) {
-	live, err = request.Retry(ctx, c.Call, "GetResource", func(ctx context.Context) (model, error) {
-		out, err := request.ReadOnce(ctx, c.Call, c.client.api.GetResource, &sdk.GetResourceInput{TypeName: aws.String(typeName), Identifier: &identifier})
+	state, err = request.Retry(ctx, c.Call, "GetResource", func(ctx context.Context) (model, error) {
+		out, err := request.ReadOnce(ctx, c.Call, c.client.api.GetResource, in)
 		if err != nil {
 			return model{}, err
 		}
 		found := cmp.Or(out.ResourceDescription, &types.ResourceDescription{})
-		live, err := parseModel(aws.ToString(found.Properties))
-		if err != nil || len(live.Children) == 0 {
+		state, err := parseModel(aws.ToString(found.Properties))
+		if err != nil || len(state.Children) == 0 {
 			return model{}, retry.Mark(errors.New("GetResource: the reply has no readable properties"), retry.Transient)
 		}
-		id = cmp.Or(live.Get(stackSetID).Text, aws.ToString(found.Identifier), identifier)
-		return live, nil
+		id = cmp.Or(state.Get(stackSetID).Text, aws.ToString(found.Identifier), identifier)
+		return state, nil
 	})
-	return id, live, err
+	return id, state, err
 }
 
-// submit sends the update until AWS accepts it. It leaves to its caller the refusals that call for a new plan.
-func (c *patchCall) submit(ctx context.Context) (*types.ProgressEvent, error) {
-	var refusal error
-	event, err := request.Retry(ctx, c.Call, "UpdateResource", func(ctx context.Context) (*types.ProgressEvent, error) {
-		out, err := request.WriteOnce(ctx, c.Call, c.client.api.UpdateResource, c.update)
-		switch {
-		case retry.Classify(err, c.Options.Retry.Rules) == retry.Busy:
-			refusal = err
-			return nil, nil
-		case c.inDoubt && retry.Code(err) == "ValidationException":
-			// AWS took it for a new request, so the earlier one never landed; and the set has moved on since.
-			refusal, c.inDoubt = retry.Mark(err, retry.Transient), false
-			return nil, nil
-		case err != nil:
-			c.inDoubt = c.inDoubt || request.Uncertain(err)
-			return nil, err
-		case out.ProgressEvent == nil || aws.ToString(out.ProgressEvent.RequestToken) == "":
-			c.inDoubt = true
-			return nil, retry.Mark(errors.New("UpdateResource: the reply has no request token"), retry.Transient)
-		}
-		return out.ProgressEvent, nil
-	})
-	return event, cmp.Or(err, refusal)
+// explain names the set in an error from start, and adds what is known of its cause.
+func (c *patchCall) explain(err error) error {
+	switch {
+	case err == nil, errors.As(err, new(*awsteady.InvalidInputError)), errors.As(err, new(*RequestError)):
+		return err
+	case retry.Code(err) == codeValidation && c.plan != nil && c.plan.pinned():
+		return fmt.Errorf("patch %s: %w. If a test failed, a list's items have moved since the read; replace the whole list",
+			c.desired.name, err)
+	}
+	return fmt.Errorf("patch %s: %w", c.desired.name, withHint(err))
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/awsteady/awsteady/internal/testing/fixtures"
 	"github.com/awsteady/awsteady/retry"
 	"github.com/awsteady/awsteady/stackset/cloudcontrol"
+	"github.com/awsteady/awsteady/stackset/internal/stackfacts"
 	"github.com/awsteady/awsteady/stackset/stacksettest"
 )
 
@@ -234,4 +235,63 @@ func TestEmptyAccountListIsLeftOut(t *testing.T) {
 		require.NoError(t, err)
 		assert.Len(t, w.Instances(setName), 2)
 	})
+}
+
+// https://github.com/aws-solutions/aws-control-tower-customizations/issues/73
+func TestConcurrencyThatTheToleranceHoldsBackGetsAWarning(t *testing.T) {
+	for preferences, warned := range map[string]bool{
+		`{"MaxConcurrentCount": 10}`:                                              true,
+		`{"MaxConcurrentPercentage": 100}`:                                        true,
+		`{"MaxConcurrentCount": 10, "FailureToleranceCount": 8}`:                  true,
+		`{"MaxConcurrentCount": 10, "FailureToleranceCount": 9}`:                  false,
+		`{"MaxConcurrentCount": 10, "FailureTolerancePercentage": 50}`:            false,
+		`{"MaxConcurrentCount": 10, "ConcurrencyMode": "SOFT_FAILURE_TOLERANCE"}`: false,
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			result, err := newFixture(stacksettest.Options{}).patch(t, patch(addTag("env"), add("/OperationPreferences", preferences)))
+			require.NoError(t, err)
+			assert.Equal(t, warned, strings.Contains(strings.Join(result.Warnings, ""), "SOFT_FAILURE_TOLERANCE"), preferences)
+		})
+	}
+}
+
+// https://github.com/aws-cloudformation/cloudformation-coverage-roadmap/issues/814
+func TestTextBeyondASCIIIsNotWrittenBackInSilence(t *testing.T) {
+	for _, damaged := range []bool{false, true} {
+		synctest.Test(t, func(t *testing.T) {
+			var opts stacksettest.Options
+			stackfacts.In(&opts).QuestionMarks = damaged
+			w := newFixture(opts, func(s *stacksettest.StackSet) { s.Description = "Zürich?" })
+
+			result, err := w.patch(t, patch(addTag("env"), add("/Description", `"Zärich?"`)))
+			require.NoError(t, err, "a read that cannot show the change is no proof that it was skipped")
+			assert.Empty(t, result.Warnings, "the patch gives the true text")
+
+			result, err = w.patch(t, patch(addTag("owner")))
+			require.NoError(t, err)
+			if damaged {
+				require.Len(t, result.Warnings, 1)
+				assert.Contains(t, result.Warnings[0], `if a "?" in Description stood for one`)
+			} else {
+				assert.Empty(t, result.Warnings)
+				assert.Equal(t, "Zärich?", w.set().Description)
+			}
+		})
+	}
+}
+
+// https://github.com/hashicorp/terraform-provider-aws/issues/19015
+func TestRetentionIsLeftOutWhileAutoDeploymentIsOff(t *testing.T) {
+	for _, contrary := range []bool{false, true} {
+		synctest.Test(t, func(t *testing.T) {
+			w := newFixture(stacksettest.Options{Contrary: contrary}, func(s *stacksettest.StackSet) { s.RetainStacksOnAccountRemoval = true })
+			off := patch(op("replace", "/AutoDeployment/Enabled", "false"))
+			for _, document := range []string{off, off, newDescription} {
+				_, err := w.patch(t, document)
+				require.NoError(t, err)
+			}
+			assert.False(t, w.set().AutoDeployment)
+			assert.Len(t, w.Operations(setName), 2)
+		})
+	}
 }

@@ -26,13 +26,19 @@ const (
 	setName  = "baseline"
 	typeName = "AWS::CloudFormation::StackSet"
 	account  = "222233334444"
+	role     = "arn:aws:iam::111122223333:role/Patcher"
 	newURL   = "https://example-templates.s3.eu-west-1.amazonaws.com/baseline.yaml"
 	newBody  = "Parameters: {Size: {Default: '1'}, Password: {NoEcho: true, Default: none}}"
 )
 
 type input = cloudcontrol.PatchStackSetInput
 
-var newDescription = patch(add("/Description", `"new"`))
+var (
+	newDescription = patch(add("/Description", `"new"`))
+	newTemplate    = patch(add("/TemplateURL", `"`+newURL+`"`))
+)
+
+func addTag(key string) string { return add("/Tags/-", `{"Key": "`+key+`", "Value": "b"}`) }
 
 // fixture is a fake with one service-managed set, made from a URL and deployed to one account.
 type fixture struct {
@@ -72,6 +78,20 @@ func (w *fixture) set() stacksettest.StackSet {
 
 func (w *fixture) patch(t *testing.T, document string) (*cloudcontrol.Result, error) {
 	return w.client.PatchStackSet(t.Context(), &input{Identifier: setName, Patch: document})
+}
+
+// patchWithin is patch with a deadline.
+func (w *fixture) patchWithin(t *testing.T, limit time.Duration, document string, optFns ...func(*cloudcontrol.Options)) (*cloudcontrol.Result, error) {
+	ctx, cancel := context.WithTimeout(t.Context(), limit)
+	defer cancel()
+	return w.client.PatchStackSet(ctx, &input{Identifier: setName, Patch: document}, optFns...)
+}
+
+// patchElsewhere patches the set through another Client.
+func (w *fixture) patchElsewhere(t *testing.T, document string) {
+	t.Helper()
+	_, err := cloudcontrol.New(w.api).PatchStackSet(t.Context(), &input{Identifier: setName, Patch: document})
+	require.NoError(t, err)
 }
 
 // send starts a request with the plain SDK.
@@ -147,27 +167,63 @@ func TestNoChangeWithNoRightToListRequestsWarns(t *testing.T) {
 	})
 }
 
-func TestAChangeThatAWSPassesOverIsAnError(t *testing.T) {
-	for document, property := range map[string]string{
-		patch(add("/Capabilities/-", `"CAPABILITY_IAM"`)): "Capabilities",
-		patch(remove("/Description")):                     "Description",
-	} {
-		for _, ignored := range []bool{true, false} {
-			synctest.Test(t, func(t *testing.T) {
-				opts := stacksettest.Options{ReadLag: 5 * time.Second}
-				*stackfacts.In(&opts) = stackfacts.Facts{KeepOmitted: ignored, CompareCapabilities: !ignored}
-				w := newFixture(opts)
-				result, err := w.patch(t, document)
-				if ignored {
-					assert.ErrorContains(t, err, "reported success, but left "+property+" as it was; use stackset.UpdateStackSet")
-					assert.Empty(t, result.Changes)
-				} else {
-					assert.NoError(t, err)
-					assert.Len(t, result.Changes, 1)
-				}
-			})
-		}
+func TestRoleThatMayNotDeleteKeepsTheInstances(t *testing.T) {
+	for _, handlerDeletes := range []bool{false, true} {
+		synctest.Test(t, func(t *testing.T) {
+			var opts stacksettest.Options
+			stackfacts.In(&opts).DeleteOmittedInstances = handlerDeletes
+			w := newFixture(opts)
+			w.DenyRole(role, "DeleteStackInstances")
+
+			_, err := w.client.PatchStackSet(t.Context(), &input{Identifier: setName, Patch: newDescription, RoleARN: role + "\n"})
+
+			if handlerDeletes {
+				assert.ErrorContains(t, err, "do not grant that action")
+			} else {
+				assert.NoError(t, err)
+			}
+			assert.Len(t, w.Instances(setName), 1)
+			for _, call := range append(w.Calls().To("GetResource"), w.Calls().Writes()...) {
+				assert.Contains(t, call.Body, `"RoleArn":"`+role+`"`)
+			}
+		})
 	}
+}
+
+func TestApproveRefusesAPatchThatMayDropOverrides(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		asked, instances := 0, patch(group(`"OrganizationalUnitIds": ["r-ab12"]`))
+		approve := func(o *cloudcontrol.Options) {
+			o.Approve = func(context.Context, []awsteady.Change) error { asked++; return nil }
+		}
+		w := newFixture(stacksettest.Options{})
+		_, err := w.patchWithin(t, time.Hour, instances, approve)
+		var invalid *awsteady.InvalidInputError
+		require.ErrorAs(t, err, &invalid)
+		assert.ErrorContains(t, err, "use stackset.SyncStackInstances")
+		assert.Zero(t, asked)
+		assert.Empty(t, w.Calls().Writes())
+
+		w = newFixture(stacksettest.Options{}, func(s *stacksettest.StackSet) { s.Parameters = nil })
+		_, err = w.patchWithin(t, time.Hour, instances, approve)
+		require.NoError(t, err, "a set with no parameters has no overrides")
+		assert.Equal(t, 1, asked)
+	})
+}
+
+func TestATestThatOnlyAStaleReadPassesIsJudgedAgain(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		w := newFixture(stacksettest.Options{ReadLag: 8 * time.Second})
+		_, err := w.send(t.Context(), newDescription)
+		require.NoError(t, err)
+		w.Inject(awstest.Fault{Operation: "UpdateResource", Code: "ValidationException", Message: "[TEST Operation] value mismatch"})
+
+		result, err := w.patch(t, patch(op("test", "/Description", `"old"`), add("/Description", `"new"`)))
+
+		require.NoError(t, err)
+		assert.Empty(t, result.Changes)
+		assert.Len(t, w.Operations(setName), 1)
+	})
 }
 
 func TestAPositionThatMovedIsNotPatched(t *testing.T) {
@@ -179,10 +235,12 @@ func TestAPositionThatMovedIsNotPatched(t *testing.T) {
 		assert.Len(t, w.set().Tags, 2)
 
 		in := &input{Identifier: setName, Patch: patch(remove("/Tags/0")), IdempotencyToken: "once"}
-		_, err = w.client.PatchStackSet(t.Context(), in)
+		first, err := w.client.PatchStackSet(t.Context(), in)
 		require.NoError(t, err)
-		_, err = w.client.PatchStackSet(t.Context(), in)
-		assert.ErrorContains(t, err, "already has a request under this token")
+		again, err := w.client.PatchStackSet(t.Context(), in)
+		require.NoError(t, err)
+		assert.Equal(t, first.RequestToken, again.RequestToken)
+		assert.Empty(t, again.Changes, "the position now means an item that stays")
 		assert.Equal(t, map[string]string{"second": "x"}, w.set().Tags)
 	})
 }
@@ -211,6 +269,8 @@ func TestBadInputIsRefusedBeforeAnyWrite(t *testing.T) {
 		"the set is in eu-west-1":         {Identifier: "arn:aws:cloudformation:eu-west-1:111122223333:stackset/a:1", Patch: "[]"},
 		"Patch: line 1, column 1":         {Identifier: setName},
 		`IdempotencyToken: " ": is blank`: {Identifier: setName, Patch: "[]", IdempotencyToken: " "},
+		`RoleARN: " ": want the ARN`:      {Identifier: setName, Patch: "[]", RoleARN: " "},
+		`RoleARN: "Patcher": want`:        {Identifier: setName, Patch: "[]", RoleARN: "Patcher"},
 		`CallAs: "ADMIN": want one of`:    {Identifier: setName, Patch: "[]", CallAs: "ADMIN"},
 		"the patch sets CallAs to SELF":   {Identifier: setName, Patch: patch(add("/CallAs", `"SELF"`)), CallAs: cfntypes.CallAsDelegatedAdmin},
 		"only on a service-managed set":   {Identifier: setName, Patch: newDescription, CallAs: cfntypes.CallAsDelegatedAdmin},

@@ -1,9 +1,11 @@
 package cloudcontrol_test
 
 import (
+	"encoding/json"
 	"net/url"
 	"strings"
 	"testing"
+	"testing/synctest"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	sdk "github.com/aws/aws-sdk-go-v2/service/cloudcontrol"
@@ -13,6 +15,7 @@ import (
 
 	"github.com/awsteady/awsteady/awstest"
 	"github.com/awsteady/awsteady/stackset/cloudcontrol"
+	"github.com/awsteady/awsteady/stackset/stacksettest"
 )
 
 // sentFor returns the UpdateResource request that a call sends for the set in plainModel.
@@ -125,4 +128,81 @@ func TestPatchesKeepTheirReleasedSpelling(t *testing.T) {
 	sent := sentFor(t, input{Patch: patch(add("/Newer", `{"b": "<\t\n\"\\\/\u00e9\u007f>", "a": [1.50, 1E+3]}`))})
 	const want = `[{"op":"add","path":"/Newer","value":{"a":[1.50,1E+3],"b":"<\u0009\n\"\\/é` + "\x7f" + `>"}}]`
 	assert.Equal(t, want, *sent.PatchDocument) //nolint:testifylint // The spelling is the point.
+}
+
+func presigned(signature string) string {
+	return patch(add("/TemplateURL", `"https://b/t?X-Amz-Date=20260101T000000Z&versionId=1&X-Amz-Signature=`+signature+`"`))
+}
+
+func TestANewSignatureIsTheSameRequest(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		w := newFixture(stacksettest.Options{})
+		run := func(document string) string {
+			var ops []struct{ Value string }
+			require.NoError(t, json.Unmarshal([]byte(document), &ops))
+			w.AddTemplate(ops[0].Value, "Parameters: {Size: {}}")
+			result, err := cloudcontrol.New(w.api).PatchStackSet(t.Context(), &input{Identifier: setName, Patch: document, IdempotencyToken: "7"})
+			require.NoError(t, err)
+			return result.RequestToken
+		}
+		first := run(presigned("0f1e2d"))
+		assert.Equal(t, first, run(presigned("a1b2c3")))
+		assert.Len(t, w.Operations(setName), 1)
+		assert.NotEqual(t, first, run(strings.Replace(presigned("0f1e2d"), "versionId=1", "versionId=2", 1)))
+	})
+}
+
+func TestARequestUnderAReleasedTokenWithASignatureIsFound(t *testing.T) {
+	const released = "ffcd3349778121bb93964317356ed7eba5e125666603577b198074ad339a9100"
+	stub := awstest.NewStub(t)
+	awstest.Reply(stub, &sdk.GetResourceOutput{ResourceDescription: &types.ResourceDescription{Properties: aws.String(plainModel)}})
+	awstest.Fail[sdk.UpdateResourceInput](stub, &types.ClientTokenConflictException{
+		Message: aws.String("ClientToken " + released + " is already associated with an existing operation with RequestToken first"),
+	})
+	awstest.Reply(stub, &sdk.GetResourceRequestStatusOutput{ProgressEvent: &types.ProgressEvent{OperationStatus: types.OperationStatusSuccess}})
+
+	result, err := cloudcontrol.NewFromConfig(stub.Config()).PatchStackSet(t.Context(),
+		&input{Identifier: setName, Patch: presigned("0f1e2d"), IdempotencyToken: "build 7"})
+
+	require.NoError(t, err)
+	assert.Equal(t, "first", result.RequestToken)
+	assert.Equal(t, released, *awstest.Inputs[sdk.UpdateResourceInput](stub)[0].ClientToken)
+}
+
+func TestATokenJoinsItsOwnRequestAmongOthersThatFailed(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		w := newFixture(stacksettest.Options{})
+		w.FailAccount(account, "no role")
+		_, err := w.patch(t, newDescription)
+		require.Error(t, err)
+		w.FailAccount(account, "")
+		// The second time there is no list of tags to remove, so the repair differs.
+		in := &input{Identifier: setName, Patch: patch(add("/TemplateURL", `"`+newURL+`"`), remove("/Tags")), IdempotencyToken: "7"}
+		first, err := w.client.PatchStackSet(t.Context(), in)
+		require.NoError(t, err)
+
+		again, err := cloudcontrol.New(w.api).PatchStackSet(t.Context(), in)
+
+		require.NoError(t, err)
+		assert.Equal(t, first.RequestToken, again.RequestToken)
+		updates := w.Calls().Writes()
+		assert.Equal(t, "ClientTokenConflictException", updates[len(updates)-1].Code)
+	})
+}
+
+func TestATokenRepairsNoDriftAndSaysSo(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		w := newFixture(stacksettest.Options{})
+		in := &input{Identifier: setName, Patch: newDescription, IdempotencyToken: "7"}
+		_, err := w.client.PatchStackSet(t.Context(), in)
+		require.NoError(t, err)
+		w.patchElsewhere(t, patch(add("/Description", `"theirs"`)))
+
+		result, err := w.client.PatchStackSet(t.Context(), in)
+
+		require.NoError(t, err)
+		assert.Equal(t, "theirs", w.set().Description)
+		assert.Empty(t, result.Changes)
+		assert.Equal(t, []string{"Description has changed since the request of this IdempotencyToken; a new token would set it again"}, result.Warnings)
+	})
 }

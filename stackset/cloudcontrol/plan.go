@@ -16,7 +16,8 @@ import (
 //
 // A patch that sets TemplateURL also removes TemplateBody. Write-only properties are sent
 // whole, by "add". Pointers get their leading slash. Empty target lists, repeated list items
-// and removals of what is not there are left out. The result may be "[]".
+// and removals of what is not there are left out, and so is RetainStacksOnAccountRemoval while
+// auto-deployment is off. The result may be "[]".
 //
 // It refuses, with an [*awsteady.InvalidInputError], a patch that is sure to fail, that changes
 // a create-only or read-only property, or that would store **** over a NoEcho value.
@@ -29,11 +30,11 @@ func RepairPatch(model, patch string) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	if isOtherResource(live) {
+		return "", ident.Refuse("model", "is not that of an %s, the only type that RepairPatch knows", typeName)
+	}
 	p, err := makePlan(live, ops)
 	if err != nil {
-		return "", err
-	}
-	if err := p.checkSendable(); err != nil {
 		return "", err
 	}
 	return p.document(false)
@@ -55,7 +56,7 @@ func makePlan(live model, ops []patchOp) (*plan, error) {
 			return nil, cmp.Or(p.failedTest, invalidPatch("operation %d: %v", i, err))
 		}
 	}
-	for _, step := range []func() error{p.checkShapes, p.swapTemplate, p.dropRepeats, p.cleanTargets, p.checkValues} {
+	for _, step := range []func() error{p.checkShapes, p.swapTemplate, p.dropRepeats, p.cleanTargets, p.dropRetention, p.checkValues} {
 		if err := step(); err != nil {
 			return nil, cmp.Or(p.failedTest, err)
 		}
@@ -127,6 +128,21 @@ func (p *plan) cleanTargets() error {
 	return nil
 }
 
+// dropRetention leaves RetainStacksOnAccountRemoval out of a definition whose auto-deployment is off.
+// AWS takes that member only while it is on, and yet reads it back.
+func (p *plan) dropRetention() error {
+	path := pointer{autoDeployment, retainStacks}
+	if at(p.wanted, pointer{autoDeployment, "Enabled"}).Text != "false" || !exists(p.wanted, path) || !p.redefines() {
+		return nil
+	}
+	if at(p.wanted, path).Text == "true" && at(p.state, path).Text != "true" {
+		return invalidPatch("%s.%s: can be true only while Enabled is", autoDeployment, retainStacks)
+	}
+	off := with(p.wanted.Get(autoDeployment), retainStacks, jsondoc.Value{Kind: jsondoc.Bool, Text: "false"})
+	p.record(patchOp{op: opRemove, path: path}, with(p.wanted, autoDeployment, off))
+	return nil
+}
+
 // pinned reports whether the patch works on a list's item by position.
 func (p *plan) pinned() bool {
 	return slices.ContainsFunc(p.ops, func(o patchOp) bool { return o.pin })
@@ -134,6 +150,9 @@ func (p *plan) pinned() bool {
 
 // document returns the patch to send, with or without the tests that pin positions.
 func (p *plan) document(pinned bool) (string, error) {
+	if err := p.checkSendable(); err != nil {
+		return "", err
+	}
 	ops := make([]patchOp, 0, len(p.ops))
 	for _, o := range p.ops {
 		property := o.path.property()

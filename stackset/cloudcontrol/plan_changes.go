@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 
 	"github.com/awsteady/awsteady"
 	"github.com/awsteady/awsteady/internal/change"
@@ -128,19 +127,4 @@ func (p *plan) secrets() []string {
 		secrets = slices.AppendSeq(secrets, maps.Values(parameterValues(group.Get("ParameterOverrides"))))
 	}
 	return secrets
-}
-
-// allWarnings returns the plan's warnings, with what Cloud Control will not tell about it.
-func (p *plan) allWarnings() []string {
-	warnings := slices.Clone(p.warnings)
-	if p.sets(instanceGroups) && len(p.wanted.Get(parameters).Children) > 0 {
-		warnings = append(warnings, "instances that "+instanceGroups+" names may lose the overrides that it does not give; package stackset keeps them")
-	}
-	given := p.wanted.Get(preferences)
-	for _, name := range [...]string{"FailureToleranceCount", "FailureTolerancePercentage"} {
-		if n, _ := strconv.ParseFloat(given.Get(name).Text, 64); n > 0 {
-			warnings = append(warnings, "Cloud Control reports success even if instances fail within "+name+"; stackset.ListStackInstances shows them")
-		}
-	}
-	return warnings
 }

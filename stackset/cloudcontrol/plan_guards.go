@@ -1,7 +1,6 @@
 package cloudcontrol
 
 import (
-	"slices"
 	"unicode/utf8"
 
 	"github.com/awsteady/awsteady/internal/jsondoc"
@@ -61,24 +60,10 @@ func (p *plan) checkSendable() error {
 		return invalidPatch("Cloud Control resends the set's template, and its %d characters are over the limit of %d for %s; add %s to the patch, or use stackset.UpdateStackSet",
 			length, setinput.MaxBodyBytes, templateBody, templateURL)
 	}
-	if key, ok := maskedKey(p.wanted.Get(parameters)); ok && slices.ContainsFunc(p.touched, p.redefines) {
+	if key, ok := maskedKey(p.wanted.Get(parameters)); ok && p.redefines() {
 		return invalidPatch("Cloud Control would store %s over the NoEcho parameter %s; give its value in the patch, or use stackset.UpdateStackSet, which keeps it", setinput.Masked, key)
 	}
 	return nil
-}
-
-// differs reports whether the patch changes a property. One that is write-only cannot be compared.
-func (p *plan) differs(property string) bool {
-	if slices.Contains(writeOnly, property) {
-		return p.sets(property)
-	}
-	return p.touches(property) && !same(p.state.Get(property), p.wanted.Get(property))
-}
-
-// redefines reports whether the patch changes a property for which AWS may call
-// UpdateStackSet, which sends every parameter again.
-func (p *plan) redefines(property string) bool {
-	return p.differs(property) && !slices.Contains([]string{managedExecution, instanceGroups, preferences, callAs}, property)
 }
 
 // maskedKey returns, in quotes, the first key in a list of parameters whose value is the mask.

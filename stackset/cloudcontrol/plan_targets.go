@@ -67,8 +67,10 @@ func targetsProblem(targets jsondoc.Value, permissions string) string {
 	case !accounts && (filter == "INTERSECTION" || filter == "DIFFERENCE"):
 		// Leaving out an empty list here would widen the target to the whole OU.
 		return "the filter " + filter + " needs at least one account"
-	case accounts && units && filter == "":
-		return "has both OUs and accounts, so it needs an AccountFilterType"
+	case units && filter == "UNION":
+		return "AWS's handler refuses the filter UNION; give the OUs in one group, and the accounts with INTERSECTION in another"
+	case accounts && units && (filter == "" || filter == "NONE"):
+		return "has both OUs and accounts, so it needs an AccountFilterType of INTERSECTION or DIFFERENCE"
 	case !units && permissions == "SERVICE_MANAGED":
 		return "a service-managed set reaches accounts through OUs; give OrganizationalUnitIds, and INTERSECTION to name accounts"
 	case units && permissions == "SELF_MANAGED":

@@ -17,7 +17,8 @@ const (
 
 	plainModel = `{` + identity + `, "TemplateBody": "{}", "Description": "old", "AutoDeployment": {"Enabled": true},
 		"Tags": [{"Key": "team", "Value": "a"}, {"Key": "env", "Value": "b"}], "Parameters": [{"ParameterKey": "Size", "ParameterValue": "1"}]}`
-	maskedModel = `{` + identity + `, "TemplateBody": "{}", "Parameters": [{"ParameterKey": "Password", "ParameterValue": "****"}]}`
+	retainingModel = `{` + identity + `, "TemplateBody": "{}", "AutoDeployment": {"Enabled": true, "RetainStacksOnAccountRemoval": true}}`
+	maskedModel    = `{` + identity + `, "TemplateBody": "{}", "Parameters": [{"ParameterKey": "Password", "ParameterValue": "****"}]}`
 
 	removeBody = `{"op": "remove", "path": "/TemplateBody"}`
 	theOU      = `"OrganizationalUnitIds": ["ou-1abc-abcdefg1"]`
@@ -63,6 +64,9 @@ var repairs = map[string]struct{ model, patch, want string }{
 	"odd live state":            {`{` + identity + `, "TemplateBody": "{}", "Description": "", "Tags": [{"Key": "a", "Value": ""}]}`, patch(add("/Tags/-", `{"Key": "b", "Value": "c"}`)), ""},
 	"the secret given":          {maskedModel, patch(op("replace", "/Parameters/0/ParameterValue", `"hunter2"`), add("/Description", `"x"`)), ""},
 	"the secret is not written": {maskedModel, patch(add("/ManagedExecution", `{"Active": true}`), group(theOU)), ""},
+
+	"auto-deployment off": {retainingModel, patch(add("/AutoDeployment/Enabled", "false")),
+		patch(add("/AutoDeployment/Enabled", "false"), remove("/AutoDeployment/RetainStacksOnAccountRemoval"))},
 
 	"untidy targets": {plainModel,
 		patch(group(`"OrganizationalUnitIds": [" OU-1abc-abcdefg1,", "ou-1abc-abcdefg1"], "Accounts": ["0111-2222-3333"], "AccountFilterType": "DIFFERENCE"`)),
@@ -149,6 +153,9 @@ var refusals = map[string]string{
 	patch(group(`"OrganizationalUnitIds": ["o-abcdefghij"]`)): `OrganizationalUnitIds[0]: "o-abcdefghij": is not the ID of an OU`,
 
 	patch(group(theOU + `, "Accounts": [], "AccountFilterType": "INTERSECTION"`)):                                              "needs at least one account",
+	patch(group(theOU + `, "Accounts": ["111122223333"], "AccountFilterType": "NONE"`)):                                        "INTERSECTION or DIFFERENCE",
+	patch(group(theOU + `, "Accounts": ["111122223333"], "AccountFilterType": "UNION"`)):                                       "refuses the filter UNION",
+	patch(add("/AutoDeployment", `{"Enabled": false, "RetainStacksOnAccountRemoval": true}`)):                                  "only while Enabled is",
 	patch(group(theOU), add("/StackInstancesGroup/0/Regions", "[]")):                                                           "Regions: is empty",
 	patch(group(theOU), add("/StackInstancesGroup/0/ParameterOverrides", `[{"ParameterKey": "a", "ParameterValue": "****"}]`)): "would be stored as it is",
 }
@@ -166,7 +173,7 @@ func TestRepairPatchRefuses(t *testing.T) {
 }
 
 func TestRepairPatchRefusesABadModel(t *testing.T) {
-	for _, model := range []string{"", "null", "[]", "{", `{"ResourceDescription": {"Properties": "{}"}}`} {
+	for _, model := range []string{"", "null", "[]", "{", `{"ResourceDescription": {"Properties": "{}"}}`, `{"Name": "/a", "Tags": {}}`} {
 		_, err := cloudcontrol.RepairPatch(model, patch(addURL))
 		assert.ErrorContains(t, err, "invalid model: ", model)
 	}

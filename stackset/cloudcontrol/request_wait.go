@@ -47,16 +47,47 @@ func (c *call) waitForRequest(ctx context.Context, in *WaitForRequestInput) (*Re
 	if event != nil {
 		result.StackSetID = aws.ToString(event.Identifier)
 	}
+	if err == nil || errors.As(err, new(*RequestError)) {
+		c.concludeRequest(result, event)
+	}
 	return result, err
+}
+
+// concludeRequest closes the log's entry for a request whose outcome the caller has now been told.
+// The same patch after that is a new call, and no rerun.
+func (c *call) concludeRequest(result *Result, event *types.ProgressEvent) {
+	name, _, _ := strings.Cut(result.StackSetID, ":")
+	for _, write := range c.client.writes.Of(name) {
+		if known := write.Value().event; known != nil && aws.ToString(known.RequestToken) == result.RequestToken {
+			logEnd(write, event)
+			write.End()
+		}
+	}
 }
 
 func requestOperation(token, set string) waiter.Operation {
 	return waiter.Operation{Name: "patch", ID: token, Resource: set}
 }
 
-// wait polls a request to its end. accepted, if not nil, is AWS's answer to the request itself.
+type poll = request.Poll[*types.ProgressEvent]
+
+// poll reads a request's status once.
+func (c *call) poll(ctx context.Context, token string) (poll, error) {
+	in := &sdk.GetResourceRequestStatusInput{RequestToken: &token}
+	out, err := request.ReadOnce(ctx, c.Call, c.client.api.GetResourceRequestStatus, in)
+	if err != nil {
+		return poll{}, err
+	}
+	if out.ProgressEvent == nil {
+		return poll{}, retry.Mark(errors.New("GetResourceRequestStatus: the reply has no status"), retry.Transient)
+	}
+	event := *out.ProgressEvent
+	event.RequestToken = &token // The log finds the request by it, and AWS's model does not promise it.
+	return poll{Value: &event, Status: statusOf(&event, out.HooksProgressEvent)}, nil
+}
+
+// wait polls a request to its end. accepted, if it is not nil, is AWS's last word on it, which may spare the first poll.
 func (c *call) wait(ctx context.Context, token, set string, accepted *types.ProgressEvent) (*types.ProgressEvent, error) {
-	type poll = request.Poll[*types.ProgressEvent]
 	event, err := request.Wait(ctx, c.Call, requestOperation(token, set), func(ctx context.Context) (poll, error) {
 		if first := accepted; first != nil {
 			accepted = nil
@@ -64,14 +95,7 @@ func (c *call) wait(ctx context.Context, token, set string, accepted *types.Prog
 				return poll{Value: first, Status: status}, nil
 			}
 		}
-		out, err := request.ReadOnce(ctx, c.Call, c.client.api.GetResourceRequestStatus, &sdk.GetResourceRequestStatusInput{RequestToken: &token})
-		if err != nil {
-			return poll{}, err
-		}
-		if out.ProgressEvent == nil {
-			return poll{}, retry.Mark(errors.New("GetResourceRequestStatus: the reply has no status"), retry.Transient)
-		}
-		return poll{Value: out.ProgressEvent, Status: statusOf(out.ProgressEvent, out.HooksProgressEvent)}, nil
+		return c.poll(ctx, token)
 	})
 	var failed *waiter.FailedError
 	if errors.As(err, &failed) {

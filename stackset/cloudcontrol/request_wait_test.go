@@ -184,27 +184,6 @@ func TestRepliesThatAWSHasGiven(t *testing.T) {
 	})
 }
 
-func TestATokenJoinsItsRequestThoughTheRepairDiffers(t *testing.T) {
-	for _, earlier := range []int{0, 1} {
-		synctest.Test(t, func(t *testing.T) {
-			w := newFixture(stacksettest.Options{})
-			for range earlier {
-				_, err := w.patch(t, newDescription)
-				require.NoError(t, err)
-			}
-			// The second time there is no tag list to remove.
-			in := &input{Identifier: setName, Patch: patch(add("/TemplateURL", `"`+newURL+`"`), remove("/Tags")), IdempotencyToken: "build 1"}
-			for range 2 {
-				_, err := w.client.PatchStackSet(t.Context(), in)
-				require.NoError(t, err)
-			}
-			updates := w.Calls().To("UpdateResource")
-			require.NotEqual(t, updates[earlier].Body, updates[earlier+1].Body)
-			assert.Len(t, w.Operations(setName), earlier+1)
-		})
-	}
-}
-
 func TestARerunAfterAHandlerLostSightOfItsOperationIsNoSuccess(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		w := newFixture(stacksettest.Options{})
@@ -213,7 +192,7 @@ func TestARerunAfterAHandlerLostSightOfItsOperationIsNoSuccess(t *testing.T) {
 		require.Error(t, err)
 		lost := strings.NewReplacer("NotStabilized", "ServiceInternalError", "Stack set operation", "Something")
 		w.Inject(awstest.Fault{Operation: "ListResourceRequests", Effect: awstest.Rewrite, Rewrite: lost.Replace})
-		_, err = w.patch(t, newDescription)
+		_, err = cloudcontrol.New(w.api).PatchStackSet(t.Context(), &input{Identifier: setName, Patch: newDescription})
 		assert.ErrorContains(t, err, "the last request failed")
 	})
 }

@@ -13,23 +13,26 @@ import (
 
 // The properties that have rules of their own.
 const (
-	stackSetID       = "StackSetId"
-	stackSetName     = "StackSetName"
-	permissionModel  = "PermissionModel"
-	templateBody     = "TemplateBody"
-	templateURL      = "TemplateURL"
-	parameters       = "Parameters"
-	tags             = "Tags"
-	capabilities     = "Capabilities"
-	description      = "Description"
-	autoDeployment   = "AutoDeployment"
-	managedExecution = "ManagedExecution"
-	preferences      = "OperationPreferences"
-	instanceGroups   = "StackInstancesGroup"
-	callAs           = "CallAs"
+	stackSetID         = "StackSetId"
+	stackSetName       = "StackSetName"
+	permissionModel    = "PermissionModel"
+	templateBody       = "TemplateBody"
+	templateURL        = "TemplateURL"
+	parameters         = "Parameters"
+	tags               = "Tags"
+	capabilities       = "Capabilities"
+	description        = "Description"
+	autoDeployment     = "AutoDeployment"
+	managedExecution   = "ManagedExecution"
+	preferences        = "OperationPreferences"
+	instanceGroups     = "StackInstancesGroup"
+	callAs             = "CallAs"
+	administrationRole = "AdministrationRoleARN"
+	executionRole      = "ExecutionRoleName"
 
 	parameterKey   = "ParameterKey"
 	parameterValue = "ParameterValue"
+	retainStacks   = "RetainStacksOnAccountRemoval"
 )
 
 var (
@@ -71,20 +74,20 @@ var (
 	tag           = objectShape(map[string]shape{"Key": {kind: jsondoc.String, min: 1, max: 128, reserved: "aws:"}, "Value": textShape(1, 256)}, "Key", "Value")
 
 	stackSet = objectShape(map[string]shape{
-		stackSetID:              anyText,
-		stackSetName:            anyText,
-		permissionModel:         anyText,
-		"AdministrationRoleARN": textShape(20, 2048),
-		"ExecutionRoleName":     textShape(1, 64),
-		description:             textShape(1, 1024),
-		templateBody:            textShape(1, 0),
-		templateURL:             textShape(1, 5120),
-		callAs:                  wordShape("SELF", "DELEGATED_ADMIN"),
-		capabilities:            listShape(wordShape("CAPABILITY_IAM", "CAPABILITY_NAMED_IAM", "CAPABILITY_AUTO_EXPAND")),
-		parameters:              parameterList,
-		tags:                    {kind: jsondoc.Array, items: &tag, max: 50},
-		autoDeployment:          objectShape(map[string]shape{"Enabled": flag, "RetainStacksOnAccountRemoval": flag, "DependsOn": listShape(anyText)}),
-		managedExecution:        objectShape(map[string]shape{"Active": flag}),
+		stackSetID:         anyText,
+		stackSetName:       anyText,
+		permissionModel:    anyText,
+		administrationRole: textShape(20, 2048),
+		executionRole:      textShape(1, 64),
+		description:        textShape(1, 1024),
+		templateBody:       textShape(1, 0),
+		templateURL:        textShape(1, 5120),
+		callAs:             wordShape("SELF", "DELEGATED_ADMIN"),
+		capabilities:       listShape(wordShape("CAPABILITY_IAM", "CAPABILITY_NAMED_IAM", "CAPABILITY_AUTO_EXPAND")),
+		parameters:         parameterList,
+		tags:               {kind: jsondoc.Array, items: &tag, max: 50},
+		autoDeployment:     objectShape(map[string]shape{"Enabled": flag, retainStacks: flag, "DependsOn": listShape(anyText)}),
+		managedExecution:   objectShape(map[string]shape{"Active": flag}),
 		preferences: objectShape(map[string]shape{
 			"FailureToleranceCount":      numberShape(0, 0),
 			"FailureTolerancePercentage": numberShape(0, 100),
