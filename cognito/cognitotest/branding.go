@@ -69,7 +69,8 @@ func (f *Fake) createStyle(in object) (object, error) {
 	}
 	k := styles.keyIn(in)
 	if f.latest(k) != nil {
-		return nil, wire.Errorf("ManagedLoginBrandingExistsException", "A ManagedLoginBranding already exists for client %s", k.id)
+		return nil, wire.Errorf("ManagedLoginBrandingExistsException",
+			"A ManagedLoginBranding already exists for client %s", k.id)
 	}
 	if !flag(in, providedValues) && !has(in, "Settings") {
 		return nil, errSettingsOrFlag
@@ -128,7 +129,11 @@ func checkStyle(request object) error {
 	const maxAssets, maxAssetBytes, maxRequestBytes = 40, 1_000_000, 2 << 20
 	switch {
 	case has(request, "Settings") && unseal(request) == nil:
-		return &wire.Error{Status: http.StatusInternalServerError, Code: "InternalErrorException", Message: "Internal server error."}
+		return &wire.Error{
+			Status:  http.StatusInternalServerError,
+			Code:    "InternalErrorException",
+			Message: "Internal server error.",
+		}
 	case has(request, "Settings") && flag(request, providedValues):
 		return errSettingsOrFlag
 	}

@@ -39,18 +39,23 @@ var clientDefaults = object{
 
 func (f *Fake) nextClient(old, client object) (object, error) {
 	analytics := child(client, "AnalyticsConfiguration")
-	if analytics != nil && has(analytics, "ApplicationArn") == (has(analytics, "ApplicationId") || has(analytics, "RoleArn") || has(analytics, "ExternalId")) {
-		return nil, refuse("Invalid analytics configuration given, either <application arn> or <application id, role arn, external id> are valid")
+	byID := len(pick(analytics, "ApplicationId", "RoleArn", "ExternalId")) > 0
+	if analytics != nil && has(analytics, "ApplicationArn") == byID {
+		return nil, refuse("Invalid analytics configuration given, " +
+			"either <application arn> or <application id, role arn, external id> are valid")
 	}
 	if has(analytics, "ApplicationArn") {
-		analytics["RoleArn"] = "arn:aws:iam::123456789012:role/aws-service-role/cognito-idp.amazonaws.com/AWSServiceRoleForAmazonCognitoIdp"
+		analytics["RoleArn"] = "arn:aws:iam::" + accountID +
+			":role/aws-service-role/cognito-idp.amazonaws.com/AWSServiceRoleForAmazonCognitoIdp"
 	}
 	delete(client, "PublishSecretsInAWSSecretsManager")
 	inherit(client, old, "ClientName", "ClientSecret", "ClientSecretArn", "ClientType")
 	if !f.options.ResetEverything {
-		inherit(client, old, "AccessTokenValidity", "IdTokenValidity", "RefreshTokenValidity", "EnableTokenRevocation", "AuthSessionValidity", "RefreshTokenRotation")
+		inherit(client, old, "AccessTokenValidity", "IdTokenValidity", "RefreshTokenValidity",
+			"EnableTokenRevocation", "AuthSessionValidity", "RefreshTokenRotation")
 		if f.options.Contrary {
-			inherit(client, old, "PreventUserExistenceErrors", "TokenValidityUnits", "EnablePropagateAdditionalUserContextData", "AnalyticsConfiguration")
+			inherit(client, old, "PreventUserExistenceErrors", "TokenValidityUnits",
+				"EnablePropagateAdditionalUserContextData", "AnalyticsConfiguration")
 		}
 	}
 	f.fillClient(old, client)
@@ -83,7 +88,8 @@ func (f *Fake) fillClient(old, client object) {
 }
 
 func (f *Fake) checkClient(client object) error {
-	flows, modern := texts(client, "ExplicitAuthFlows"), 0
+	flows := texts(client, "ExplicitAuthFlows")
+	modern := 0
 	for _, flow := range flows {
 		if strings.HasPrefix(flow, "ALLOW_") {
 			modern++
@@ -97,12 +103,18 @@ func (f *Fake) checkClient(client object) error {
 				len(texts(client, "AllowedOAuthScopes")) > 50,
 			"A client can have 100 callback URLs, 100 logout URLs and 50 scopes.",
 		},
-		refusal{modern > 0 && modern < len(flows), "Auth flow name with prefix 'ALLOW' cannot be used with legacy auth flow names."},
+		refusal{
+			modern > 0 && modern < len(flows),
+			"Auth flow name with prefix 'ALLOW' cannot be used with legacy auth flow names.",
+		},
 		refusal{
 			rotates(client) && slices.Contains(flows, "ALLOW_REFRESH_TOKEN_AUTH"),
 			"ALLOW_REFRESH_TOKEN_AUTH is not a permitted ExplicitAuthFlow when refresh token rotation is enabled.",
 		},
-		refusal{has(client, "AuthSessionValidity") && (session < 3 || session > 15), "Invalid range for AuthSessionValidity."},
+		refusal{
+			has(client, "AuthSessionValidity") && (session < 3 || session > 15),
+			"Invalid range for AuthSessionValidity.",
+		},
 		refusal{
 			flag(client, "EnablePropagateAdditionalUserContextData") && len(f.secretIDs(client, f.latest)) == 0,
 			"Client Secret is required to set EnablePropagateAdditionalUserContextData as true",
@@ -111,13 +123,21 @@ func (f *Fake) checkClient(client object) error {
 }
 
 func (f *Fake) checkOAuth(client object) error {
-	flows, callbacks, redirect := texts(client, "AllowedOAuthFlows"), texts(client, "CallbackURLs"), text(client, "DefaultRedirectURI")
-	browser, machine := slices.Contains(flows, "code") || slices.Contains(flows, "implicit"), slices.Contains(flows, "client_credentials")
+	flows := texts(client, "AllowedOAuthFlows")
+	callbacks := texts(client, "CallbackURLs")
+	redirect := text(client, "DefaultRedirectURI")
+	browser := slices.Contains(flows, "code") || slices.Contains(flows, "implicit")
+	machine := slices.Contains(flows, "client_credentials")
+	loopback := []string{"localhost", "127.0.0.1", "::1"}
 	if browser && len(callbacks) == 0 {
-		return wire.Errorf("InvalidOAuthFlowException", "CallbackUrls can not be empty when code flow or implicit flow is selected")
+		return wire.Errorf(
+			"InvalidOAuthFlowException",
+			"CallbackUrls can not be empty when code flow or implicit flow is selected",
+		)
 	}
 	for _, raw := range slices.Concat(callbacks, texts(client, "LogoutURLs")) {
-		if parsed, err := url.Parse(raw); err == nil && parsed.Scheme == "http" && !slices.Contains([]string{"localhost", "127.0.0.1", "::1"}, parsed.Hostname()) {
+		parsed, err := url.Parse(raw)
+		if err == nil && parsed.Scheme == "http" && !slices.Contains(loopback, parsed.Hostname()) {
 			return refuse("%s cannot use the HTTP protocol.", raw)
 		}
 	}
@@ -127,24 +147,37 @@ func (f *Fake) checkOAuth(client object) error {
 			"AllowedOAuthFlows and AllowedOAuthScopes are required if user pool client is allowed to use OAuth flows.",
 		},
 		refusal{machine && browser, "client_credentials flow can not be selected along with code flow or implicit flow."},
-		refusal{machine && len(f.secretIDs(client, f.latest)) == 0, "client_credentials flow can not be selected if client does not have a client secret."},
-		refusal{has(client, "DefaultRedirectURI") && !slices.Contains(callbacks, redirect), "The default redirect URI " + redirect + " is not in the callback URIs list."},
+		refusal{
+			machine && len(f.secretIDs(client, f.latest)) == 0,
+			"client_credentials flow can not be selected if client does not have a client secret.",
+		},
+		refusal{
+			has(client, "DefaultRedirectURI") && !slices.Contains(callbacks, redirect),
+			"The default redirect URI " + redirect + " is not in the callback URIs list.",
+		},
 	)
 }
 
 func checkValidity(client object) error {
 	const minute, hour, day = 60.0, 3600.0, 86400.0
+	secondsIn := map[string]float64{"seconds": 1, "minutes": minute, "hours": hour, "days": day}
 	seconds := func(token, defaultUnit string) float64 {
 		if !has(client, token+"Validity") {
 			return hour
 		}
 		unit := cmp.Or(text(client, "TokenValidityUnits."+token), defaultUnit)
-		return number(client, token+"Validity") * map[string]float64{"seconds": 1, "minutes": minute, "hours": hour, "days": day}[unit]
+		return number(client, token+"Validity") * secondsIn[unit]
 	}
 	access, id, refresh := seconds("AccessToken", "hours"), seconds("IdToken", "hours"), seconds("RefreshToken", "days")
 	return firstRefusal(
-		refusal{min(access, id) < 5*minute || max(access, id) > day || refresh < hour || refresh > 3650*day, "Invalid range for token validity."},
-		refusal{max(access, id) > refresh, "Access and Id Token expiration times must be less than or equal to refresh token expiration times."},
+		refusal{
+			min(access, id) < 5*minute || max(access, id) > day || refresh < hour || refresh > 3650*day,
+			"Invalid range for token validity.",
+		},
+		refusal{
+			max(access, id) > refresh,
+			"Access and Id Token expiration times must be less than or equal to refresh token expiration times.",
+		},
 	)
 }
 

@@ -33,7 +33,11 @@ func (f *Fake) listSecrets(in object) (object, error) {
 	for _, id := range f.secretIDs(client, f.visible) {
 		rows = append(rows, object{"ClientSecretId": id})
 	}
-	return object{"ClientSecrets": rows}, firstRefusal(refusal{f.options.Contrary && len(rows) == 0, "The client has no secret."})
+	return object{
+			"ClientSecrets": rows,
+		}, firstRefusal(
+			refusal{f.options.Contrary && len(rows) == 0, "The client has no secret."},
+		)
 }
 
 func (f *Fake) addSecret(in object) (object, error) {

@@ -109,7 +109,10 @@ func (f *Fake) createDomain(in object) (object, error) {
 			"The domain name contains an invalid character. Domain names can only contain lower-case letters, numbers, " +
 				"and hyphens.",
 		},
-		refusal{!custom && reservedWord.MatchString(name), "Domain cannot contain reserved word: " + reservedWord.FindString(name)},
+		refusal{
+			!custom && reservedWord.MatchString(name),
+			"Domain cannot contain reserved word: " + reservedWord.FindString(name),
+		},
 		refusal{custom && sortOf(name) != customDomain, "Custom domain is not a valid subdomain."},
 		refusal{f.domain(name, f.latest) != nil, "Domain already exists."}, // AWS says this to the domain's own pool too.
 		refusal{

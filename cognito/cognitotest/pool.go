@@ -162,7 +162,10 @@ func (f *Fake) checkPoolRequest(in object) error {
 			has(in, preToken) && has(in, preTokenARN) && text(in, preToken) != text(in, preTokenARN),
 			"Cannot use PreTokenGenerationLambda and PreTokenGeneration with different Lambda function ARN's",
 		},
-		refusal{has(in, "SmsConfiguration.SnsCallerArn") && has(in, "SmsConfiguration.EumsSms"), "SnsCallerArn and EumsSms cannot be used together."},
+		refusal{
+			has(in, "SmsConfiguration.SnsCallerArn") && has(in, "SmsConfiguration.EumsSms"),
+			"SnsCallerArn and EumsSms cannot be used together.",
+		},
 		refusal{f.options.Contrary && sendsDefaultLevel, "A default ACR name cannot be set."},
 		refusal{f.options.Contrary && sendsReservedTag, "Tag keys that start with aws: are reserved."},
 	)
@@ -268,16 +271,19 @@ func (f *Fake) checkAboveLite(poolID, feature string, turnedOn bool) error {
 }
 
 func (f *Fake) checkPool(pool object) error {
-	verified, link := texts(pool, "AutoVerifiedAttributes"), text(pool, "VerificationMessageTemplate.EmailMessageByLink")
+	verified := texts(pool, "AutoVerifiedAttributes")
+	verifiedFirst := texts(pool, "UserAttributeUpdateSettings.AttributesRequireVerificationBeforeUpdate")
+	link := text(pool, "VerificationMessageTemplate.EmailMessageByLink")
+	config := f.latest(key{kind: mfaSettings, poolID: text(pool, "Id")})
 	unverified := func(attribute string) bool { return !slices.Contains(verified, attribute) }
 	return firstRefusal(
 		refusal{
-			slices.ContainsFunc(texts(pool, "UserAttributeUpdateSettings.AttributesRequireVerificationBeforeUpdate"), unverified),
+			slices.ContainsFunc(verifiedFirst, unverified),
 			"All attributes in AttributesRequireVerificationBeforeUpdate must exist in AutoVerifiedAttributes",
 		},
 		refusal{!unverified("phone_number") && !has(pool, "SmsConfiguration"), needsSMS},
 		refusal{
-			text(pool, "MfaConfiguration") != "OFF" && !has(pool, "SmsConfiguration") && !hasFactor(f.latest(key{kind: mfaSettings, poolID: text(pool, "Id")})),
+			text(pool, "MfaConfiguration") != "OFF" && !has(pool, "SmsConfiguration") && !hasFactor(config),
 			"SMS configuration and Auto verification for phone_number are required when MFA is required/optional",
 		},
 		refusal{link != "" && !strings.Contains(link, "{##"), "The message is invalid."},

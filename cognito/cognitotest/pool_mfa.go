@@ -104,7 +104,10 @@ func (f *Fake) setMFA(in object) (object, error) {
 			mode == "OFF" && (has(in, smsFactor) || has(in, totpFactor) || has(in, emailFactor)),
 			"Invalid MFA configuration given, can't turn off MFA and configure an MFA together.",
 		},
-		refusal{mode != "OFF" && !hasFactor(in), "Invalid MFA Configuration given. SMS MFA, Email MFA, or Software Token MFA must be enabled."},
+		refusal{
+			mode != "OFF" && !hasFactor(in),
+			"Invalid MFA Configuration given. SMS MFA, Email MFA, or Software Token MFA must be enabled.",
+		},
 		refusal{has(in, smsFactor) && !has(in, smsFactor+".SmsConfiguration") && !has(pool, "SmsConfiguration"), needsSMS},
 		refusal{
 			has(in, emailFactor) && text(pool, "EmailConfiguration.EmailSendingAccount") != "DEVELOPER",

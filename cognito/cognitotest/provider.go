@@ -23,16 +23,20 @@ var (
 	providerTypes = map[string]providerType{
 		"SAML": {derived: object{
 			"ActiveEncryptionCertificate": "example certificate",
-			"SLORedirectBindingURI":       "https://idp.example.com/logout", "SSORedirectBindingURI": "https://idp.example.com/login",
+			"SLORedirectBindingURI":       "https://idp.example.com/logout",
+			"SSORedirectBindingURI":       "https://idp.example.com/login",
 		}},
 		"OIDC": {
 			required: []string{"client_id", "authorize_scopes", "oidc_issuer", "attributes_request_method"}, username: "sub",
 			missing: "client_id, authorize_scopes, oidc_issuer and attributes_request_method are all required idp details",
 		},
 		"Google": {required: socialKeys, missing: missingSocial, username: "sub", derived: object{
-			"attributes_url": "https://people.googleapis.com/v1/people/me?personFields=", "attributes_url_add_attributes": "true",
-			"authorize_url": "https://accounts.google.com/o/oauth2/v2/auth", "oidc_issuer": "https://accounts.google.com",
-			"token_request_method": "POST", "token_url": "https://www.googleapis.com/oauth2/v4/token",
+			"attributes_url":                "https://people.googleapis.com/v1/people/me?personFields=",
+			"attributes_url_add_attributes": "true",
+			"authorize_url":                 "https://accounts.google.com/o/oauth2/v2/auth",
+			"oidc_issuer":                   "https://accounts.google.com",
+			"token_request_method":          "POST",
+			"token_url":                     "https://www.googleapis.com/oauth2/v4/token",
 		}},
 		"Facebook": {required: socialKeys, missing: missingSocial, username: "id", derived: object{
 			"attributes_url": "https://graph.facebook.com/v17.0/me?fields=", "attributes_url_add_attributes": "true",
@@ -40,15 +44,21 @@ var (
 			"token_url": "https://graph.facebook.com/v17.0/oauth/access_token",
 		}},
 		"LoginWithAmazon": {required: socialKeys, missing: missingSocial, username: "user_id", derived: object{
-			"attributes_url": "https://api.amazon.com/user/profile", "attributes_url_add_attributes": "false",
-			"authorize_url": "https://www.amazon.com/ap/oa", "token_request_method": "POST", "token_url": "https://api.amazon.com/auth/o2/token",
+			"attributes_url":                "https://api.amazon.com/user/profile",
+			"attributes_url_add_attributes": "false",
+			"authorize_url":                 "https://www.amazon.com/ap/oa",
+			"token_request_method":          "POST",
+			"token_url":                     "https://api.amazon.com/auth/o2/token",
 		}},
 		"SignInWithApple": {
 			required: []string{"client_id", "private_key", "team_id", "key_id"}, username: "sub",
 			missing: "clientId, privateKey, teamId, and keyId are all required idp details.",
 			derived: object{
-				"attributes_url_add_attributes": "false", "authorize_url": "https://appleid.apple.com/auth/authorize",
-				"oidc_issuer": "https://appleid.apple.com", "token_request_method": "POST", "token_url": "https://appleid.apple.com/auth/token",
+				"attributes_url_add_attributes": "false",
+				"authorize_url":                 "https://appleid.apple.com/auth/authorize",
+				"oidc_issuer":                   "https://appleid.apple.com",
+				"token_request_method":          "POST",
+				"token_url":                     "https://appleid.apple.com/auth/token",
 			},
 		},
 	}

@@ -121,7 +121,10 @@ func (f *Fake) seedDependencies(poolID string, client object) {
 			server := object{"UserPoolId": poolID, "Identifier": k.id}
 			inherit(server, f.latest(k), "Name", "Scopes")
 			fill(server, object{"Name": "example"})
-			server["Scopes"] = append(typed[[]any](server, "Scopes"), object{"ScopeName": scope[slash+1:], "ScopeDescription": "example"})
+			server["Scopes"] = append(
+				typed[[]any](server, "Scopes"),
+				object{"ScopeName": scope[slash+1:], "ScopeDescription": "example"},
+			)
 			f.seed(k, server)
 		}
 	}

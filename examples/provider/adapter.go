@@ -55,7 +55,10 @@ func (a *adapter[M, P]) Metadata(_ context.Context, req resource.MetadataRequest
 
 func (a *adapter[M, P]) Schema(ctx context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
 	attributes := P(new(M)).attributes()
-	attributes["id"] = schema.StringAttribute{Computed: true, PlanModifiers: []planmodifier.String{stringplanmodifier.UseStateForUnknown()}}
+	attributes["id"] = schema.StringAttribute{
+		Computed:      true,
+		PlanModifiers: []planmodifier.String{stringplanmodifier.UseStateForUnknown()},
+	}
 	resp.Schema = schema.Schema{Attributes: attributes, Blocks: map[string]schema.Block{"timeouts": timeouts.BlockAll(ctx)}}
 }
 
@@ -115,7 +118,11 @@ func (a *adapter[M, P]) Delete(ctx context.Context, req resource.DeleteRequest, 
 	})
 }
 
-func (a *adapter[M, P]) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
+func (a *adapter[M, P]) ImportState(
+	ctx context.Context,
+	req resource.ImportStateRequest,
+	resp *resource.ImportStateResponse,
+) {
 	state := P(new(M))
 	state.common().ID = types.StringValue(req.ID)
 	// The empty state gives the null timeouts their type.
@@ -130,8 +137,10 @@ func (a *adapter[M, P]) ImportState(ctx context.Context, req resource.ImportStat
 // run does one step within the resource's timeout, and reports whether it succeeded.
 // With no timeout, the library's own defaults apply.
 func run(
-	ctx context.Context, diags *diag.Diagnostics,
-	timeout func(context.Context, time.Duration) (time.Duration, diag.Diagnostics), step func(context.Context) ([]string, error),
+	ctx context.Context,
+	diags *diag.Diagnostics,
+	timeout func(context.Context, time.Duration) (time.Duration, diag.Diagnostics),
+	step func(context.Context) ([]string, error),
 ) bool {
 	limit, found := timeout(ctx, 0)
 	if diags.Append(found...); diags.HasError() {

@@ -57,7 +57,9 @@ func (m *clientSettings) edit(in *sdk.UpdateUserPoolClientInput) error {
 }
 
 func (m *clientSettings) apply(ctx context.Context, c *clients, _ *clientSettings) ([]string, error) {
-	result, err := c.cognito.UpdateClient(ctx, &cognito.UpdateClientInput{UserPoolID: m.UserPoolID, ClientID: m.ClientID, Edit: m.edit})
+	result, err := c.cognito.UpdateClient(ctx, &cognito.UpdateClientInput{
+		UserPoolID: m.UserPoolID, ClientID: m.ClientID, Edit: m.edit,
+	})
 	if result == nil {
 		return nil, err
 	}

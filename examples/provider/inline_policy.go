@@ -17,7 +17,9 @@ type inlinePolicy struct {
 }
 
 func (*inlinePolicy) attributes() map[string]schema.Attribute {
-	return setPartAttributes("policy", schema.StringAttribute{Required: true, Validators: []validator.String{policyValidator{}}})
+	return setPartAttributes("policy", schema.StringAttribute{
+		Required: true, Validators: []validator.String{policyValidator{}},
+	})
 }
 
 func (m *inlinePolicy) id() string { return m.PermissionSetARN }
@@ -28,11 +30,15 @@ func (m *inlinePolicy) parseID(id string) error { //nolint:unparam // The model 
 }
 
 func (m *inlinePolicy) apply(ctx context.Context, c *clients, _ *inlinePolicy) ([]string, error) {
-	return setWarnings(c.ssoadmin.PutInlinePolicyAndProvision(ctx, &ssoadmin.PutInlinePolicyInput{PermissionSetARN: m.PermissionSetARN, Policy: m.Policy}))
+	return setWarnings(c.ssoadmin.PutInlinePolicyAndProvision(ctx, &ssoadmin.PutInlinePolicyInput{
+		PermissionSetARN: m.PermissionSetARN, Policy: m.Policy,
+	}))
 }
 
 func (m *inlinePolicy) read(ctx context.Context, c *clients) error {
-	live, err := c.ssoadmin.GetPermissionSet(ctx, &ssoadmin.GetPermissionSetInput{PermissionSetARN: m.PermissionSetARN, Parts: ssoadmin.PartInlinePolicy})
+	live, err := c.ssoadmin.GetPermissionSet(ctx, &ssoadmin.GetPermissionSetInput{
+		PermissionSetARN: m.PermissionSetARN, Parts: ssoadmin.PartInlinePolicy,
+	})
 	if err != nil {
 		return err
 	}

@@ -14,7 +14,8 @@ const address = "example.com/awsteady/awsteady"
 
 func main() {
 	newProvider := func() provider.Provider { return awsteadyProvider{} }
-	if err := providerserver.Serve(context.Background(), newProvider, providerserver.ServeOpts{Address: address}); err != nil {
+	err := providerserver.Serve(context.Background(), newProvider, providerserver.ServeOpts{Address: address})
+	if err != nil {
 		log.Fatal(err)
 	}
 }

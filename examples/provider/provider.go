@@ -37,7 +37,11 @@ func (awsteadyProvider) Configure(ctx context.Context, _ provider.ConfigureReque
 		resp.Diagnostics.AddError("Cannot load the AWS configuration", err.Error())
 		return
 	}
-	resp.ResourceData = &clients{ssoadmin: ssoadmin.NewFromConfig(cfg), stackset: stackset.NewFromConfig(cfg), cognito: cognito.NewFromConfig(cfg)}
+	resp.ResourceData = &clients{
+		ssoadmin: ssoadmin.NewFromConfig(cfg),
+		stackset: stackset.NewFromConfig(cfg),
+		cognito:  cognito.NewFromConfig(cfg),
+	}
 }
 
 func (awsteadyProvider) Resources(context.Context) []func() resource.Resource {

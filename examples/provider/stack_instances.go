@@ -40,10 +40,18 @@ func (*stackInstances) attributes() map[string]schema.Attribute {
 			ElementType: types.StringType, Required: true, Description: "Accounts, or OUs and roots.",
 			PlanModifiers: []planmodifier.Set{setplanmodifier.RequiresReplace()},
 		},
-		"call_as":             schema.StringAttribute{Optional: true},
-		"parameter_overrides": schema.MapAttribute{ElementType: types.StringType, Optional: true, Sensitive: true, Description: "The whole list. If it is null, overrides are left alone."},
-		"retain_stacks":       schema.BoolAttribute{Required: true, Description: "Whether a destroy leaves the stacks in their accounts."},
-		"current":             plannedTrue("Whether every instance exists and is up to date."),
+		"call_as": schema.StringAttribute{Optional: true},
+		"parameter_overrides": schema.MapAttribute{
+			ElementType: types.StringType,
+			Optional:    true,
+			Sensitive:   true,
+			Description: "The whole list. If it is null, overrides are left alone.",
+		},
+		"retain_stacks": schema.BoolAttribute{
+			Required:    true,
+			Description: "Whether a destroy leaves the stacks in their accounts.",
+		},
+		"current": plannedTrue("Whether every instance exists and is up to date."),
 		"operation_preferences": schema.SingleNestedAttribute{Optional: true, Attributes: map[string]schema.Attribute{
 			"failure_tolerance_percentage": schema.Int32Attribute{Optional: true},
 			"max_concurrent_percentage":    schema.Int32Attribute{Optional: true},

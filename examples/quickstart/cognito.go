@@ -43,10 +43,11 @@ func providersWithLibrary(ctx context.Context) (string, error) {
 	}
 	client := cognito.NewFromConfig(fake.Config())
 	setProviders := func(providers ...string) (*cognito.Result, error) {
-		return client.UpdateClient(ctx, &cognito.UpdateClientInput{UserPoolID: poolID, ClientID: clientID, Edit: func(in *sdk.UpdateUserPoolClientInput) error {
+		edit := func(in *sdk.UpdateUserPoolClientInput) error {
 			in.SupportedIdentityProviders = providers
 			return nil
-		}})
+		}
+		return client.UpdateClient(ctx, &cognito.UpdateClientInput{UserPoolID: poolID, ClientID: clientID, Edit: edit})
 	}
 	if _, err := setProviders(reordered...); err != nil {
 		return "", err
@@ -64,5 +65,8 @@ func providersWithLibrary(ctx context.Context) (string, error) {
 	if got := fake.Client(poolID, clientID); !reflect.DeepEqual(want, got) || len(result.Changes) != 1 {
 		return "", unexpected("one change", got)
 	}
-	return fmt.Sprintf("Order is no change, so nothing is sent.\nA real change moves nothing else: %s", result.Changes[0]), nil
+	return fmt.Sprintf(
+		"Order is no change, so nothing is sent.\nA real change moves nothing else: %s",
+		result.Changes[0],
+	), nil
 }

@@ -40,7 +40,13 @@ func newBusyIdentityCenter() (*ssoadmintest.Fake, []string) {
 	const attach = "AttachManagedPolicyToPermissionSet"
 	fake, arns := newIdentityCenter(45)
 	fake.Inject(
-		awstest.Fault{Operation: attach, Skip: 10, Times: 3, Code: "ConflictException", Message: "There is a conflicting operation in process."},
+		awstest.Fault{
+			Operation: attach,
+			Skip:      10,
+			Times:     3,
+			Code:      "ConflictException",
+			Message:   "There is a conflicting operation in process.",
+		},
 		awstest.Fault{Operation: attach, Skip: 20, Code: "ThrottlingException", Message: "Rate exceeded"},
 		awstest.Fault{Operation: attach, Skip: 30, Message: "An unknown error occurred"},
 	)

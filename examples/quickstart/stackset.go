@@ -33,7 +33,9 @@ func newOrganisation() *stacksettest.Fake {
 	fake := stacksettest.New(func(o *stacksettest.Options) { o.Instant = true })
 	fake.AddOU("r-ab12", "")
 	fake.AddOU(ou, "r-ab12", member)
-	fake.AddStackSet(stacksettest.StackSet{Name: setName, ServiceManaged: true, TemplateBody: oldTemplate, TemplateURL: templateURL})
+	fake.AddStackSet(stacksettest.StackSet{
+		Name: setName, ServiceManaged: true, TemplateBody: oldTemplate, TemplateURL: templateURL,
+	})
 	fake.AddTemplate(templateURL, newTemplate)
 	fake.AddInstances(setName, stacksettest.Instance{Account: member, Region: "us-east-1", OU: ou})
 	return fake
@@ -41,14 +43,17 @@ func newOrganisation() *stacksettest.Fake {
 
 func patchWithSDK(ctx context.Context) (string, error) {
 	_, err := ccsdk.NewFromConfig(newOrganisation().Config()).UpdateResource(ctx, &ccsdk.UpdateResourceInput{
-		TypeName: aws.String("AWS::CloudFormation::StackSet"), Identifier: aws.String(setName), PatchDocument: aws.String(templateURLPatch),
+		TypeName:      aws.String("AWS::CloudFormation::StackSet"),
+		Identifier:    aws.String(setName),
+		PatchDocument: aws.String(templateURLPatch),
 	})
 	return refusal(err, "ValidationException")
 }
 
 func patchWithLibrary(ctx context.Context) (string, error) {
 	fake := newOrganisation()
-	result, err := cloudcontrol.NewFromConfig(fake.Config()).PatchStackSet(ctx, &cloudcontrol.PatchStackSetInput{Identifier: setName, Patch: templateURLPatch})
+	client := cloudcontrol.NewFromConfig(fake.Config())
+	result, err := client.PatchStackSet(ctx, &cloudcontrol.PatchStackSetInput{Identifier: setName, Patch: templateURLPatch})
 	if err != nil {
 		return "", err
 	}
@@ -59,8 +64,12 @@ func patchWithLibrary(ctx context.Context) (string, error) {
 }
 
 func instancesWithSDK(ctx context.Context) (string, error) {
-	_, err := cloudformation.NewFromConfig(newOrganisation().Config()).UpdateStackInstances(ctx, &cloudformation.UpdateStackInstancesInput{
-		StackSetName: aws.String(setName), Accounts: []string{ou}, Regions: []string{"us-east-1"}, OperationPreferences: &preferences,
+	api := cloudformation.NewFromConfig(newOrganisation().Config())
+	_, err := api.UpdateStackInstances(ctx, &cloudformation.UpdateStackInstancesInput{
+		StackSetName:         aws.String(setName),
+		Accounts:             []string{ou},
+		Regions:              []string{"us-east-1"},
+		OperationPreferences: &preferences,
 	})
 	return refusal(err, "ValidationError")
 }
@@ -72,13 +81,18 @@ func instancesWithLibrary(ctx context.Context) (string, error) {
 		return "", err
 	}
 	if _, err := stackset.NewFromConfig(fake.Config()).UpdateStackInstances(ctx, &stackset.UpdateStackInstancesInput{
-		StackSetName: id.StackSetName, Targets: id.Targets, Regions: []string{id.Region}, Run: stackset.Run{Preferences: &preferences},
+		StackSetName: id.StackSetName,
+		Targets:      id.Targets,
+		Regions:      []string{id.Region},
+		Run:          stackset.Run{Preferences: &preferences},
 	}); err != nil {
 		return "", err
 	}
 	operations := fake.Operations(setName)
-	if len(operations) != 1 || len(operations[0].Instances) != 1 || !reflect.DeepEqual(operations[0].Preferences, preferences) {
+	if len(operations) != 1 || len(operations[0].Instances) != 1 ||
+		!reflect.DeepEqual(operations[0].Preferences, preferences) {
 		return "", unexpected("one operation with the preferences", operations)
 	}
-	return fmt.Sprintf("The OU goes in DeploymentTargets, with the preferences unchanged: %s in %s.", operations[0].Status, operations[0].Instances[0]), nil
+	return fmt.Sprintf("The OU goes in DeploymentTargets, with the preferences unchanged: %s in %s.",
+		operations[0].Status, operations[0].Instances[0]), nil
 }
