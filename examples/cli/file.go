@@ -114,9 +114,9 @@ func hasYAMLName(name string) bool {
 // isYAML is false for broken JSON too. Read as YAML, it would lose its hint or, worse, mean something else.
 func isYAML(name, text string) bool {
 	if hasYAMLName(name) {
-		return !json.Valid([]byte(text))
+		return !json.Valid([]byte(text)) && !strings.HasPrefix(text, "```") // Only JSON's errors have a hint for a fence.
 	}
-	return !strings.EqualFold(filepath.Ext(name), ".json") && strings.IndexAny(strings.TrimSpace(text), "{[/") != 0
+	return !strings.EqualFold(filepath.Ext(name), ".json") && strings.IndexAny(strings.TrimSpace(text), "{[/`") != 0
 }
 
 func parseYAML(text string) (*yaml.Node, error) {
@@ -144,5 +144,8 @@ func parseYAML(text string) (*yaml.Node, error) {
 var errEmpty = errors.New("the document is empty")
 
 func errorAt(place *yaml.Node, path, reason string) error {
-	return errors.New(strings.TrimPrefix(fmt.Sprintf("%s: line %d, column %d: %s", path, place.Line, place.Column, reason), ": "))
+	if path != "" {
+		path += ": "
+	}
+	return fmt.Errorf("%sline %d, column %d: %s", path, place.Line, place.Column, reason)
 }

@@ -177,6 +177,7 @@ func TestYAMLThatWouldBeMisreadIsRefusedWithItsPlace(t *testing.T) {
 		"name: !Ref hunter2":          "name: line 1, column 7: a YAML tag",
 		"tags: {<<: {a: b}}":          "tags: line 1, column 8: only plain keys",
 		"name: a\n---\nname: b":       "line 3, column 1: a second document",
+		"```yaml\nname: a\n```":       "line 1, column 1: a Markdown code fence",
 		"tags:\n\ta: b":               "yaml: line 2",
 		"policy: &self [*self]":       "line 1, column 9: more than",
 		"# There is nothing here yet": "the document is empty",
