@@ -16,7 +16,12 @@ const module = "github.com/awsteady/awsteady"
 
 // sdkOf gives each service package's one SDK client.
 var sdkOf = map[string]string{
-	"ssoadmin": "ssoadmin", "stackset": "cloudformation", "stackset/cloudcontrol": "cloudcontrol", "cognito": "cognitoidentityprovider",
+	"ssoadmin":              "ssoadmin",
+	"ssoadmin/directory":    "identitystore",
+	"organization":          "organizations",
+	"stackset":              "cloudformation",
+	"stackset/cloudcontrol": "cloudcontrol",
+	"cognito":               "cognitoidentityprovider",
 }
 
 // linked returns a function that lists all that a package imports, directly or through the library's own.
@@ -77,6 +82,14 @@ func TestRetryAndWaiterStandAlone(t *testing.T) {
 	for _, imported := range linked(t)("waiter") {
 		if strings.HasPrefix(imported, module) {
 			assert.Contains(t, allowed, strings.TrimPrefix(imported, module+"/"))
+		}
+	}
+}
+
+func TestNoExampleImportsAnInternalPackage(t *testing.T) {
+	for name, source := range files(t, ".go") {
+		if strings.HasPrefix(name, "examples/") {
+			assert.NotRegexp(t, `"`+module+`/([^"]+/)?internal/`, source, name)
 		}
 	}
 }
