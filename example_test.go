@@ -2,6 +2,7 @@ package awsteady_test
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"log"
@@ -74,4 +75,100 @@ func ExampleOptions() {
 	// Output:
 	// poll SUCCEEDED
 	// true <nil>
+}
+
+func ExampleExpect() {
+	fake, setARN := newFake()
+	ctx, client := context.Background(), ssoadmin.NewFromConfig(fake.Config())
+	spec := &ssoadmin.PermissionSetSpec{PermissionSetARN: setARN, SessionDuration: 4 * time.Hour}
+
+	plan, err := client.ApplyPermissionSet(ctx, spec, func(o *ssoadmin.Options) { o.DryRun = true })
+	if err != nil {
+		log.Fatal(err)
+	}
+	saved, err := json.Marshal(plan.Changes) // Show it in the pull request, and keep it until the merge.
+	if err != nil {
+		log.Fatal(err)
+	}
+
+	spec.SessionDuration = 12 * time.Hour // Nobody has reviewed this.
+
+	var reviewed []awsteady.Change
+	if err := json.Unmarshal(saved, &reviewed); err != nil {
+		log.Fatal(err)
+	}
+	_, err = client.ApplyPermissionSet(ctx, spec, func(o *ssoadmin.Options) { o.Approve = awsteady.Expect(reviewed) })
+	if errors.Is(err, awsteady.ErrPlanChanged) {
+		fmt.Println("plan again")
+	}
+	// Output: plan again
+}
+
+func ExampleOptions_approve() {
+	fake, setARN := newFake()
+
+	client := ssoadmin.NewFromConfig(fake.Config(), func(o *ssoadmin.Options) {
+		o.Approve = func(_ context.Context, changes []awsteady.Change) error {
+			for _, change := range changes {
+				if change.Action == awsteady.Remove {
+					return errors.New("this pipeline may not remove anything")
+				}
+			}
+			return nil
+		}
+	})
+
+	for _, spec := range []*ssoadmin.PermissionSetSpec{
+		{PermissionSetARN: setARN, SetTags: map[string]string{"owner": "platform"}},
+		{PermissionSetARN: setARN, RemoveTags: []string{"owner"}},
+	} {
+		_, err := client.ApplyPermissionSet(context.Background(), spec)
+		fmt.Println(err)
+	}
+	// Output:
+	// <nil>
+	// ssoadmin: not approved: this pipeline may not remove anything
+}
+
+func ExamplePending() {
+	fake, setARN := newFake()
+	client := ssoadmin.NewFromConfig(fake.Config())
+	in := &ssoadmin.ManagedPolicyInput{PermissionSetARN: setARN, PolicyARN: "arn:aws:iam::aws:policy/ReadOnlyAccess"}
+
+	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
+	defer cancel()
+	_, err := client.AttachManagedPolicy(ctx, in)
+	switch {
+	case err == nil:
+		fmt.Println("live")
+	case awsteady.Pending(err):
+		fmt.Println("come back later, with the same Client and input")
+	default:
+		fmt.Println("failed:", err)
+	}
+	// Output: live
+}
+
+func ExampleEvent_resume() {
+	fake, setARN := newFake()
+	ctx, cfg := context.Background(), fake.Config()
+	var stored awsteady.Event // stands for a row in your database
+
+	client := ssoadmin.NewFromConfig(cfg, func(o *ssoadmin.Options) {
+		o.OnProgress = func(event awsteady.Event) {
+			if event.Kind == awsteady.EventSubmit {
+				stored = event
+			}
+		}
+	})
+	if _, err := client.Provision(ctx, &ssoadmin.PermissionSetInput{PermissionSetARN: setARN}); err != nil {
+		log.Fatal(err)
+	}
+
+	// In the next process:
+	_, err := ssoadmin.NewFromConfig(cfg).WaitForProvisioning(ctx, &ssoadmin.WaitForProvisioningInput{
+		PermissionSetARN: stored.Resource, RequestID: stored.ID,
+	})
+	fmt.Println(err)
+	// Output: <nil>
 }
