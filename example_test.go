@@ -68,12 +68,13 @@ func ExampleOptions() {
 	})
 	result, err := client.Provision(ctx, in, func(o *ssoadmin.Options) {
 		o.Wait.Timeout = 5 * time.Minute // for this call only
-		o.OnProgress = func(event awsteady.Event) { fmt.Println(event.Kind, event.Status) }
+		o.OnProgress = func(event awsteady.Event) { fmt.Println(event.Kind, event.Operation) }
 	})
 
 	fmt.Println(result.Provisioned, err)
 	// Output:
-	// poll SUCCEEDED
+	// submit provision
+	// poll provision
 	// true <nil>
 }
 
