@@ -53,6 +53,18 @@ func (l *Log[K, V]) Of(key K) []*Write[V] {
 	return slices.Clone(l.current(key))
 }
 
+// Where returns the writes that are still remembered to every key that matches. Those of one key are oldest first.
+func (l *Log[K, V]) Where(match func(K) bool) (writes []*Write[V]) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for key := range l.writes {
+		if match(key) {
+			writes = append(writes, l.current(key)...)
+		}
+	}
+	return writes
+}
+
 // Last returns the newest write to key that is still remembered, or nil.
 func (l *Log[K, V]) Last(key K) *Write[V] {
 	l.mu.Lock()

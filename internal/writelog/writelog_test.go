@@ -54,3 +54,11 @@ func TestKeysThatNobodyAsksForAreDropped(t *testing.T) {
 		assert.Less(t, len(log.writes), 30)
 	})
 }
+
+func TestWhereFindsTheWritesOfSeveralKeys(t *testing.T) {
+	log := New[int, string](time.Hour, time.Minute)
+	one, three := log.Begin(1, "one"), log.Begin(3, "three")
+	log.Begin(2, "two")
+	log.Begin(5, "refused").Forget()
+	assert.ElementsMatch(t, []*Write[string]{one, three}, log.Where(func(key int) bool { return key%2 == 1 }))
+}
