@@ -1,8 +1,10 @@
 package ssoadmintest
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/awsteady/awsteady/internal/testing/wire"
 )
@@ -18,10 +20,44 @@ func (f *Fake) listAssignments(in *input, s *state) (object, error) {
 	var rows []object
 	for _, a := range s.assignments {
 		if a.AccountID == in.AccountID {
-			rows = append(rows, object{"AccountId": a.AccountID, "PermissionSetArn": s.ARN, "PrincipalId": a.PrincipalID, "PrincipalType": a.PrincipalType})
+			rows = append(rows, a.row())
 		}
 	}
 	return page(f, in, "AccountAssignments", rows)
+}
+
+func (a Assignment) row() object {
+	return object{"AccountId": a.AccountID, "PermissionSetArn": a.PermissionSetARN, "PrincipalId": a.PrincipalID, "PrincipalType": a.PrincipalType}
+}
+
+// listForPrincipal gives a user the assignments of the user's groups too, as rows that name the group.
+func (f *Fake) listForPrincipal(in *input) (object, error) {
+	switch {
+	case !instancePattern.MatchString(in.InstanceArn):
+		return nil, invalid("instanceArn")
+	case !in.hasPrincipal():
+		return nil, invalid("principalId")
+	}
+	groups := f.store.groupsOf(in.PrincipalID)
+	var rows []object
+	for _, r := range f.order {
+		seen := f.visible(r)
+		if seen == nil || instanceOf(seen.ARN) != in.InstanceArn {
+			continue
+		}
+		for _, a := range seen.assignments {
+			own := a.PrincipalType == in.PrincipalType && strings.EqualFold(a.PrincipalID, in.PrincipalID)
+			inherited := in.PrincipalType == "USER" && a.PrincipalType == "GROUP" && slices.Contains(groups, a.PrincipalID)
+			if (own || inherited) && cmp.Or(in.Filter.AccountID, a.AccountID) == a.AccountID {
+				rows = append(rows, a.row())
+			}
+		}
+	}
+	return page(f, in, "AccountAssignments", rows)
+}
+
+func (in *input) hasPrincipal() bool {
+	return (in.PrincipalType == "USER" || in.PrincipalType == "GROUP") && principalPattern.MatchString(in.PrincipalID)
 }
 
 func (f *Fake) assigner(k kind) wire.JSONHandler {
@@ -48,7 +84,7 @@ func (f *Fake) admit(in *input, op *operation) error {
 	switch {
 	case in.TargetType != oneAccount || !accountPattern.MatchString(in.TargetID):
 		return invalid("targetId")
-	case in.PrincipalType != "USER" && in.PrincipalType != "GROUP" || !principalPattern.MatchString(in.PrincipalID):
+	case !in.hasPrincipal():
 		return invalid("principalId")
 	case f.count(func(other *operation) bool { return other.assignment == op.assignment }) > 0:
 		return errBusy

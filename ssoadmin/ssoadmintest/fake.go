@@ -177,6 +177,7 @@ func (f *Fake) newRoutes() wire.JSONRoutes {
 		"ListPermissionSetsProvisionedToAccount":  wire.JSON(f.listSetsInAccount),
 
 		"ListAccountAssignments":                  f.reader(f.listAssignments),
+		"ListAccountAssignmentsForPrincipal":      wire.JSON(f.listForPrincipal),
 		"CreateAccountAssignment":                 f.assigner(creation),
 		"DescribeAccountAssignmentCreationStatus": f.describer(creation),
 		"ListAccountAssignmentCreationStatus":     f.lister(creation),

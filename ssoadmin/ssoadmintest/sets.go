@@ -22,6 +22,7 @@ const (
 var (
 	namePattern        = regexp.MustCompile(`^[\w+=,.@-]{1,32}$`)
 	descriptionPattern = regexp.MustCompile(`^[\t\n\r\x20-\x7E\x{A1}-\x{FF}]+$`)
+	relayStatePattern  = regexp.MustCompile(`^[a-zA-Z0-9&$@#\\/%?=~\-_'"|!:,.;*+\[\] (){}]+$`)
 )
 
 func (f *Fake) listSets(in *input) (object, error) {
@@ -85,7 +86,7 @@ func (f *Fake) updateSet(in *input, s *state) error {
 	}
 	s.RelayState = ""
 	if in.RelayState != nil {
-		if s.RelayState = *in.RelayState; s.RelayState == "" || len(s.RelayState) > maxRelayState {
+		if s.RelayState = *in.RelayState; !relayStatePattern.MatchString(s.RelayState) || len(s.RelayState) > maxRelayState {
 			return invalid("relayState")
 		}
 	}
@@ -95,11 +96,17 @@ func (f *Fake) updateSet(in *input, s *state) error {
 		}
 		return nil
 	}
-	s.SessionDuration = *in.SessionDuration
-	if d := parseDuration(s.SessionDuration); d < time.Hour || d > 12*time.Hour {
+	d := parseDuration(*in.SessionDuration)
+	if d < time.Hour || d > 12*time.Hour {
 		return invalid("sessionDuration")
 	}
+	s.SessionDuration = canonicalDuration(d)
 	return nil
+}
+
+// canonicalDuration returns a duration of an hour or more as AWS stores it: PT90M becomes PT1H30M.
+func canonicalDuration(d time.Duration) string {
+	return "PT" + strings.NewReplacer("h0m0s", "H", "h0m", "H", "m0s", "M", "h", "H", "m", "M", "s", "S").Replace(d.String())
 }
 
 // parseDuration reads the hours, minutes and seconds of ISO 8601, and gives 0 for anything else.

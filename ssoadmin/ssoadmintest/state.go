@@ -138,6 +138,7 @@ func (f *Fake) AddPermissionSet(set PermissionSet) string {
 	defer f.enter()()
 	r := f.add(InstanceARN, set)
 	for _, account := range set.Accounts {
+		f.joinOrganization(account)
 		r.roles[account] = r.PermissionSet
 		r.assignments = append(r.assignments, Assignment{r.ARN, account, seededGroup, "GROUP"})
 	}
@@ -153,6 +154,7 @@ func (f *Fake) AddAssignment(a Assignment) bool {
 	if r == nil {
 		return false
 	}
+	f.joinOrganization(a.AccountID)
 	r.assign(a)
 	r.roles[a.AccountID] = r.PermissionSet
 	f.commit(r, time.Time{})

@@ -44,7 +44,7 @@ type input struct {
 	AccountID, TargetID, TargetType string
 	PrincipalID, PrincipalType      string
 	ProvisioningStatus              string
-	Filter                          struct{ Status string }
+	Filter                          struct{ Status, AccountID string }
 
 	ProvisionPermissionSetRequestID    string
 	AccountAssignmentCreationRequestID string
