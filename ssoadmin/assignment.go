@@ -1,6 +1,7 @@
 package ssoadmin
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -20,29 +21,22 @@ type Assignment struct {
 // Normalize returns a as the calls read it, for comparing with what [Client.ListAssignments]
 // yields, or the [*awsteady.InvalidInputError] that they would give. It makes no request.
 func (a Assignment) Normalize() (Assignment, error) {
-	clean, _, err := a.check()
-	if err != nil {
+	set, setErr := parseSetARN(a.PermissionSetARN)
+	account, accountErr := ident.Account("AccountID", a.AccountID)
+	id, kind, principalErr := parsePrincipal(a.PrincipalID, a.PrincipalType)
+	if err := cmp.Or(setErr, accountErr, principalErr); err != nil {
 		return Assignment{}, err
 	}
-	return clean, nil
+	return Assignment{PermissionSetARN: set.arn, AccountID: account, PrincipalID: id, PrincipalType: kind}, nil
 }
 
-func (a Assignment) check() (clean Assignment, set setID, err error) {
-	if set, err = parseSetARN(a.PermissionSetARN); err != nil {
-		return clean, set, err
+func parsePrincipal(id string, kind types.PrincipalType) (string, types.PrincipalType, error) {
+	id, err := parsePrincipalID(id)
+	clean := types.PrincipalType(strings.ToUpper(ident.Trim(string(kind))))
+	if err == nil && !slices.Contains(clean.Values(), clean) {
+		err = ident.Invalid("PrincipalType", string(kind), "want USER or GROUP")
 	}
-	clean.PermissionSetARN = set.arn
-	if clean.AccountID, err = ident.Account("AccountID", a.AccountID); err != nil {
-		return clean, set, err
-	}
-	if clean.PrincipalID, err = parsePrincipalID(a.PrincipalID); err != nil {
-		return clean, set, err
-	}
-	clean.PrincipalType = types.PrincipalType(strings.ToUpper(ident.Trim(string(a.PrincipalType))))
-	if !slices.Contains(clean.PrincipalType.Values(), clean.PrincipalType) {
-		err = ident.Invalid("PrincipalType", string(a.PrincipalType), "want USER or GROUP")
-	}
-	return clean, set, err
+	return id, clean, err
 }
 
 // key returns a as it is compared.
@@ -54,3 +48,27 @@ func (a Assignment) key() Assignment {
 func (a Assignment) principal() string { return string(a.PrincipalType) + " " + a.PrincipalID }
 
 func (a Assignment) grantee() string { return a.principal() + " in account " + a.AccountID }
+
+// place is one set in one account.
+type place struct{ set, account string }
+
+func (a Assignment) place() place { return place{a.PermissionSetARN, a.AccountID} }
+
+// findIn returns a as the list spells it, and whether the list has it.
+func (a Assignment) findIn(listed []Assignment) (Assignment, bool) {
+	if i := slices.IndexFunc(listed, func(other Assignment) bool { return other.key() == a.key() }); i >= 0 {
+		return listed[i], true
+	}
+	return a, false
+}
+
+// turn is the key under which calls on a take turns.
+func (a Assignment) turn() string { return a.PermissionSetARN + " " + a.key().grantee() }
+
+func compareAssignments(a, b Assignment) int {
+	return cmp.Or(
+		cmp.Compare(a.PermissionSetARN, b.PermissionSetARN),
+		cmp.Compare(a.AccountID, b.AccountID),
+		cmp.Compare(a.principal(), b.principal()),
+	)
+}

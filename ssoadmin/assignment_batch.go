@@ -3,7 +3,10 @@ package ssoadmin
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
+
+	"github.com/awsteady/awsteady"
 )
 
 // AssignmentsInput lists assignments, which may be of many sets and accounts.
@@ -26,22 +29,75 @@ func (c *Client) UnassignAccounts(ctx context.Context, in *AssignmentsInput, opt
 }
 
 func (c *Client) setAssignments(ctx context.Context, name string, in *AssignmentsInput, way direction, optFns []func(*Options)) ([]Result, error) {
+	var items []*assignmentItem // Under Approve, the real run takes them over from the preview.
 	return applyBatch(ctx, c, name, in, optFns, func(c call, ctx context.Context, in *AssignmentsInput) ([]Result, error) {
-		items, sets := make([]Assignment, len(in.Assignments)), make([]setID, len(in.Assignments))
-		if err := c.checkItems(len(items), "Assignments", func(i int) (err error) {
-			items[i], sets[i], err = in.Assignments[i].check()
-			return err
-		}); err != nil {
-			return nil, err
+		if !c.Approved() {
+			clean := make([]Assignment, len(in.Assignments))
+			check := func(i int) (err error) {
+				clean[i], err = in.Assignments[i].Normalize()
+				return err
+			}
+			if err := c.checkItems(len(clean), "Assignments", check); err != nil {
+				return nil, err
+			}
+			items = newAssignmentItems(way, clean)
 		}
-		shared := &batchReads{}
-		return c.runBatch(ctx, batch{name, firstOfEach(items), acrossAccounts(items)}, func(ctx context.Context, i int) (string, Result) {
-			a := &assigner{call: c.on(sets[i]), batchReads: shared, item: items[i], way: way}
-			a.result = Result{PermissionSetARN: a.item.PermissionSetARN, AccountID: a.item.AccountID}
-			a.result.Err = a.fail(inAccount(a.converge(ctx), a.item.AccountID, a.item.grantee()))
-			return a.set.short() + " for " + a.item.grantee(), a.result
-		}), nil
+		return c.applyAssignments(ctx, name, newAssignmentReads(), items), nil
 	})
+}
+
+// assignmentItem is one assignment of a batch.
+type assignmentItem struct {
+	Assignment
+	way direction
+	// change, unless it is zero, stands for the item in results and approvals in place of the usual one.
+	change awsteady.Change
+	// result is what the latest run did, which may have been a dry run.
+	result Result
+	// finished says that result is final, because the item has failed or a dry run found nothing to do.
+	finished bool
+}
+
+// writes reports whether an item that has been planned has an operation to submit or to join.
+func (item *assignmentItem) writes() bool { return !item.finished }
+
+// newAssignmentItems returns the items that grant or revoke the assignments, which must be clean.
+func newAssignmentItems(way direction, assignments []Assignment) []*assignmentItem {
+	return convert(assignments, func(a Assignment) *assignmentItem { return &assignmentItem{Assignment: a, way: way} })
+}
+
+// applyAssignments brings each item about, and reports its end under the name of the public call.
+// After a dry run of the same items, it looks again only at those that have something to do.
+func (c call) applyAssignments(ctx context.Context, name string, reads *assignmentReads, items []*assignmentItem) []Result {
+	keys := convert(items, func(item *assignmentItem) Assignment { return item.key() })
+	b := batch{name: name, original: firstOfEach(keys), order: acrossAccounts(keys)}
+	results := c.runBatch(ctx, b, func(ctx context.Context, i int) (string, Result) {
+		item := items[i]
+		set, _ := parseSSOARN(item.PermissionSetARN)
+		if !item.finished {
+			item.result = Result{PermissionSetARN: item.PermissionSetARN, AccountID: item.AccountID}
+			a := assigner{call: c.on(set), reads: reads, item: item}
+			err := a.converge(ctx)
+			if item.way == revoke && errors.Is(err, awsteady.ErrNotFound) {
+				item.result.Warnings = append(item.result.Warnings, missingSetWarning(set, err))
+				err = nil
+			}
+			item.result.Err = a.fail(inAccount(err, item.AccountID, item.grantee()))
+			item.finished = err != nil || !a.Intended()
+		}
+		return set.short() + " for " + item.grantee(), item.result
+	})
+	for i, item := range items {
+		item.result, item.finished = results[i], items[b.original[i]].finished
+	}
+	return results
+}
+
+func missingSetWarning(set setID, err error) string {
+	if errors.Is(err, errRegionUnchecked) {
+		return set.arn + ": " + errRegionUnchecked.Error()
+	}
+	return "the permission set " + set.arn + " does not exist"
 }
 
 // acrossAccounts orders the items so that each account's are spread out, since

@@ -1,212 +1,165 @@
 package ssoadmin
 
 import (
+	"cmp"
 	"context"
-	"errors"
-	"slices"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/service/ssoadmin/types"
 
 	"github.com/awsteady/awsteady"
-	"github.com/awsteady/awsteady/internal/paging"
 	"github.com/awsteady/awsteady/internal/request"
 	"github.com/awsteady/awsteady/internal/sleep"
 	"github.com/awsteady/awsteady/retry"
 )
 
-// assigner creates or removes one assignment of a batch.
+// assigner brings one assignment of a batch into force, or out of it.
 type assigner struct {
 	call
-	batchReads *batchReads
-	item       Assignment // once listed, as AWS spells it
-	way        direction
-	result     Result
-	// overtaken says that the list showed the item as done while the opposite was in progress.
-	overtaken bool
-	// precaution says that a removal is sent only because operations in progress could not be read.
-	precaution bool
+	reads *assignmentReads
+	item  *assignmentItem
 }
 
-// unconfirmedOperation is an operation on an assignment that this Client did not see succeed.
-type unconfirmedOperation struct {
-	way    direction
-	failed bool
-}
-
-func (a *assigner) converge(ctx context.Context) error {
-	release, err := a.takeTurn(ctx, a.item.PermissionSetARN+a.item.grantee())
+// converge reads, plans and writes, as the Client's only call at work on the assignment.
+func (a assigner) converge(ctx context.Context) error {
+	release, err := a.takeTurn(ctx, a.item.turn())
 	if err != nil {
 		return err
 	}
 	defer release()
-
-	done, resume, err := a.inspect(ctx)
-	if err == nil && !done {
-		err = a.Intend(a.way.change(a.item))
+	live, err := a.readAssignment(ctx, a.reads, a.item)
+	if err != nil {
+		return err
 	}
-	if err == nil && !done && !a.dryRun() {
-		err = a.change(ctx, resume)
-	}
-	if a.way == revoke && errors.Is(err, awsteady.ErrNotFound) {
-		a.result.Warnings = append(a.result.Warnings, "the permission set "+a.set.arn+" does not exist")
+	step := planAssignment(a.item.way, live)
+	if !step.writes() {
 		return nil
 	}
-	if err == nil && !done && !a.precaution {
-		a.result.Changes = []awsteady.Change{a.way.change(a.item)}
+	var changes []awsteady.Change
+	if step.changes {
+		changes = append(changes, cmp.Or(a.item.change, a.item.way.change(a.item.Assignment)))
 	}
-	return err
-}
-
-// inspect reports whether the item is done already, or the ID of an operation that is doing it.
-func (a *assigner) inspect(ctx context.Context) (done bool, resume string, err error) {
-	listed, err := a.batchReads.listing(ctx, a.call, a.item.AccountID)
-	if err != nil {
-		return false, "", err
+	if err := a.Intend(changes...); err != nil {
+		return err
 	}
-	if done, err = a.shownDone(ctx, listed.assignments); err != nil || !done {
-		return false, "", err
-	}
-	if last, ok := a.unconfirmed.Get(a.item.key()); ok && (last.failed || last.way != a.way) {
-		a.overtaken = true // It may have ended too lately for the list, or half done.
-		return false, "", nil
-	}
-	// A list cannot tell an assignment that is in force from one that is on its way in or out.
-	running, err := a.batchReads.running(ctx, a.call)
-	switch {
-	case err == nil:
-	case ctx.Err() != nil:
-		return false, "", err
-	case a.way == revoke:
-		a.precaution = true // A grant may be on its way, and AWS answers a removal that meets one with a conflict.
-		return false, "", nil
-	default:
-		a.result.Warnings = append(a.result.Warnings, "not checked for an operation still in progress: "+err.Error())
-		return true, "", nil
-	}
-	if op, ok := running[a.item.key()]; ok {
-		if op.way == a.way {
-			return false, op.id, nil
-		}
-		a.overtaken = true
-		return false, "", nil
-	}
-	if !listed.afterRunning {
-		// An operation may have ended between the two reads.
-		return a.inspect(ctx)
-	}
-	return true, "", nil
-}
-
-// shownDone reads the item's state from a list. One that does not yet show this
-// Client's own change is read again, until it does or the change is too old to be lagging.
-func (a *assigner) shownDone(ctx context.Context, listed []Assignment) (bool, error) {
-	for {
-		present := a.in(listed)
-		if assigned, known := a.assigned.Get(a.item.key()); !known || assigned == present {
-			return present == (a.way == grant), nil
-		}
-		err := sleep.For(ctx, rereadDelay)
-		if err == nil {
-			listed, err = paging.Collect(a.assignmentsIn(ctx, a.item.AccountID))
-		}
-		if err != nil {
-			return false, err
+	if !a.dryRun() {
+		if err := a.write(ctx, step); err != nil {
+			return err
 		}
 	}
+	a.item.result.Changes = changes
+	return nil
 }
 
-func (a *assigner) in(listed []Assignment) bool {
-	i := slices.IndexFunc(listed, func(other Assignment) bool { return other.key() == a.item.key() })
-	if i >= 0 {
-		a.item = listed[i]
-	}
-	return i >= 0
-}
-
-// listedDone reads whether the item is as wanted.
-func (a *assigner) listedDone(ctx context.Context) (bool, error) {
-	listed, err := paging.Collect(a.withHighPriority().assignmentsIn(ctx, a.item.AccountID))
-	return err == nil && a.in(listed) == (a.way == grant), err
-}
-
-func (a *assigner) change(ctx context.Context, resume string) (err error) {
-	op := a.assignmentOperation(a.way)
+// write submits the operation or joins it, and waits for its end.
+func (a assigner) write(ctx context.Context, step assignmentStep) (err error) {
+	var logged loggedAssignment
+	result, op := &a.item.result, a.assignmentOperation(a.item.way)
 	op.submit = a.submit
-	op.submitted = func(id string) { a.batchReads.started(id, a.item.key()) }
-	a.announce(ctx, op.name, resume)
-	a.result.RequestID, err = a.run(ctx, op, resume)
-	// AWS also answers the removal of what is gone with FAILED.
-	if a.way == revoke && failureOf(err) != nil && a.isGone(ctx) {
-		err = nil
+	op.submitted = func(id string) {
+		logged = a.logAssignment(a.item.Assignment, a.item.way, id)
+		a.reads.subjects.put(id, a.item.key()) // This spares a request to learn what the operation is about.
 	}
-	switch {
-	case err == nil:
-		a.assigned.Put(a.item.key(), a.way == grant)
-		a.unconfirmed.Delete(a.item.key())
-	case a.Wrote() || resume != "":
-		a.unconfirmed.Put(a.item.key(), unconfirmedOperation{way: a.way, failed: failureOf(err) != nil})
-	case isDenied(err) && a.result.RequestID == "":
+	if step.join != nil {
+		result.RequestID = step.join.id
+		op.submitted(step.join.id)
+		a.announce(ctx, op.name, step.join.id)
+	}
+	if step.join != nil && step.join.own {
+		// A failure is reported and not submitted again, since a rerun may be too short to see the end of the next try.
+		err = a.await(ctx, op, progress{id: result.RequestID}, nil)
+	} else {
+		result.RequestID, err = a.runOperation(ctx, op, result.RequestID)
+	}
+
+	if failed := failureOf(err); failed != nil && a.item.way == revoke {
+		err = a.unlessGone(ctx, err, recognize(failed.FailureReason).absent)
+	}
+	if logged != nil {
+		logAssignmentEnd(logged, err, true)
+	} else if isDenied(err) {
 		return withSentence(err, deniedAssignmentHint)
 	}
 	return err
 }
 
-// isGone reports whether the assignment is seen to be gone, allowing a little for a list that lags.
-func (a *assigner) isGone(ctx context.Context) bool {
-	for _, pause := range []time.Duration{0, rereadDelay, 3 * rereadDelay, 7 * rereadDelay} {
-		if sleep.For(ctx, pause) != nil {
-			return false
+// unlessGone returns the failure of a revocation, or nil if the assignment is gone all the same. saidAbsent says that
+// AWS gave the assignment's absence as its reason.
+func (a assigner) unlessGone(ctx context.Context, failure error, saidAbsent bool) error {
+	if !saidAbsent {
+		// A list may drop an assignment as soon as its removal begins, and lag behind the failure that brings it back.
+		if sleep.For(ctx, readLag) == nil {
+			if gone, _ := a.listedAsWanted(ctx); gone {
+				return nil
+			}
 		}
-		if gone, err := a.listedDone(ctx); gone || err != nil {
-			return gone
-		}
+		return failure
 	}
-	return false
+	expected := []expectation[bool]{{until: time.Now().Add(readLag), shownBy: func(gone bool) bool { return gone }}}
+	switch gone, err := readCurrent(ctx, a.call, expected, func() (bool, error) { return a.listedAsWanted(ctx) }); {
+	case err != nil:
+		return afterFailure(err, failure)
+	case gone:
+		return nil
+	}
+	return failure
 }
 
-func (a *assigner) submit(ctx context.Context, before *attempts) (progress, error) {
-	first, err := a.sendAssignment(ctx, a.way, a.item)
+// listedAsWanted reads whether AWS's list has the item as it is wanted.
+func (a assigner) listedAsWanted(ctx context.Context) (bool, error) {
+	listed, err := a.withHighPriority().listAssignmentsIn(ctx, a.item.AccountID)
+	_, present := a.item.findIn(listed)
+	return err == nil && present == (a.item.way == grant), err
+}
+
+// submit makes one try at starting the operation.
+func (a assigner) submit(ctx context.Context) (progress, error) {
+	way := a.item.way
+	sent := a.own.assignments.Begin(a.item.place(), assignmentWrite{assignment: a.item.key(), way: way})
+	first, err := a.sendAssignment(ctx, way, a.item.Assignment)
 	if err == nil {
-		err = first.check(a.way.submitName())
+		err = first.check(way.submitName())
 	}
 	switch {
-	case before.note(err) == nil:
+	case err == nil:
 		return first, nil
-	case isNotFound(err) && a.way == revoke && a.isGone(ctx):
-		return progress{status: types.StatusValuesSucceeded}, nil
-	case a.classify(err) == retry.Busy || request.Uncertain(err):
+	case request.Uncertain(err):
 		return a.findSubmitted(ctx, err)
+	}
+	sent.Forget()
+	switch {
+	case a.classify(err) == retry.Busy:
+		return a.findSubmitted(ctx, err)
+	case isNotFound(err) && way == revoke:
+		return progress{status: types.StatusValuesSucceeded}, a.resolveNotFound(ctx, a.unlessGone(ctx, err, true))
 	}
 	return first, a.resolveNotFound(ctx, err)
 }
 
-// findSubmitted decides a conflict or a lost reply. The request has no token, so
-// it looks for the same operation in progress, to join, and then for its effect.
-func (a *assigner) findSubmitted(ctx context.Context, failure error) (progress, error) {
-	running, err := a.batchReads.inProgress(ctx, a.call, a.way)
-	if op, ok := running[a.item.key()]; ok {
+// findSubmitted decides a conflict or a lost reply. The request has no token, so it looks for the same operation in
+// progress, to join, and then for its effect.
+func (a assigner) findSubmitted(ctx context.Context, failure error) (progress, error) {
+	running, err := a.reads.inProgress(ctx, a.call, a.item.way)
+	if op := running[a.item.key()]; op != nil {
 		return progress{id: op.id, status: types.StatusValuesInProgress}, nil
 	}
 	// A conflict is never "already done", and a list proves nothing while the opposite is at work.
-	if err != nil || !request.Uncertain(failure) || a.contested(ctx) {
+	if err != nil || !request.Uncertain(failure) {
 		return progress{}, failure
 	}
-	switch done, err := a.listedDone(ctx); {
-	case err != nil:
-		return progress{}, afterFailure(err, failure)
-	case done:
-		return progress{status: types.StatusValuesSucceeded}, nil
+	if running, err = a.reads.inProgress(ctx, a.call, !a.item.way); err != nil || running[a.item.key()] != nil {
+		return progress{}, failure
 	}
-	return progress{}, failure
-}
-
-// contested reports whether the opposite operation was, or may be, in progress.
-func (a *assigner) contested(ctx context.Context) bool {
-	if a.overtaken {
-		return true
+	// An operation has just ended, perhaps in failure, and a list that lags may show the state from before or during it.
+	for _, pause := range []time.Duration{0, readLag} {
+		if err := sleep.For(ctx, pause); err != nil {
+			return progress{}, afterFailure(err, failure)
+		}
+		if done, err := a.listedAsWanted(ctx); err != nil {
+			return progress{}, afterFailure(err, failure)
+		} else if !done {
+			return progress{}, failure
+		}
 	}
-	running, err := a.batchReads.inProgress(ctx, a.call, !a.way)
-	_, found := running[a.item.key()]
-	return found || err != nil
+	return progress{status: types.StatusValuesSucceeded}, nil
 }

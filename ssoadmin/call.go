@@ -3,7 +3,6 @@ package ssoadmin
 import (
 	"context"
 	"errors"
-	"sync/atomic"
 	"time"
 
 	sdk "github.com/aws/aws-sdk-go-v2/service/ssoadmin"
@@ -11,6 +10,12 @@ import (
 	"github.com/awsteady/awsteady"
 	"github.com/awsteady/awsteady/internal/request"
 	"github.com/awsteady/awsteady/retry"
+)
+
+// These bound the retries of a read that a call can do without.
+const (
+	optionalReadTimeout  = 30 * time.Second
+	optionalReadAttempts = 3
 )
 
 // call is one public call at work, or the part of it that acts on one permission set.
@@ -22,20 +27,24 @@ type call struct {
 	set     setID
 	// highPriority lets reads skip the slow lane, because a write is waiting for them.
 	highPriority bool
-	// admitted counts the operations of the whole call that a window has let in.
-	admitted *atomic.Int64
+	run          *run
 }
 
 func (c *Client) begin(frame *request.Call[sdk.Options], options Options) call {
-	return call{Client: c, Call: frame, options: options, admitted: new(atomic.Int64)}
+	return call{Client: c, Call: frame, options: options, run: &run{}}
 }
 
-// apply runs a public call that writes.
+// apply runs a public call that writes, and keeps what it leaves unfinished for a rerun.
 func apply[In, Out any](
 	ctx context.Context, client *Client, name string, in *In, optFns []func(*Options),
 	work func(call, context.Context, *In, *Out) error, changes func(*Out) []awsteady.Change,
 ) (*Out, error) {
-	return request.Apply(ctx, client.frame(), name, in, optFns, work, changes)
+	remembering := func(c call, ctx context.Context, in *In, out *Out) error {
+		err := work(c, ctx, in, out)
+		c.endRun(err)
+		return err
+	}
+	return request.Apply(ctx, client.frame(), name, in, optFns, remembering, changes)
 }
 
 // on returns the part of c that acts on set.
@@ -53,12 +62,12 @@ func (c call) withHighPriority() call {
 	return c
 }
 
-// within returns c with its retries cut short at limit.
-func (c call) within(limit time.Duration) call {
+// forOptionalRead returns c with the short retries of a read that the call can do without.
+func (c call) forOptionalRead() call {
 	opts := c.Options.Retry
-	opts.Timeout = min(opts.Timeout, limit)
+	opts.Timeout, opts.MaxAttempts = min(opts.Timeout, optionalReadTimeout), optionalReadAttempts
 	c.Call = c.WithRetry(opts)
-	return c
+	return c.withHighPriority()
 }
 
 // asDryRun returns c as a call that only reads and plans.

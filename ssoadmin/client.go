@@ -1,6 +1,7 @@
 package ssoadmin
 
 import (
+	"sync"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -10,7 +11,6 @@ import (
 	"github.com/awsteady/awsteady/internal/keylock"
 	"github.com/awsteady/awsteady/internal/pace"
 	"github.com/awsteady/awsteady/internal/request"
-	"github.com/awsteady/awsteady/internal/ttlmap"
 	"github.com/awsteady/awsteady/retry"
 	"github.com/awsteady/awsteady/ssoadmin/internal/window"
 	"github.com/awsteady/awsteady/waiter"
@@ -26,11 +26,6 @@ const (
 	maxAssignments     = 15 // outstanding, by AWS's quota
 
 	operationTimeout = 30 * time.Minute
-
-	// readLag is how long a read may be doubted for not showing this Client's own write.
-	readLag = 10 * time.Second
-	// staleLag is how long the stale filter is not trusted to show an unprovisioned write.
-	staleLag = 5 * time.Minute
 )
 
 var service = request.Service[sdk.Options]{
@@ -57,15 +52,9 @@ type Client struct {
 	turns  keylock.Keyed // by set, by assignment and by instance
 	rounds rounds
 	names  nameIndexes
-
-	// What this Client did a moment ago, which AWS's reads may not show yet.
-	written     *ttlmap.Map[setPart, step]
-	exists      *ttlmap.Map[string, bool] // by set ARN: created, or deleted
-	assigned    *ttlmap.Map[Assignment, bool]
-	unconfirmed *ttlmap.Map[Assignment, unconfirmedOperation]
-	// unprovisioned holds the sets with a write that is not known to be provisioned, and
-	// the ID of the provisioning that may yet do it.
-	unprovisioned *ttlmap.Map[string, string]
+	own    ownWrites
+	// served holds the instances whose permission sets this region is known to serve.
+	served sync.Map
 }
 
 // NewFromConfig returns a Client with an SDK client of its own.
@@ -84,11 +73,7 @@ func New(api *sdk.Client, optFns ...func(*Options)) *Client {
 		pacer:         pace.New(requestsPerSecond, requestBurst),
 		provisionings: workQueue{window: window.New(maxProvisionings, provisionsInFlight), conflictIsPushback: true},
 		assignments:   workQueue{window: window.New(maxAssignments, maxAssignments)},
-		written:       ttlmap.New[setPart, step](readLag),
-		exists:        ttlmap.New[string, bool](readLag),
-		assigned:      ttlmap.New[Assignment, bool](readLag),
-		unconfirmed:   ttlmap.New[Assignment, unconfirmedOperation](operationTimeout),
-		unprovisioned: ttlmap.New[string, string](staleLag),
+		own:           newOwnWrites(),
 	}
 	c.frames = &request.Frame[call, Options, sdk.Options]{
 		Service: &service,

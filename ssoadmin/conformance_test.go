@@ -27,18 +27,16 @@ const (
 
 type method[In, Out any] func(*ssoadmin.Client, context.Context, In, ...func(*ssoadmin.Options)) (Out, error)
 
-func callOf[In, Out any](fake *ssoadmintest.Fake, do method[In, Out], in In) conformance.Call {
-	return func(ctx context.Context, opts awsteady.Options) (conformance.Result, error) {
-		return conformance.Outcome(do(ssoadmin.NewFromConfig(fake.Config(), func(o *ssoadmin.Options) { o.Options = opts }), ctx, in))
-	}
+func connect[In, Out any](fake *ssoadmintest.Fake, do method[In, Out], in In) func() conformance.Call {
+	return conformance.Connect(ssoadmin.NewFromConfig, fake.Config(), do, in)
 }
 
 // row runs a call against two seeded sets. mentions lists parts of the lines of state that it may change.
 func row[In, Out any](name string, do method[In, Out], in In, mentions string, adjust ...func(*conformance.Scenario, *ssoadmintest.Fake)) conformance.Row {
 	return conformance.Row{Name: name, Setup: func(w conformance.World) conformance.Scenario {
 		fake := ssoadmintest.New(func(o *fakeOptions) {
-			// Short operations keep the polls, and so the cost of the suite, down.
-			*o = fakeOptions{PageSize: w.PageSize, EmptyPages: w.EmptyPages, ReadLag: w.ReadLag, Contrary: w.OtherWay, OperationTime: 200 * time.Millisecond}
+			o.PageSize, o.EmptyPages, o.ReadLag = w.PageSize, w.EmptyPages, w.ReadLag
+			o.Contrary, o.OperationTime = w.OtherWay, w.OperationTime
 		})
 		fake.AddPermissionSet(fakeSet{
 			ARN: subject, Name: "Subject", Description: "kept", SessionDuration: "PT2H", RelayState: "https://example.com/", InlinePolicy: readLogs, Boundary: power,
@@ -48,7 +46,7 @@ func row[In, Out any](name string, do method[In, Out], in In, mentions string, a
 		fake.AddPermissionSet(fakeSet{ARN: unused, Name: "Unused"})
 		fake.AddAssignment(asFake(user(subject, dev, bob)))
 		scenario := conformance.Scenario{
-			Server: fake.Server, Call: callOf(fake, do, in), Input: in, ThrottleCode: throttle, BusyCode: conflict,
+			Server: fake.Server, Connect: connect(fake, do, in), Input: in, ThrottleCode: throttle, BusyCode: conflict,
 			RepeatsAfterLostReply: noToken, RepeatsAfterRerun: noToken,
 			State: func() []string { return stateOf(fake) }, Mentions: strings.Split(mentions, ", "),
 			Pending: func() (stale string) {
@@ -58,6 +56,9 @@ func row[In, Out any](name string, do method[In, Out], in In, mentions string, a
 					}
 				}
 				return stale
+			},
+			FailOperations: func(reason string) {
+				fake.FailOperations(ssoadmintest.Failure{Reason: reason, Times: awstest.Always})
 			},
 			Started: func() int {
 				return len(fake.Calls().Applied().Where(func(c awstest.Call) bool {
@@ -70,6 +71,17 @@ func row[In, Out any](name string, do method[In, Out], in In, mentions string, a
 		}
 		return scenario
 	}}
+}
+
+// moving has another writer edit the subject, in such a way that the row's plan changes.
+func moving(edit func(*fakeSet)) func(*conformance.Scenario, *ssoadmintest.Fake) {
+	return func(s *conformance.Scenario, fake *ssoadmintest.Fake) {
+		s.Move = func() {
+			set, _ := fake.PermissionSet(subject)
+			edit(&set)
+			fake.AddPermissionSet(set)
+		}
+	}
 }
 
 func stateOf(fake *ssoadmintest.Fake) []string {
@@ -98,6 +110,9 @@ func TestConformance(t *testing.T) {
 			return &ssoadmin.AssignmentsInput{Assignments: items}
 		}
 	)
+	otherInline := moving(func(set *fakeSet) { set.InlinePolicy = withSid("Theirs") })
+	otherBoundary := moving(func(set *fakeSet) { set.Boundary = "/Theirs" })
+	otherPolicy := moving(func(set *fakeSet) { set.CustomerManagedPolicies = []string{"/Old", "/Theirs"} })
 	const nothing = "(nothing)"
 	conformance.Run(t, []conformance.Row{
 		row("AttachManagedPolicy", (*client).AttachManagedPolicy, &ssoadmin.ManagedPolicyInput{PermissionSetARN: subject, PolicyARN: readOnly},
@@ -109,21 +124,27 @@ func TestConformance(t *testing.T) {
 		row("DetachCustomerManagedPolicy", (*client).DetachCustomerManagedPolicy,
 			&ssoadmin.CustomerManagedPolicyInput{PermissionSetARN: subject, Policy: reference{Name: aws.String("Old")}}, "= /Old"),
 		row("PutInlinePolicyAndProvision", (*client).PutInlinePolicyAndProvision,
-			&ssoadmin.PutInlinePolicyInput{PermissionSetARN: subject, Policy: fixtures.AssumeRolePolicy}, "Subject.InlinePolicy"),
-		row("DeleteInlinePolicyAndProvision", (*client).DeleteInlinePolicyAndProvision, set, "Subject.InlinePolicy"),
+			&ssoadmin.PutInlinePolicyInput{PermissionSetARN: subject, Policy: fixtures.AssumeRolePolicy}, "Subject.InlinePolicy", otherInline),
+		row("DeleteInlinePolicyAndProvision", (*client).DeleteInlinePolicyAndProvision, set, "Subject.InlinePolicy", otherInline),
 		row("Provision", (*client).Provision, set, nothing, noChange),
 		row("ProvisionAccounts", (*client).ProvisionAccounts,
 			&ssoadmin.ProvisionAccountsInput{PermissionSetARN: subject, AccountIDs: []string{prod + " "}}, nothing, noChange),
 		row("ApplyPermissionSet/Update", (*client).ApplyPermissionSet, &spec{
 			PermissionSetARN: subject, SessionDuration: 4 * time.Hour, SetTags: map[string]string{"new": "2"}, RemoveTags: []string{"old", "absent", "old"},
 			Boundary: &types.PermissionsBoundary{ManagedPolicyArn: aws.String(readOnly)},
-		}, "Subject.SessionDuration, Tags.new, Tags.old, Subject.Boundary"),
+		}, "Subject.SessionDuration, Tags.new, Tags.old, Subject.Boundary", otherBoundary),
 		row("ApplyPermissionSet/Remove", (*client).ApplyPermissionSet, &spec{PermissionSetARN: subject, RemoveBoundary: true, RemoveRelayState: true},
-			"Subject.Boundary, Subject.RelayState"),
+			"Subject.Boundary, Subject.RelayState", otherBoundary),
+		row("ApplyPermissionSet/Exact", (*client).ApplyPermissionSet, &spec{
+			PermissionSetARN: subject, Exact: true, RelayState: aws.String("https://example.com/"), InlinePolicy: aws.String(readLogs),
+			ManagedPolicies: managed{Attach: []string{billing, power}}, SetTags: map[string]string{"owner": "platform"},
+		}, "Subject.Boundary, = /Old, Tags.old", otherPolicy),
 		row("ApplyPermissionSets", (*client).ApplyPermissionSets, []spec{fresh, {PermissionSetARN: subject, CustomerManagedPolicies: customer{Prune: true}}},
-			"Fresh., = /Old"),
+			"Fresh., = /Old", otherPolicy),
 		row("CreatePermissionSet", (*client).CreatePermissionSet, &fresh, "Fresh.", func(s *conformance.Scenario, fake *ssoadmintest.Fake) {
-			s.Again = callOf(fake, (*client).ApplyPermissionSet, &fresh)
+			s.Again = func(ctx context.Context, opts awsteady.Options) (conformance.Result, error) {
+				return connect(fake, (*client).ApplyPermissionSet, &fresh)()(ctx, opts)
+			}
 		}),
 		row("DeletePermissionSet", (*client).DeletePermissionSet, &ssoadmin.PermissionSetInput{PermissionSetARN: unused}, "Unused."),
 		row("AssignAccounts", (*client).AssignAccounts, assignments(user(subject, sandbox, strings.ToUpper(alice))), sandbox, exactly),

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/aws/aws-sdk-go-v2/aws"
+	sdk "github.com/aws/aws-sdk-go-v2/service/ssoadmin"
 	"github.com/aws/aws-sdk-go-v2/service/ssoadmin/types"
 
 	"github.com/awsteady/awsteady"
@@ -20,31 +22,61 @@ const (
 	codeOverQuota = "ServiceQuotaExceededException"
 )
 
-var errSetNotFound = fmt.Errorf("permission set %w", awsteady.ErrNotFound)
+var (
+	errSetNotFound = fmt.Errorf("permission set %w", awsteady.ErrNotFound)
+	// errRegionUnchecked is errSetNotFound for a caller who may not check that the region is the instance's.
+	errRegionUnchecked = fmt.Errorf("%w in this region (allow sso:ListPermissionSets to rule out a wrong region)", errSetNotFound)
+)
+
+// kmsReason returns the cause that AWS gives for an error that is about the instance's customer managed key.
+func kmsReason(err error) string {
+	var (
+		denied    *types.AccessDeniedException
+		missing   *types.ResourceNotFoundException
+		throttled *types.ThrottlingException
+		invalid   *types.ValidationException
+	)
+	switch {
+	case errors.As(err, &denied):
+		return string(denied.Reason)
+	case errors.As(err, &missing):
+		return string(missing.Reason)
+	case errors.As(err, &throttled):
+		return string(throttled.Reason)
+	case errors.As(err, &invalid):
+		return string(invalid.Reason)
+	}
+	return ""
+}
 
 // isNotFound reports whether AWS missed something other than a KMS key.
 func isNotFound(err error) bool {
-	if err == nil {
-		return false
+	return err != nil && retry.Code(err) == codeNotFound && kmsReason(err) == ""
+}
+
+// isDenied reports whether the caller lacks a right to something other than a KMS key.
+func isDenied(err error) bool {
+	return err != nil && retry.Code(err) == codeDenied && kmsReason(err) == ""
+}
+
+// setNotFound returns the error for a set that AWS does not find. Only an instance's primary region serves its sets,
+// and another region may answer with the same code, so the set is missing only if this region serves the instance.
+func (c call) setNotFound(ctx context.Context, cause error) error {
+	missing := errSetNotFound
+	if _, served := c.served.Load(c.set.instance); !served {
+		in := &sdk.ListPermissionSetsInput{InstanceArn: &c.set.instance, MaxResults: aws.Int32(1)}
+		switch _, err := get(ctx, c.withHighPriority(), c.api.ListPermissionSets, in); {
+		case isNotFound(err):
+			const format = "The region %s does not find the instance %s either; check that it is the instance's primary region"
+			return withSentence(cause, fmt.Sprintf(format, c.api.Options().Region, c.set.instance))
+		case isDenied(err):
+			missing = errRegionUnchecked
+		case err != nil:
+			return afterFailure(err, cause)
+		}
 	}
-	var typed *types.ResourceNotFoundException
-	return retry.Code(err) == codeNotFound && (!errors.As(err, &typed) || typed.Reason == "")
-}
-
-// setNotFound returns the error for a set that cause shows to be missing.
-func (c call) setNotFound(cause error) error {
 	c.names.of(c.set.instance).forget(c.set.arn)
-	return fmt.Errorf("%w: %w", errSetNotFound, cause)
-}
-
-func (c call) justCreated() bool {
-	exists, _ := c.exists.Get(c.set.arn)
-	return exists
-}
-
-func (c *Client) justDeleted(arn string) bool {
-	exists, known := c.exists.Get(arn)
-	return known && !exists
+	return fmt.Errorf("%w: %w", missing, cause)
 }
 
 // resolveNotFound decides a not-found that may be about the set or about something else
@@ -54,15 +86,16 @@ func (c call) resolveNotFound(ctx context.Context, err error) error {
 		return err
 	}
 	_, described := get(ctx, c.withHighPriority(), c.api.DescribePermissionSet, c.describeInput())
+	own := c.ownExistence()
 	switch {
-	case described == nil && !c.justDeleted(c.set.arn):
+	case described == nil && !own.deleted:
 		return err
 	case described != nil && !isNotFound(described):
 		return afterFailure(described, err)
-	case c.justCreated():
+	case own.created:
 		return retry.Mark(err, retry.Busy)
 	}
-	return c.setNotFound(err)
+	return c.setNotFound(ctx, err)
 }
 
 // afterFailure returns the error of a read that was to decide an earlier failure. That
@@ -85,6 +118,9 @@ func (c call) fail(err error) error {
 	} else if c.set != (setID{}) {
 		text = c.set.short() + ": " + text
 	}
+	if reason := kmsReason(err); !strings.Contains(text, reason) {
+		text += " (reason " + reason + ")"
+	}
 	return c.Fail(request.Reword(err, text))
 }
 
@@ -95,8 +131,6 @@ func withSentence(err error, sentence string) error {
 	}
 	return request.Reword(err, strings.TrimSuffix(err.Error(), ".")+". "+sentence)
 }
-
-func isDenied(err error) bool { return retry.Code(err) == codeDenied }
 
 // inAccount completes the error of an operation in one account, which where describes.
 func inAccount(err error, account, where string) error {
@@ -110,4 +144,13 @@ func inAccount(err error, account, where string) error {
 	}
 	failed.Failures = []waiter.Failure{{Account: account, Status: failed.Status, Reason: failed.FailureReason}}
 	return withSentence(err, recognize(failed.FailureReason).hint)
+}
+
+// joinFew lists items for an error, which names only the first few.
+func joinFew(items []string) string {
+	const shown = 10
+	if len(items) <= shown {
+		return strings.Join(items, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(items[:shown], ", "), len(items)-shown)
 }

@@ -76,14 +76,14 @@ type operation struct {
 	name       string // as a [waiter.Operation] has it
 	submitName string
 	queue      *workQueue
-	submit     func(context.Context, *attempts) (progress, error)
+	submit     func(context.Context) (progress, error)
 	poll       func(ctx context.Context, id string, optFns ...func(*sdk.Options)) (progress, error)
 	submitted  func(id string) // may be nil
 }
 
-// run submits op and waits for its end, holding a place in its window all the while.
+// runOperation submits op and waits for its end, holding a place in its window all the while.
 // If resume is not empty, it is the ID of a submission that has been made.
-func (c call) run(ctx context.Context, op operation, resume string) (id string, err error) {
+func (c call) runOperation(ctx context.Context, op operation, resume string) (id string, err error) {
 	for submits := 1; ; submits++ {
 		if submits == 1 && resume != "" {
 			id, err = resume, c.await(ctx, op, progress{id: resume}, nil)
@@ -119,7 +119,7 @@ func (c call) runOnce(ctx context.Context, op operation) (string, error) {
 		if err := slot.Again(ctx); err != nil {
 			return err
 		}
-		if first, err = op.submit(ctx, before); err != nil {
+		if first, err = op.submit(ctx); err != nil {
 			slot.Refused(op.queue.isPushback(c.classify(err), c.classify(before.last)))
 		}
 		return err
@@ -150,17 +150,17 @@ func (c call) enterWindow(ctx context.Context, w *window.Window) (*window.Slot, 
 		return w.Enter(ctx)
 	}
 	for {
-		before := c.admitted.Load()
+		before := c.run.admitted.Load()
 		limited, cancel := context.WithTimeout(ctx, limit)
 		slot, err := w.Enter(limited)
 		cancel()
 		switch {
 		case err == nil:
-			c.admitted.Add(1)
+			c.run.admitted.Add(1)
 			return slot, nil
 		case ctx.Err() != nil:
 			return nil, ctx.Err()
-		case c.admitted.Load() == before:
+		case c.run.admitted.Load() == before:
 			return nil, gaveUpQueueing(limit, "other calls of this Client have as many operations outstanding as AWS allows")
 		}
 	}
@@ -238,4 +238,15 @@ func timeoutOf(err error) (timeout *waiter.TimeoutError) {
 		errors.As(err, &timeout)
 	}
 	return timeout
+}
+
+// verdictOf returns the status in which an operation ended, given the error of the wait for it, or "" if that is not known.
+func verdictOf(err error) types.StatusValues {
+	switch {
+	case err == nil:
+		return types.StatusValuesSucceeded
+	case failureOf(err) != nil:
+		return types.StatusValuesFailed
+	}
+	return ""
 }

@@ -2,11 +2,13 @@ package ssoadmin
 
 import "strings"
 
-// A FailureReason is free text. It decides only whether to add a hint or to submit again.
+// A FailureReason is free text. It never decides an outcome alone: it adds a hint, or has the call try or read again.
 type knownReason struct {
 	text     string
 	hint     string
 	resubmit bool
+	// absent says that a removal failed because there was nothing to remove.
+	absent bool
 }
 
 const deniedAssignmentHint = "Hint: a delegated administrator cannot assign in the management account, nor use a set that is provisioned there"
@@ -16,6 +18,7 @@ var knownReasons = []knownReason{
 	{text: "Assignment not found", resubmit: true},
 	{text: "Permission set provision not found", resubmit: true},
 	{text: "unexpected internal service exception", resubmit: true},
+	{text: "EntitlementItem doesn't exist", absent: true},
 	{
 		text: "Not supported policy",
 		hint: "Hint: create the customer managed policy, with the same name and path, in every account that has the set",

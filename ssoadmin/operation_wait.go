@@ -30,13 +30,11 @@ func (c *Client) WaitForProvisioning(ctx context.Context, in *WaitForProvisionin
 func (c call) waitForProvisioning(ctx context.Context, in *WaitForProvisioningInput) (*Result, error) {
 	return c.waitFor(in.PermissionSetARN, in.RequestID, func(c call, result *Result) error {
 		err := c.await(ctx, c.provisioning(""), progress{id: result.RequestID}, nil)
+		c.logProvisioningEnd(result.RequestID, err, true)
 		if failed := failureOf(err); failed != nil {
 			return c.withStaleAccounts(ctx, failed)
 		}
-		if err == nil {
-			result.Provisioned = true
-			c.markProvisioned(result.RequestID)
-		}
+		result.Provisioned = err == nil
 		return err
 	})
 }
@@ -57,6 +55,11 @@ func (c call) waitForAssignment(ctx context.Context, in *WaitForAssignmentInput)
 			return seen, err
 		}
 		err := c.await(ctx, op, progress{id: result.RequestID}, nil)
+		for _, write := range c.ownAssignmentsOfSet() {
+			if write.Value().id == result.RequestID {
+				logAssignmentEnd(write, err, true)
+			}
+		}
 		if result.AccountID == "" {
 			return err
 		}

@@ -2,7 +2,6 @@ package ssoadmin
 
 import (
 	"context"
-	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	sdk "github.com/aws/aws-sdk-go-v2/service/ssoadmin"
@@ -14,10 +13,6 @@ import (
 const (
 	provisionName = "provision"
 	staleOnly     = types.ProvisioningStatusLatestPermissionSetNotProvisioned
-
-	// optionalReadTimeout bounds the retries of a read that the call can do without.
-	optionalReadTimeout = 30 * time.Second
-	shownAccounts       = 10
 )
 
 // provisioning is the operation that updates one account or, given none, all that have the set.
@@ -28,7 +23,7 @@ func (c call) provisioning(account string) operation {
 	}
 	return operation{
 		name: provisionName, submitName: "ProvisionPermissionSet", queue: &c.provisionings,
-		submit: func(ctx context.Context, _ *attempts) (progress, error) {
+		submit: func(ctx context.Context) (progress, error) {
 			out, err := request.WriteOnce(ctx, c.Call, c.api.ProvisionPermissionSet, in)
 			if err != nil {
 				return progress{}, c.resolveNotFound(ctx, err)
@@ -52,35 +47,6 @@ func provisioningProgress(status *types.PermissionSetProvisioningStatus) progres
 		return progress{}
 	}
 	return progress{id: aws.ToString(status.RequestId), status: status.Status, reason: aws.ToString(status.FailureReason)}
-}
-
-// needsProvisioning decides whether a call that changed nothing must provision.
-// A provisioning that this Client stopped watching is seen to its end first.
-func (c call) needsProvisioning(ctx context.Context) (bool, error) {
-	if id, unprovisioned := c.unprovisioned.Get(c.set.arn); unprovisioned {
-		if id == "" || c.dryRun() {
-			return true, nil
-		}
-		switch err := c.join(ctx, c.provisioning(""), id); {
-		case err == nil:
-			c.markProvisioned(id)
-		case timeoutOf(err) != nil:
-			return false, err
-		default:
-			return true, nil // It failed or cannot be read, and a new one is the cure.
-		}
-	}
-	for _, err := range c.accounts(ctx, staleOnly) {
-		return err == nil, err
-	}
-	return false, nil
-}
-
-// markProvisioned records that the provisioning with this ID succeeded.
-func (c call) markProvisioned(id string) {
-	if unprovisioned, _ := c.unprovisioned.Get(c.set.arn); unprovisioned == id {
-		c.unprovisioned.Delete(c.set.arn)
-	}
 }
 
 // Provision brings every account that has the set up to date, stale or not.

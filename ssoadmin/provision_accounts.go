@@ -9,7 +9,9 @@ import (
 	"github.com/awsteady/awsteady"
 	"github.com/awsteady/awsteady/internal/fanout"
 	"github.com/awsteady/awsteady/internal/ident"
+	"github.com/awsteady/awsteady/internal/keylock"
 	"github.com/awsteady/awsteady/internal/paging"
+	"github.com/awsteady/awsteady/internal/writelog"
 )
 
 // recheckAfter is how long a long run relies on having seen an account's assignment.
@@ -48,50 +50,16 @@ func (c call) provisionAccounts(ctx context.Context, in *ProvisionAccountsInput)
 		return nil, c.fail(err)
 	}
 	defer release()
-	if in.AllAccounts {
-		if accounts, err = paging.Collect(c.accounts(ctx, "")); err != nil {
-			return nil, c.fail(err)
-		}
-		slices.Sort(accounts)
-	}
-	checked := time.Now()
-	if accounts, err = c.assignedAccounts(ctx, accounts, skip, in.AllAccounts); err != nil {
+	p := &accountProvisioner{call: c, lastProvisioning: c.own.provisionings.Last(set.arn)}
+	if accounts, err = p.choose(ctx, accounts, skip, in.AllAccounts); err != nil {
 		return nil, c.fail(err)
 	}
 	items := batch{name: "ProvisionAccounts", original: firstOfEach(accounts)}
 	return c.runBatch(ctx, items, func(ctx context.Context, i int) (string, Result) {
 		result := Result{PermissionSetARN: set.arn, AccountID: accounts[i]}
-		result.Err = c.fail(inAccount(c.provisionAccount(ctx, checked, &result), accounts[i], "account "+accounts[i]))
+		result.Err = c.fail(inAccount(p.provision(ctx, &result), accounts[i], "account "+accounts[i]))
 		return accounts[i], result
 	}), nil
-}
-
-// provisionAccount provisions result's account, which had an assignment at the time checked.
-func (c call) provisionAccount(ctx context.Context, checked time.Time, result *Result) (err error) {
-	if c.dryRun() {
-		result.Provisioned = true
-		return c.Intend()
-	}
-	if time.Since(checked) > recheckAfter {
-		assigned, err := c.hasAssignment(ctx, result.AccountID)
-		if err != nil {
-			return err
-		}
-		if !assigned {
-			result.Warnings = []string{"account " + result.AccountID + " lost its last assignment meanwhile, and was left alone"}
-			return nil
-		}
-	}
-	result.RequestID, err = c.run(ctx, c.provisioning(result.AccountID), "")
-	result.Provisioned = err == nil
-	return err
-}
-
-func (c call) hasAssignment(ctx context.Context, account string) (bool, error) {
-	for _, err := range c.assignmentsIn(ctx, account) {
-		return err == nil, err
-	}
-	return false, nil
 }
 
 func (in *ProvisionAccountsInput) check() (set setID, accounts, skip []string, err error) {
@@ -117,22 +85,140 @@ func parseAccounts(field string, values []string) (accounts []string, err error)
 	return accounts, nil
 }
 
-// assignedAccounts returns the accounts that are not skipped. One with no assignment is dropped, or else refused.
-func (c call) assignedAccounts(ctx context.Context, accounts, skip []string, drop bool) ([]string, error) {
+// accountProvisioner provisions the accounts of one call, which has the set's turn.
+type accountProvisioner struct {
+	call
+	// lastProvisioning is what the Client's log of provisionings ends with. A write to the set would replace it.
+	lastProvisioning *writelog.Write[provisioningWrite]
+	// checked is when the accounts were seen to have assignments.
+	checked time.Time
+
+	// The accounts share a list of those that are stale, which staleTurn guards.
+	staleTurn keylock.Queue
+	stale     []string
+	staleAt   time.Time
+}
+
+// choose returns the accounts to provision. One with no assignment is dropped from all, and refused if it was named.
+func (p *accountProvisioner) choose(ctx context.Context, accounts, skip []string, all bool) ([]string, error) {
+	err := p.settleAssignments(ctx)
+	if err == nil && all {
+		accounts, err = p.assignedAccounts(ctx)
+		slices.Sort(accounts)
+	}
+	if err != nil {
+		return nil, err
+	}
 	slices.Sort(skip)
-	kept := make([]string, len(accounts))
-	err := fanout.Each(ctx, workers, len(accounts), func(ctx context.Context, i int) error {
+	p.checked = time.Now()
+	chosen := make([]string, len(accounts))
+	err = fanout.Each(ctx, workers, len(accounts), func(ctx context.Context, i int) (err error) {
 		if _, skipped := slices.BinarySearch(skip, accounts[i]); skipped || ctx.Err() != nil {
 			return ctx.Err()
 		}
-		assigned, err := c.hasAssignment(ctx, accounts[i])
+		assigned := p.earlierWork(accounts[i]).requestID != "" // An earlier run has checked it.
+		if !assigned {
+			assigned, err = p.hasAssignment(ctx, accounts[i])
+		}
 		if assigned {
-			kept[i] = accounts[i]
-		} else if err == nil && !drop {
+			chosen[i] = accounts[i]
+		} else if err == nil && !all {
 			const reason = "has no assignment of the set, and provisioning would create its role there"
 			return ident.Invalid(fmt.Sprintf("AccountIDs[%d]", i), accounts[i], reason)
 		}
 		return err
 	})
-	return slices.DeleteFunc(kept, func(account string) bool { return account == "" }), err
+	return slices.DeleteFunc(chosen, func(account string) bool { return account == "" }), err
+}
+
+func (p *accountProvisioner) hasAssignment(ctx context.Context, account string) (bool, error) {
+	assignments, err := p.assignmentsIn(ctx, account)
+	return err == nil && len(assignments) > 0, err
+}
+
+func (p *accountProvisioner) key(account string) workKey {
+	return workKey{place: place{p.set.arn, account}}
+}
+
+// earlierWork returns the provisioning that a run which ran out of time left in the account, unless the Client has
+// written to the set since.
+func (p *accountProvisioner) earlierWork(account string) work {
+	earlier := p.recall(p.key(account))
+	if p.lastProvisioning != nil && p.lastProvisioning != earlier.lastProvisioning {
+		return work{}
+	}
+	return earlier
+}
+
+// provision provisions result's account, or takes the outcome of an earlier run's provisioning.
+func (p *accountProvisioner) provision(ctx context.Context, result *Result) (err error) {
+	if p.dryRun() {
+		result.Provisioned = true
+		return p.Intend()
+	}
+	progress := p.earlierWork(result.AccountID)
+	defer func() {
+		if failureOf(err) != nil {
+			progress = work{} // The reason has been given, so a rerun tries again.
+		}
+		p.note(p.key(result.AccountID), progress)
+	}()
+	resumed := progress.requestID != ""
+	if resumed {
+		if again, err := p.resume(ctx, &progress, result); err != nil || !again {
+			result.Provisioned = err == nil
+			return err
+		}
+	}
+	if resumed || time.Since(p.checked) > recheckAfter {
+		assigned, err := p.hasAssignment(ctx, result.AccountID)
+		if err != nil {
+			return err
+		}
+		if !assigned {
+			result.Warnings = []string{"account " + result.AccountID + " lost its last assignment meanwhile, and was left alone"}
+			return nil
+		}
+	}
+	op := p.provisioning(result.AccountID)
+	op.submitted = func(id string) { progress = work{requestID: id, lastProvisioning: p.lastProvisioning} }
+	if result.RequestID, err = p.runOperation(ctx, op, ""); err == nil {
+		result.Provisioned, progress.succeeded = true, time.Now()
+	}
+	return err
+}
+
+// resume sees an earlier run's provisioning to its end, and reports whether the account needs another all the same.
+func (p *accountProvisioner) resume(ctx context.Context, progress *work, result *Result) (again bool, err error) {
+	result.RequestID = progress.requestID
+	if progress.succeeded.IsZero() {
+		switch err := p.join(ctx, p.provisioning(result.AccountID), progress.requestID); {
+		case failureOf(err) != nil || timeoutOf(err) != nil:
+			return false, err
+		case err != nil:
+			return true, nil // Its status cannot be read, and a new one is the cure.
+		}
+		progress.succeeded = time.Now()
+	}
+	expected := []expectation[bool]{{until: progress.succeeded.Add(readLag), shownBy: func(stale bool) bool { return !stale }}}
+	stale, err := readCurrent(ctx, p.call, expected, func() (bool, error) { return p.isStale(ctx, result.AccountID) })
+	return stale, warnIfStaleUnchecked(err, result)
+}
+
+// isStale reports whether AWS lists the account as stale. Any list of this call can show that it is not.
+func (p *accountProvisioner) isStale(ctx context.Context, account string) (bool, error) {
+	if err := p.staleTurn.Take(ctx); err != nil {
+		return false, err
+	}
+	defer p.staleTurn.Release()
+	if _, stale := slices.BinarySearch(p.stale, account); p.staleAt.IsZero() || stale && time.Since(p.staleAt) >= rereadDelay {
+		listed, err := paging.Collect(p.accounts(ctx, staleOnly))
+		if err != nil {
+			return false, err
+		}
+		slices.Sort(listed)
+		p.stale, p.staleAt = listed, time.Now()
+	}
+	_, stale := slices.BinarySearch(p.stale, account)
+	return stale, nil
 }

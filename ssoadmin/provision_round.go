@@ -177,7 +177,13 @@ func (c call) lead(ctx context.Context, r *round, resume string) error {
 func (c call) provisionRound(ctx context.Context, r *round, resume string) error {
 	inTurn := resume == ""
 	if inTurn && !c.rounds.seal(c.set.arn, r) {
-		if unprovisioned, err := c.needsProvisioning(ctx); err != nil || !unprovisioned {
+		if needed, err := c.needsProvisioning(ctx); err != nil || !needed {
+			return err
+		}
+	}
+	if inTurn {
+		// A grant in progress may give its account the older definition, and the provisioning may pass that account over.
+		if err := c.awaitOwnAssignments(ctx, grant); err != nil {
 			return err
 		}
 	}
@@ -185,14 +191,10 @@ func (c call) provisionRound(ctx context.Context, r *round, resume string) error
 	op.submitted = func(id string) {
 		c.rounds.setRequestID(r, id)
 		if inTurn {
-			c.unprovisioned.Put(c.set.arn, id)
+			c.logProvisioning(id)
 		}
 	}
-	id, err := c.run(ctx, op, resume)
-	if failureOf(err) != nil {
-		c.unprovisioned.Put(c.set.arn, "")
-	} else if err == nil {
-		c.markProvisioned(id)
-	}
+	id, err := c.runOperation(ctx, op, resume)
+	c.logProvisioningEnd(id, err, false)
 	return err
 }

@@ -5,23 +5,47 @@ import (
 	"fmt"
 	"iter"
 	"slices"
-	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	sdk "github.com/aws/aws-sdk-go-v2/service/ssoadmin"
 	"github.com/aws/aws-sdk-go-v2/service/ssoadmin/types"
 
 	"github.com/awsteady/awsteady/internal/paging"
+	"github.com/awsteady/awsteady/internal/writelog"
 	"github.com/awsteady/awsteady/waiter"
 )
 
 // ListStaleAccounts yields the accounts that have the set and lack its latest
 // definition, as after a failed provisioning. An error is the last thing that it yields.
 func (c *Client) ListStaleAccounts(ctx context.Context, in *PermissionSetInput, optFns ...func(*Options)) iter.Seq2[string, error] {
-	walk := func(c call, ctx context.Context, emit func(string) error) error {
-		return each(c.accounts(ctx, staleOnly), emit)
+	walk := func(c call, ctx context.Context, in *PermissionSetInput, emit func(string) error) error {
+		set, err := in.check()
+		if err != nil {
+			return err
+		}
+		c = c.on(set)
+		return c.fail(c.eachStaleAccount(ctx, emit))
 	}
-	return list(ctx, c, "ListStaleAccounts", in, optFns, (*PermissionSetInput).check, walk)
+	return list(ctx, c, "ListStaleAccounts", in, optFns, walk)
+}
+
+// eachStaleAccount visits the stale accounts, once AWS's list shows the Client's last write or provisioning.
+func (c call) eachStaleAccount(ctx context.Context, visit func(string) error) error {
+	var expected []expectation[[]string]
+	if last := c.own.provisionings.Last(c.set.arn); last != nil && last.Value().status == types.StatusValuesSucceeded {
+		expected = append(expected, expect(last, func(stale []string) bool { return len(stale) == 0 }))
+	} else if last != nil && last.Value().status == "" {
+		all, err := paging.Collect(c.accounts(ctx, ""))
+		if err != nil {
+			return err
+		}
+		expected = append(expected, expect(last, func(stale []string) bool { return len(stale) > 0 || len(all) == 0 }))
+	}
+	stale, err := readCurrent(ctx, c, expected, func() ([]string, error) { return paging.Collect(c.accounts(ctx, staleOnly)) })
+	if err != nil {
+		return err
+	}
+	return visitAll(stale, visit)
 }
 
 // accounts lists where the set is provisioned, under a filter that may be empty.
@@ -55,7 +79,7 @@ func (e *staleError) Unwrap() error { return e.failed }
 
 // withStaleAccounts lists the accounts that a provisioning left stale, since AWS's status names none.
 func (c call) withStaleAccounts(ctx context.Context, failed *waiter.FailedError) error {
-	accounts, err := paging.Collect(c.withHighPriority().within(optionalReadTimeout).accounts(ctx, staleOnly))
+	accounts, err := paging.Collect(c.forOptionalRead().accounts(ctx, staleOnly))
 	slices.Sort(accounts)
 	failed.Failures = convert(accounts, func(account string) waiter.Failure {
 		return waiter.Failure{Account: account, Status: string(staleOnly), Reason: failed.FailureReason}
@@ -68,10 +92,30 @@ func (c call) withStaleAccounts(ctx context.Context, failed *waiter.FailedError)
 		e.stale = "AWS lists no stale account"
 	case n == 1:
 		e.stale = "1 account is stale: " + accounts[0]
-	case n <= shownAccounts:
-		e.stale = fmt.Sprintf("%d accounts are stale: %s", n, strings.Join(accounts, ", "))
 	default:
-		e.stale = fmt.Sprintf("%d accounts are stale: %s and %d more", n, strings.Join(accounts[:shownAccounts], ", "), n-shownAccounts)
+		e.stale = fmt.Sprintf("%d accounts are stale: %s", n, joinFew(accounts))
 	}
 	return e
+}
+
+func (c call) anyStale(ctx context.Context) (bool, error) {
+	for _, err := range c.accounts(ctx, staleOnly) {
+		return err == nil, err
+	}
+	return false, nil
+}
+
+// staleSince reports whether an account has gone stale since a provisioning succeeded.
+func (c call) staleSince(ctx context.Context, succeeded *writelog.Write[provisioningWrite]) (bool, error) {
+	expected := []expectation[bool]{expect(succeeded, func(stale bool) bool { return !stale })}
+	return readCurrent(ctx, c, expected, func() (bool, error) { return c.anyStale(ctx) })
+}
+
+// warnIfStaleUnchecked lets a rerun whose provisioning has succeeded do without the right to list stale accounts.
+func warnIfStaleUnchecked(err error, result *Result) error {
+	if !isDenied(err) {
+		return err
+	}
+	result.Warnings = append(result.Warnings, "not checked for accounts that went stale after the provisioning began: "+err.Error())
+	return nil
 }

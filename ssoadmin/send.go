@@ -10,15 +10,10 @@ import (
 	"github.com/awsteady/awsteady/internal/keylock"
 	"github.com/awsteady/awsteady/internal/pace"
 	"github.com/awsteady/awsteady/internal/request"
-	"github.com/awsteady/awsteady/internal/sleep"
 	"github.com/awsteady/awsteady/retry"
 )
 
-const (
-	pageSize = 100
-	// rereadDelay is the pause before a read that lags is made again.
-	rereadDelay = 500 * time.Millisecond
-)
+const pageSize = 100
 
 // submitPacer leaves a throttle to the window: on a submit it tends to mean too
 // much outstanding work. If the request rate is the cause, the polls will say so.
@@ -68,23 +63,34 @@ func get[In, Out any](ctx context.Context, c call, method request.Method[In, Out
 		return nil, err
 	}
 	defer lane.leave()
-	return request.Read(ctx, c.Call, method, in, lane.sending)
+	out, err := request.Read(ctx, c.Call, method, in, lane.sending)
+	if err == nil {
+		c.served.LoadOrStore(c.set.instance, true)
+	}
+	return out, err
 }
 
 // getFromSet is [get] for a read whose only cause for not-found is a missing set.
 func getFromSet[In, Out any](ctx context.Context, c call, method request.Method[In, Out, sdk.Options], in *In) (*Out, error) {
-	for {
-		out, err := get(ctx, c, method, in)
-		if !isNotFound(err) {
-			return out, err
-		}
-		if !c.justCreated() {
-			return nil, c.setNotFound(err)
-		}
-		if err := sleep.For(ctx, rereadDelay); err != nil {
-			return nil, err
-		}
+	own := c.ownExistence()
+	if own.deleted {
+		return nil, errSetNotFound
 	}
+	var (
+		out      *Out
+		notFound error
+	)
+	found, err := readCurrent(ctx, c, own.expected, func() (found bool, err error) {
+		if out, err = get(ctx, c, method, in); isNotFound(err) {
+			notFound = err
+			return false, nil
+		}
+		return true, err
+	})
+	if err == nil && !found {
+		err = c.setNotFound(ctx, notFound)
+	}
+	return out, err
 }
 
 // writeOnce sends a write with no retry, and drops the reply.

@@ -1,6 +1,7 @@
 package ssoadmin
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -55,7 +56,7 @@ func (c call) applyFound(ctx context.Context, want *desired, result *Result) err
 	if c.set.arn != "" {
 		return c.converge(ctx, want, nil, result)
 	}
-	err := c.create(ctx, want, result)
+	err := c.create(ctx, want, nil, result)
 	var taken *nameTakenError
 	if errors.As(err, &taken) && taken.name == want.set.name {
 		c.set.arn, result.PermissionSetARN = taken.arn, taken.arn
@@ -72,6 +73,9 @@ func (c call) converge(ctx context.Context, want *desired, p *plan, result *Resu
 	round, err := c.writeInTurn(ctx, want, p, result)
 	if round != nil {
 		err = c.share(ctx, round, result)
+	}
+	if failureOf(err) != nil {
+		c.note(want.key(), work{}) // The reason has been given, so a rerun tries again.
 	}
 	var stale *staleError
 	switch {
@@ -96,7 +100,7 @@ func (c call) planOnly(ctx context.Context, want *desired, result *Result) error
 	result.Changes, result.Warnings = changesOf(p.steps), p.warnings
 	switch {
 	case want.skipProvision:
-	case len(p.steps) > 0 || want.alwaysProvisions():
+	case len(p.steps) > 0 || want.alwaysProvisions() || c.earlierProvisioning(c.recall(want.key())) != nil:
 		result.Provisioned = true
 	default:
 		result.Provisioned, err = c.needsProvisioning(ctx)
@@ -116,39 +120,49 @@ func (c call) plan(ctx context.Context, want *desired) (*plan, error) {
 	}
 	live, err := c.readSet(ctx, parts)
 	switch {
-	case err != nil && want.inlineRefusal != nil && ctx.Err() == nil && !errors.Is(err, awsteady.ErrNotFound):
-		return nil, want.inlineRefusal // Only a read could have excused it.
-	case err != nil:
+	case err == nil:
+		return planSet(live, want)
+	case ctx.Err() != nil || errors.Is(err, awsteady.ErrNotFound):
 		return nil, err
 	}
-	return planSet(live, want)
+	return nil, cmp.Or(want.refusal(&state{}), err) // Only a read could have lifted the refusal.
 }
 
-// writeInTurn plans and writes as the Client's only writer of the set, and joins
-// the round that will provision it, if there is to be one.
+// writeInTurn plans and writes as the Client's only writer of the set, and joins the round that will provision it, if
+// there is to be one. A set that has just been created comes with its plan.
 func (c call) writeInTurn(ctx context.Context, want *desired, p *plan, result *Result) (*round, error) {
 	release, err := c.takeTurn(ctx, c.set.arn)
 	if err != nil {
 		return nil, err
 	}
 	defer release()
-	if p == nil {
+	key, isNew := want.key(), p != nil
+	progress := c.recall(key)
+	if !progress.planned {
+		progress.planned, progress.lastProvisioning = true, c.own.provisionings.Last(c.set.arn)
+	}
+	c.note(key, progress)
+
+	if !isNew {
 		if p, err = c.plan(ctx, want); err != nil {
 			return nil, err
 		}
 	}
-	if len(p.steps) > 0 {
-		if err := c.Intend(changesOf(p.steps)...); err != nil {
+	write := c.writeUnprovisioned
+	if isNew {
+		write = c.writeAll
+	}
+	made, err := write(ctx, p.steps)
+	result.Changes, result.Warnings = append(result.Changes, changesOf(made)...), p.warnings
+	if err != nil || want.skipProvision || isNew && want.skipProvisionIfNew {
+		return nil, err
+	}
+
+	needed := isNew || len(p.steps) > 0 || want.alwaysProvisions()
+	if earlier := c.earlierProvisioning(progress); earlier != nil {
+		if needed, err = c.resumeProvisioning(ctx, earlier, result); err != nil || !needed {
 			return nil, err
 		}
 	}
-	made, err := c.writeAll(ctx, p.steps)
-	result.Changes, result.Warnings = append(result.Changes, changesOf(made)...), p.warnings
-	if c.Wrote() {
-		c.unprovisioned.Put(c.set.arn, "")
-	}
-	if err != nil || want.skipProvision {
-		return nil, err
-	}
-	return c.rounds.join(c.set.arn, len(p.steps) > 0 || result.Created || want.alwaysProvisions()), nil
+	return c.rounds.join(c.set.arn, needed), nil
 }

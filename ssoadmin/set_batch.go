@@ -97,20 +97,21 @@ func (c call) resolveSets(ctx context.Context, list string, wants []*desired) ([
 	})
 }
 
-// checkAgainstLive refuses a faulty inline policy, or too many policies, unless the set has them already.
+// checkAgainstLive refuses a value that AWS would not take, or too many policies, unless the set has them already.
 func (c call) checkAgainstLive(ctx context.Context, item *setItem) (err error) {
-	if item.inlineRefusal == nil && len(item.managed.Attach)+len(item.customer.Attach) <= maxPolicies {
+	refusal := item.refusal(&state{})
+	if refusal == nil && len(item.managed.Attach)+len(item.customer.Attach) <= maxPolicies {
 		return nil
 	}
 	if arn := item.result.PermissionSetARN; arn == "" {
 		_, err = planSet(&state{}, item.desired)
 	} else {
-		_, err = c.on(item.set).onARN(arn).within(optionalReadTimeout).plan(ctx, item.desired)
+		_, err = c.on(item.set).onARN(arn).forOptionalRead().plan(ctx, item.desired)
 	}
 	if err == nil || errors.As(err, new(*awsteady.InvalidInputError)) {
 		return err
 	}
-	return item.inlineRefusal // The read failed, as it will again in the item's turn.
+	return refusal // The read failed, as it will again in the item's turn.
 }
 
 // planSets fills in each item's result with what [call.applySets] would do.

@@ -30,7 +30,7 @@ const maxListed = 2000
 
 var (
 	notInDescription = regexp.MustCompile(`[^\t\n\r\x20-\x7E\x{A1}-\x{FF}]`)
-	notInRelayState  = regexp.MustCompile(`\p{C}`)
+	notInRelayState  = regexp.MustCompile("[^ -~]|[<>^`]")
 	notInTag         = regexp.MustCompile(`[^\p{L}\p{Z}\p{N}_.:/=+@-]`)
 )
 
@@ -47,13 +47,36 @@ type desired struct {
 	removeInline, removeBoundary             bool
 	skipCheck, skipProvision, forceProvision bool
 
-	// inlineRefusal is why the inline policy is refused, unless the set has it already.
-	inlineRefusal error
-	warnings      []string
+	// skipProvisionIfNew spares the provisioning of a set that the call creates, which is in no account yet.
+	skipProvisionIfNew bool
+	// exact removes whatever the rest does not name.
+	exact bool
+
+	refusals refusals
+	warnings []string
+}
+
+// refusals say why AWS would not take a value today. A set may have the value from earlier days, and then it stays.
+type refusals struct{ description, relayState, inline error }
+
+// refusal returns the error for a value that AWS would not take, and that live does not have already.
+func (want *desired) refusal(live *state) error {
+	switch merged := want.attributes.merge(live.attributes); {
+	case want.refusals.description != nil && merged.description != live.attributes.description:
+		return want.refusals.description
+	case want.refusals.relayState != nil && merged.relayState != live.attributes.relayState:
+		return want.refusals.relayState
+	case want.refusals.inline != nil && !sameInline(live.inline, want.inline):
+		return want.refusals.inline
+	}
+	return nil
 }
 
 // parts returns what must be read to plan want.
 func (want *desired) parts() Parts {
+	if want.exact {
+		return allParts
+	}
 	var parts Parts
 	add := func(part Parts, named bool) {
 		if named {
@@ -85,7 +108,7 @@ func checkSpec(spec *PermissionSetSpec) (*desired, error) {
 		return nil, err
 	}
 	want := &desired{
-		set: set, removeInline: spec.RemoveInlinePolicy, removeBoundary: spec.RemoveBoundary,
+		set: set, exact: spec.Exact, removeInline: spec.RemoveInlinePolicy, removeBoundary: spec.RemoveBoundary,
 		skipCheck: spec.SkipPolicyCheck, skipProvision: spec.SkipProvision, forceProvision: spec.ForceProvision,
 	}
 	for _, check := range []func(*PermissionSetSpec) error{checkContradictions, want.takeAttributes, want.takePolicies, want.takeTags, want.takeInline} {
@@ -128,21 +151,38 @@ func (want *desired) takeAttributes(spec *PermissionSetSpec) error {
 			return ident.Invalid("RelayState", *spec.RelayState, "is empty; to remove it, set RemoveRelayState")
 		}
 	}
-	return cmp.Or(
-		checkText("Description", want.attributes.description, maxDescription, notInDescription),
-		checkText("RelayState", want.attributes.relayState, maxRelayState, notInRelayState),
+	err := cmp.Or(
+		checkLength("Description", want.attributes.description, maxDescription),
+		checkLength("RelayState", want.attributes.relayState, maxRelayState),
 	)
+	if err != nil {
+		return err
+	}
+	want.refusals.description = checkCharacters("Description", want.attributes.description, notInDescription)
+	want.refusals.relayState = checkCharacters("RelayState", want.attributes.relayState, notInRelayState)
+	return nil
 }
 
-func checkText(field, value string, limit int, forbidden *regexp.Regexp) error {
+func checkLength(field, value string, limit int) error {
 	if length := utf8.RuneCountInString(value); length > limit {
 		return ident.Invalid(field, value, fmt.Sprintf("is %d characters long; the limit is %d", length, limit))
 	}
+	return nil
+}
+
+func checkCharacters(field, value string, forbidden *regexp.Regexp) error {
 	if at := forbidden.FindStringIndex(value); at != nil {
 		r, _ := utf8.DecodeRuneInString(value[at[0]:])
 		return ident.Invalid(field, value, fmt.Sprintf("AWS does not accept the character %#U, at offset %d", r, at[0]))
 	}
 	return nil
+}
+
+func checkTagText(field, value string, limit int) error {
+	if err := checkLength(field, value, limit); err != nil {
+		return err
+	}
+	return checkCharacters(field, value, notInTag)
 }
 
 func (want *desired) takePolicies(spec *PermissionSetSpec) (err error) {
@@ -194,7 +234,8 @@ func (want *desired) takeTags(spec *PermissionSetSpec) error {
 		return &awsteady.InvalidInputError{Field: "SetTags", Reason: fmt.Sprintf("has %d tags; the limit is %d", len(spec.SetTags), maxTags)}
 	}
 	for _, key := range slices.Sorted(maps.Keys(spec.SetTags)) {
-		if err := cmp.Or(checkTagKey("SetTags", key), checkText("SetTags["+oneline.Quote(key)+"]", spec.SetTags[key], maxTagValue, notInTag)); err != nil {
+		field := "SetTags[" + oneline.Quote(key) + "]"
+		if err := cmp.Or(checkTagKey("SetTags", key), checkTagText(field, spec.SetTags[key], maxTagValue)); err != nil {
 			return err
 		}
 	}
@@ -215,5 +256,5 @@ func checkTagKey(field, key string) error {
 	if key == "" {
 		return ident.Invalid(field, key, "a tag's key cannot be empty")
 	}
-	return checkText(field, key, maxTagKey, notInTag)
+	return checkTagText(field, key, maxTagKey)
 }

@@ -33,7 +33,6 @@ func TestBadSpecsAreRefusedByField(t *testing.T) {
 		{"PermissionSetARN", "the limit is 2048", spec{PermissionSetARN: strings.Repeat("a", 1<<20)}},
 		{"InstanceARN", "is not the instance of", spec{InstanceARN: strings.Replace(*instance, "0123", "3210", 1)}},
 		{"Name", "1 to 32", spec{Name: "two words"}},
-		{"Description", "U+2019", spec{Description: text("it’s")}},
 		{"Description", "701 characters", spec{Description: text(strings.Repeat("é", 701))}},
 		{"RelayState", "RemoveRelayState", spec{RelayState: text(" ")}},
 		{"RemoveRelayState", "contradicts", spec{RelayState: text("x"), RemoveRelayState: true}},

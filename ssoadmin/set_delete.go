@@ -33,26 +33,28 @@ func (c call) deleteSet(ctx context.Context, result *Result) error {
 		return err
 	}
 	defer release()
-	if c.justDeleted(c.set.arn) {
+	switch err := c.checkUnused(ctx); {
+	case errors.Is(err, errRegionUnchecked):
+		result.Warnings = append(result.Warnings, errRegionUnchecked.Error())
 		return nil
-	}
-	removal := change.Remove(c.set.String(), "", "")
-	if err = c.checkUnused(ctx); err == nil {
-		err = c.Intend(removal)
-	}
-	if err == nil && !c.dryRun() {
-		err = c.withHighPriority().sendDelete(ctx)
-	}
-	switch {
-	case errors.Is(err, awsteady.ErrNotFound) && !c.Wrote():
+	case errors.Is(err, awsteady.ErrNotFound):
 		return nil
-	case err != nil && !errors.Is(err, awsteady.ErrNotFound):
+	case err != nil:
 		return err
 	}
-	result.Changes = []awsteady.Change{removal}
+	removal := change.Remove(c.set.String(), "", "")
+	if err := c.Intend(removal); err != nil {
+		return err
+	}
 	if !c.dryRun() {
-		c.exists.Put(c.set.arn, false)
+		send := func() (string, error) { return c.set.arn, c.withHighPriority().sendDelete(ctx) }
+		if _, err := c.logExistence(false, send); err != nil {
+			return err
+		}
 		c.names.of(c.set.instance).forget(c.set.arn)
+	}
+	if c.dryRun() || c.Wrote() { // Otherwise another process has just deleted it.
+		result.Changes = []awsteady.Change{removal}
 	}
 	return nil
 }
@@ -63,13 +65,15 @@ func (c call) sendDelete(ctx context.Context) error {
 	return c.retryWrite(ctx, "DeletePermissionSet", func(ctx context.Context, _ *attempts) error {
 		err := writeOnce(ctx, c, c.api.DeletePermissionSet, in)
 		if isNotFound(err) {
-			return c.setNotFound(err)
+			return nil
 		}
 		if c.classify(err) != retry.Busy {
 			return err
 		}
 		// AWS answers a set in use and one that it is still cleaning up with the same code.
-		if inUse := c.checkUnused(ctx); inUse != nil {
+		if inUse := c.checkUnused(ctx); errors.Is(inUse, awsteady.ErrNotFound) {
+			return nil
+		} else if inUse != nil {
 			return inUse
 		}
 		conflicts++
@@ -80,11 +84,13 @@ func (c call) sendDelete(ctx context.Context) error {
 	})
 }
 
+// checkUnused returns an error that matches [awsteady.ErrInUse] if the set has an assignment.
 func (c call) checkUnused(ctx context.Context) error {
+	if err := c.settleAssignments(ctx); err != nil {
+		return err
+	}
 	return c.eachAssignment(ctx, "", func(a Assignment) error {
-		if assigned, known := c.assigned.Get(a.key()); known && !assigned {
-			return nil // The list lags behind this Client's own removal.
-		}
-		return fmt.Errorf("permission set %w: it is still assigned, for example to %s; remove its assignments first", awsteady.ErrInUse, a.grantee())
+		const format = "permission set %w: it is still assigned, for example to %s; remove its assignments first"
+		return fmt.Errorf(format, awsteady.ErrInUse, a.grantee())
 	})
 }

@@ -35,9 +35,9 @@ func (want *desired) takeInline(spec *PermissionSetSpec) (err error) {
 	if err != nil || want.skipCheck {
 		return err
 	}
-	want.warnings, want.inlineRefusal = validateInline("InlinePolicy", want.inline)
-	if want.inlineRefusal != nil && (len(want.inline) > maxInline || !json.Valid([]byte(want.inline))) {
-		return want.inlineRefusal // AWS cannot hold this one already.
+	want.warnings, want.refusals.inline = validateInline("InlinePolicy", want.inline)
+	if want.refusals.inline != nil && (len(want.inline) > maxInline || !json.Valid([]byte(want.inline))) {
+		return want.refusals.inline // AWS cannot hold this one already.
 	}
 	return nil
 }

@@ -1,8 +1,10 @@
 package ssoadmin
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"iter"
 	"slices"
 
@@ -18,53 +20,80 @@ import (
 type ListPermissionSetsInput struct{ InstanceARN string }
 
 // ListPermissionSets yields every set of an instance, at the cost of one request
-// each. An error is the last thing that it yields.
+// each. An error is the last thing that it yields. It goes on past the sets that
+// the caller may not describe, and then yields one error that names them.
 func (c *Client) ListPermissionSets(ctx context.Context, in *ListPermissionSetsInput, optFns ...func(*Options)) iter.Seq2[types.PermissionSet, error] {
-	check := func(in *ListPermissionSetsInput) (setID, error) {
-		return parseInstanceARN("InstanceARN", in.InstanceARN)
+	walk := func(c call, ctx context.Context, in *ListPermissionSetsInput, emit func(types.PermissionSet) error) error {
+		instance, err := parseInstanceARN("InstanceARN", in.InstanceARN)
+		if err != nil {
+			return err
+		}
+		c = c.on(instance)
+		return c.fail(c.eachSet(ctx, emit))
 	}
-	return list(ctx, c, "ListPermissionSets", in, optFns, check, call.eachSet)
+	return list(ctx, c, "ListPermissionSets", in, optFns, walk)
 }
 
 // eachSet visits every set of c's instance.
 func (c call) eachSet(ctx context.Context, visit func(types.PermissionSet) error) error {
-	arns, err := paging.Collect(c.setARNs(ctx))
+	arns, err := c.setARNs(ctx)
 	if err != nil {
 		return err
 	}
-	for chunk := range slices.Chunk(arns, describeChunk) {
-		sets, errs := c.describeAll(ctx, chunk)
-		for i, err := range errs {
-			if err == nil {
-				err = visit(*sets[i])
-			}
-			if err != nil && !errors.Is(err, awsteady.ErrNotFound) {
-				return err
-			}
+	var skipped skippedSets
+	err = readAhead(ctx, arns, c.describeListed, func(arn string, set *types.PermissionSet, err error) error {
+		if err != nil {
+			return skipped.add(arn, err)
 		}
-	}
-	return nil
+		return visit(*set)
+	})
+	return cmp.Or(err, skipped.err())
 }
 
 // setARNs lists the sets of c's instance.
-func (c call) setARNs(ctx context.Context) iter.Seq2[string, error] {
-	return paging.All(func(token *string) ([]string, *string, error) {
+func (c call) setARNs(ctx context.Context) ([]string, error) {
+	arns, err := paging.Collect(paging.All(func(token *string) ([]string, *string, error) {
 		out, err := get(ctx, c, c.api.ListPermissionSets,
 			&sdk.ListPermissionSetsInput{InstanceArn: &c.set.instance, MaxResults: aws.Int32(pageSize), NextToken: token})
 		if err != nil {
 			return nil, nil, err
 		}
-		return slices.DeleteFunc(slices.Clone(out.PermissionSets), c.justDeleted), out.NextToken, nil
-	})
+		return out.PermissionSets, out.NextToken, nil
+	}))
+	return c.withOwnSets(arns), err
 }
 
-// describeAll describes sets of c's instance at once, and remembers their names.
-func (c call) describeAll(ctx context.Context, arns []string) ([]*types.PermissionSet, []error) {
-	sets, errs := make([]*types.PermissionSet, len(arns)), make([]error, len(arns))
-	forAll(ctx, len(arns), func(ctx context.Context, i int) {
-		if sets[i], errs[i] = c.onARN(arns[i]).describe(ctx); errs[i] == nil {
-			c.names.of(c.set.instance).remember(arns[i], *sets[i].Name)
-		}
-	})
-	return sets, errs
+// describeListed describes a set of c's instance, and remembers its name.
+func (c call) describeListed(ctx context.Context, arn string) (*types.PermissionSet, error) {
+	set, err := c.onARN(arn).describe(ctx)
+	if err == nil {
+		c.names.of(c.set.instance).remember(arn, *set.Name)
+	}
+	return set, err
+}
+
+// skippedSets collects the sets that a list of the whole instance has to pass over.
+type skippedSets struct {
+	denied []string
+	cause  error
+}
+
+// add returns err, unless it says that the set was deleted after it was listed, or that the caller may not read it.
+func (s *skippedSets) add(arn string, err error) error {
+	switch {
+	case errors.Is(err, awsteady.ErrNotFound):
+	case !isDenied(err):
+		return err
+	case !slices.Contains(s.denied, arn):
+		s.denied, s.cause = append(s.denied, arn), cmp.Or(s.cause, err)
+	}
+	return nil
+}
+
+// err returns the error with which the list ends if a set was denied.
+func (s *skippedSets) err() error {
+	if s.cause == nil {
+		return nil
+	}
+	return fmt.Errorf("the list lacks what the caller may not read, %s: %w", joinFew(s.denied), s.cause)
 }

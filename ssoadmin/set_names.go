@@ -4,12 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/awsteady/awsteady"
-	"github.com/awsteady/awsteady/internal/paging"
 )
 
 // describeChunk is how many sets are described before a lookup checks whether it is done.
@@ -77,6 +77,13 @@ func (d *nameIndex) find(names []string, found map[string]string) []string {
 	})
 }
 
+func (d *nameIndex) arnOf(name string) string {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return d.arns[name]
+}
+
+// inAnyCase returns a set whose name differs from wanted at most in case.
 func (d *nameIndex) inAnyCase(wanted string) (arn, name string) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -119,6 +126,14 @@ func (c call) findSets(ctx context.Context, names ...string) (map[string]string,
 // lookUp returns the ARN for each name, or "" for one that a listing made after
 // since does not hold. Beside an error it returns the names that it did find.
 func (c call) lookUp(ctx context.Context, since int, names ...string) (map[string]string, error) {
+	return readCurrent(ctx, c, c.expectedNames(names), func() (map[string]string, error) {
+		found, err := c.lookUpOnce(ctx, since, names)
+		since = c.names.of(c.set.instance).mark()
+		return found, err
+	})
+}
+
+func (c call) lookUpOnce(ctx context.Context, since int, names []string) (map[string]string, error) {
 	d, found := c.names.of(c.set.instance), map[string]string{}
 	if names = d.find(slices.Clone(names), found); len(names) == 0 {
 		return found, nil
@@ -156,20 +171,25 @@ func (c call) listUnknown(ctx context.Context, d *nameIndex) error {
 	d.passes++
 	pass := d.passes
 	d.mu.Unlock()
-	arns, err := paging.Collect(c.setARNs(ctx))
+	arns, err := c.setARNs(ctx)
 	if err != nil {
 		return err
 	}
+	listed := setOf(arns)
 	d.mu.Lock()
 	defer d.mu.Unlock()
+	maps.DeleteFunc(d.names, func(arn, _ string) bool { return !listed[arn] })
+	maps.DeleteFunc(d.arns, func(_, arn string) bool { return !listed[arn] })
 	d.listed, d.unread = pass, slices.DeleteFunc(arns, func(arn string) bool { return d.names[arn] != "" })
 	return nil
 }
 
+// describeUnread describes the next chunk of sets whose names are unknown. One that fails stays unread.
 func (c call) describeUnread(ctx context.Context, d *nameIndex, onDenied func(arn string, err error)) (failure error) {
 	chunk := d.unread[:min(len(d.unread), describeChunk)]
+	errs := make([]error, len(chunk))
+	forAll(ctx, len(chunk), func(ctx context.Context, i int) { _, errs[i] = c.describeListed(ctx, chunk[i]) })
 	d.unread = d.unread[len(chunk):]
-	_, errs := c.describeAll(ctx, chunk)
 	for i, err := range errs {
 		switch {
 		case err == nil || errors.Is(err, awsteady.ErrNotFound):

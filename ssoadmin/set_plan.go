@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/awsteady/awsteady"
 	"github.com/awsteady/awsteady/internal/change"
@@ -81,17 +82,20 @@ type plan struct {
 // planSet orders the writes so that no state on the way has less of a boundary
 // than both ends: a new one comes before the grants, and an old one goes last.
 func planSet(live *state, want *desired) (*plan, error) {
-	if want.inlineRefusal != nil && !sameInline(live.inline, want.inline) {
-		return nil, want.inlineRefusal
+	if err := want.refusal(live); err != nil {
+		return nil, err
 	}
+	want = want.withRemovals(live)
 	p := &plan{resource: want.set.String(), warnings: slices.Clone(want.warnings)}
-	if want.inlineRefusal != nil {
-		p.warnings = append(p.warnings, "stored already, but "+want.inlineRefusal.Error())
+	if want.refusals.inline != nil {
+		p.warnings = append(p.warnings, "stored already, but "+want.refusals.inline.Error())
 	}
 	if want.boundary != (policy{}) && !live.boundary.is(want.boundary) {
 		p.add(step{kind: putBoundary, part: PartBoundary, policy: want.boundary}, "Boundary", live.boundary.String(), want.boundary.String())
 	}
-	p.planAttributes(live.attributes, want.attributes)
+	if s := updateStep(p.resource, live.attributes, want.attributes); len(s.changes) > 0 {
+		p.steps = append(p.steps, s)
+	}
 	p.planTags(live.tags, want)
 	if want.inline != "" && !sameInline(live.inline, want.inline) {
 		p.add(step{kind: putInline, part: PartInlinePolicy, inline: want.inline}, "InlinePolicy", compact(live.inline), compact(want.inline))
@@ -109,29 +113,45 @@ func planSet(live *state, want *desired) (*plan, error) {
 	return p, p.checkCount(len(live.managed)+len(live.customer), want)
 }
 
+// withRemovals returns want with a removal for each thing that live has and an exact spec lacks.
+func (want *desired) withRemovals(live *state) *desired {
+	if !want.exact {
+		return want
+	}
+	whole := *want
+	whole.managed.Prune, whole.customer.Prune = true, true
+	whole.attributes.removeRelayState = want.attributes.relayState == ""
+	whole.removeInline = want.inline == ""
+	whole.removeBoundary = want.boundary == policy{}
+	whole.removeTags = slices.DeleteFunc(slices.Sorted(maps.Keys(live.tags)), func(key string) bool {
+		_, wanted := want.setTags[key]
+		reserved := strings.HasPrefix(strings.ToLower(key), "aws:")
+		return wanted || reserved && !slices.Contains(want.removeTags, key)
+	})
+	return &whole
+}
+
 func (p *plan) add(s step, path, before, after string) {
-	s.changes = p.changed(path, before, after)
+	s.changes = changed(p.resource, path, before, after)
 	p.steps = append(p.steps, s)
 }
 
 // changed returns the change, if there is one, between two values of which an empty one is absent.
-func (p *plan) changed(path, before, after string) []awsteady.Change {
+func changed(resource, path, before, after string) []awsteady.Change {
 	if before == after {
 		return nil
 	}
-	return []awsteady.Change{change.Between(p.resource, path, before, after)}
+	return []awsteady.Change{change.Between(resource, path, before, after)}
 }
 
-func (p *plan) planAttributes(live attributes, edit attributesEdit) {
+// updateStep returns the write that edits the attributes. It has no changes if they are as the edit wants them.
+func updateStep(resource string, live attributes, edit attributesEdit) step {
 	merged := edit.merge(live)
-	if merged == live {
-		return
-	}
-	p.steps = append(p.steps, step{kind: update, part: PartAttributes, edit: edit, attributes: merged, changes: slices.Concat(
-		p.changed("Description", live.description, merged.description),
-		p.changed("RelayState", live.relayState, merged.relayState),
-		p.changed("SessionDuration", shortestDuration(live.duration), shortestDuration(merged.duration)),
-	)})
+	return step{kind: update, part: PartAttributes, edit: edit, attributes: merged, changes: slices.Concat(
+		changed(resource, "Description", live.description, merged.description),
+		changed(resource, "RelayState", live.relayState, merged.relayState),
+		changed(resource, "SessionDuration", shortestDuration(live.duration), shortestDuration(merged.duration)),
+	)}
 }
 
 // planTags removes first, so that a swap works at the quota.

@@ -12,7 +12,6 @@ import (
 
 	"github.com/awsteady/awsteady/internal/ident"
 	"github.com/awsteady/awsteady/internal/paging"
-	"github.com/awsteady/awsteady/internal/sleep"
 )
 
 // Parts is a set of the parts of a permission set, joined with |. Each costs a request to read.
@@ -42,22 +41,18 @@ type state struct {
 	omitted Parts
 }
 
-type setPart struct {
-	arn  string
-	part Parts
-}
-
-// readSet reads the given parts.
+// readSet reads the given parts, as they are after the Client's own writes.
 func (c call) readSet(ctx context.Context, parts Parts) (*state, error) {
-	if c.justDeleted(c.set.arn) {
-		return nil, errSetNotFound
+	if own := c.ownExistence(); own.deleted || own.mayBeDeleted {
+		parts |= PartAttributes // Its read is the one that finds out whether the set is there.
 	}
 	live := &state{}
 	for part := PartAttributes; part <= parts; part <<= 1 {
 		if parts&part == 0 {
 			continue
 		}
-		if err := c.readOwnWrites(ctx, part, live); err != nil {
+		read := func() (*state, error) { return live, c.readPart(ctx, part, live) }
+		if _, err := readCurrent(ctx, c, c.expectedFields(part), read); err != nil {
 			return nil, err
 		}
 	}
@@ -65,22 +60,6 @@ func (c call) readSet(ctx context.Context, parts Parts) (*state, error) {
 		return nil, ident.Invalid("Name", c.set.name, "the set with that ARN is named "+live.name+", and AWS cannot rename a set")
 	}
 	return live, nil
-}
-
-// readOwnWrites reads a part until it shows this Client's latest write to it, or
-// until that write is too old to be lagging.
-func (c call) readOwnWrites(ctx context.Context, part Parts, live *state) error {
-	for {
-		if err := c.readPart(ctx, part, live); err != nil {
-			return err
-		}
-		if last, ok := c.written.Get(setPart{c.set.arn, part}); !ok || last.shownBy(live) {
-			return nil
-		}
-		if err := sleep.For(ctx, rereadDelay); err != nil {
-			return err
-		}
-	}
 }
 
 func (c call) readPart(ctx context.Context, part Parts, live *state) (err error) {

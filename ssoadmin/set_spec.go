@@ -6,7 +6,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ssoadmin/types"
 )
 
-// PermissionSetSpec says how a permission set should be. What it leaves out is kept.
+// PermissionSetSpec says how a permission set should be. What it leaves out is kept, unless Exact is set.
 type PermissionSetSpec struct {
 	// PermissionSetARN names the set. Without it, InstanceARN and Name do, and the
 	// set is created if it is missing. Beside it, they must agree with it.
@@ -31,6 +31,10 @@ type PermissionSetSpec struct {
 
 	// RemoveInlinePolicy, RemoveBoundary and RemoveRelayState remove what they name.
 	RemoveInlinePolicy, RemoveBoundary, RemoveRelayState bool
+
+	// Exact makes the spec the whole set: the policies, boundary, relay state and tags that it lacks are removed.
+	// Tags whose keys start with "aws:" stay, and so do a description and a session duration that the spec lacks.
+	Exact bool
 
 	// SkipPolicyCheck leaves the inline policy, its size and the number of policies for AWS to judge.
 	SkipPolicyCheck bool

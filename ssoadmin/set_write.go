@@ -14,18 +14,35 @@ import (
 	"github.com/awsteady/awsteady/retry"
 )
 
+// writeUnprovisioned is [call.writeAll] for a set that may be in accounts. It remembers that they are now stale.
+func (c call) writeUnprovisioned(ctx context.Context, steps []step) (made []step, err error) {
+	if len(steps) == 0 {
+		return nil, nil
+	}
+	if err := c.Intend(changesOf(steps)...); err != nil {
+		return nil, err
+	}
+	unprovisioned := c.own.provisionings.Begin(c.set.arn, provisioningWrite{})
+	defer func() {
+		if err != nil && !c.Wrote() {
+			unprovisioned.Forget()
+			return
+		}
+		unprovisioned.EndAndKeep(staleLag)
+		forgetBefore(c.own.provisionings.Of(c.set.arn), unprovisioned)
+	}()
+	return c.writeAll(ctx, steps)
+}
+
 // writeAll makes the writes in order, and returns those that it made.
 func (c call) writeAll(ctx context.Context, steps []step) (made []step, err error) {
 	for steps = slices.Clone(steps); len(steps) > 0; {
 		next := steps[0]
-		ours, err := c.withHighPriority().write(ctx, next)
+		ours, err := c.withHighPriority().write(ctx, &next)
 		if i := slices.IndexFunc(steps, step.detaches); i >= 0 && next.attaches() && retry.Code(err) == codeOverQuota {
 			// The set is full, so a detach must go first.
 			steps = slices.Concat(steps[i:i+1], steps[:i], steps[i+1:])
 			continue
-		}
-		if err == nil || ours { // One that was cut off may have landed.
-			c.written.Put(setPart{c.set.arn, next.part}, next)
 		}
 		if err != nil {
 			return made, err
@@ -39,18 +56,21 @@ func (c call) writeAll(ctx context.Context, steps []step) (made []step, err erro
 }
 
 // write makes one write, and reports false if someone else had just made it.
-func (c call) write(ctx context.Context, s step) (ours bool, err error) {
+func (c call) write(ctx context.Context, s *step) (ours bool, err error) {
+	refused, confirmed := false, false
+	defer func() { // The write may have landed even if the caller's own code panics.
+		if !refused {
+			c.logStep(*s, confirmed)
+		}
+	}()
 	var missedAt time.Time
 	err = c.retryWrite(ctx, string(s.kind), func(ctx context.Context, before *attempts) error {
 		if s.kind == update && c.classify(before.last) == retry.Busy {
-			// The other writer may have changed an attribute that we must send back.
-			live, err := c.readSet(ctx, PartAttributes)
-			if err != nil {
+			if err := c.planUpdateAgain(ctx, s); err != nil {
 				return err
 			}
-			s.attributes = s.edit.merge(live.attributes)
 		}
-		err := before.note(c.send(ctx, s))
+		err := before.note(c.send(ctx, *s))
 		ours = err == nil || before.uncertain
 		switch {
 		case err == nil:
@@ -62,13 +82,28 @@ func (c call) write(ctx context.Context, s step) (ours bool, err error) {
 			if time.Since(missedAt) < readLag {
 				err = retry.Mark(err, retry.Busy) // If a read still shows it, that read may lag.
 			}
-			return c.confirmByRead(ctx, s, err)
+			return c.confirmByRead(ctx, *s, err)
 		case s.attaches() && mayBeDuplicate(err, before):
-			return c.confirmByRead(ctx, s, err)
+			return c.confirmByRead(ctx, *s, err)
 		}
 		return c.resolveNotFound(ctx, err)
 	})
+	refused, confirmed = err != nil && !ours, err == nil
 	return ours, err
+}
+
+// planUpdateAgain reads the attributes after a conflict. The other writer may have changed one that must be sent back.
+func (c call) planUpdateAgain(ctx context.Context, s *step) error {
+	live, err := c.readSet(ctx, PartAttributes)
+	if err != nil {
+		return err
+	}
+	again := updateStep(c.set.String(), live.attributes, s.edit)
+	s.attributes = again.attributes
+	if len(again.changes) > 0 { // With none, an earlier try of this call may have made them.
+		s.changes = again.changes
+	}
+	return c.Intend(s.changes...)
 }
 
 // mayBeDuplicate reports whether an attach may have failed because the policy is attached.
@@ -94,7 +129,11 @@ func (c call) send(ctx context.Context, s step) error {
 	instance, set := &c.set.instance, &c.set.arn
 	switch s.kind {
 	case update:
-		// AWS clears a relay state that is left out, so all three are always sent.
+		// AWS clears a relay state that is left out, so all three attributes are sent. The exception is a description
+		// from before AWS narrowed its pattern, which it keeps if it is left out and may refuse if it is sent.
+		if notInDescription.MatchString(s.attributes.description) {
+			s.attributes.description = ""
+		}
 		return writeOnce(ctx, c, c.api.UpdatePermissionSet, &sdk.UpdatePermissionSetInput{
 			InstanceArn: instance, PermissionSetArn: set, Description: request.Optional(s.attributes.description),
 			RelayState: request.Optional(s.attributes.relayState), SessionDuration: request.Optional(s.attributes.duration),
