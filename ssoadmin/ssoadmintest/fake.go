@@ -119,7 +119,7 @@ func New(optFns ...func(*Options)) *Fake {
 	f.org = newOrganization(f.opts)
 	f.store = newIdentityStore(f.opts)
 	f.routes = f.newRoutes()
-	f.Server = awstest.NewServer(http.HandlerFunc(f.serve))
+	f.Server = awstest.NewServerFor(http.HandlerFunc(f.serve), "SSO Admin", "Organizations", "identitystore")
 	return f
 }
 
