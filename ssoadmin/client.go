@@ -38,7 +38,14 @@ var service = request.Service[sdk.Options]{
 }
 
 // Options are the settings of a [Client], or of one call. The zero value works.
-type Options struct{ awsteady.Options }
+type Options struct {
+	awsteady.Options
+	// Organization lets [Client.SyncAccess] and [Client.GetAccess] use OUs and the names of accounts.
+	// The Client of [github.com/awsteady/awsteady/organization] is one.
+	Organization awsteady.Organization
+	// Directory lets them use the names of groups and users.
+	Directory Directory
+}
 
 // Client manages permission sets and assignments. It is safe for concurrent use.
 type Client struct {

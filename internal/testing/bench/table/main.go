@@ -12,7 +12,7 @@ import (
 )
 
 func main() {
-	out, err := exec.Command("go", "test", "-count=1", "-v", "-run=^TestWorkloads$", "github.com/awsteady/awsteady/...").CombinedOutput()
+	out, err := exec.Command("go", "test", "-count=1", "-v", "-run=^TestWorkloads", "github.com/awsteady/awsteady/...").CombinedOutput()
 	if err != nil {
 		fmt.Fprintf(os.Stderr, "%s\n%v\n", out, err)
 		os.Exit(1)
