@@ -1,6 +1,8 @@
-// Command peers runs case 1 (45 permission sets, each given an inline policy and a
-// managed policy) with awsteady, the SDK and OpenTofu, against the same simulated
-// service on loopback, in real time. It prints a Markdown table.
+// Command peers does one job with awsteady and with other tools, against the same simulated service on loopback,
+// in real time. It prints a Markdown table.
+//
+// The job case1 gives each of 45 permission sets an inline policy and a managed policy.
+// The job access makes 20 sets and 600 assignments by name, and then finds that nothing is left to do.
 package main
 
 import (
@@ -10,78 +12,67 @@ import (
 	"log"
 	"os"
 	"os/signal"
+	"strings"
 	"time"
 )
 
-// peer is one way to do the job. prepare does what is not timed, and returns what is.
-type peer struct {
-	name    string
-	prepare func(context.Context, *service) (job, error)
-}
-
+// job is the part of a peer's work that is timed.
 type job func(context.Context) error
 
-func main() {
-	var tofu openTofu
-	flag.StringVar(&tofu.program, "tofu", "", "path of the tofu program; without it, OpenTofu is left out")
-	flag.StringVar(&tofu.provider, "provider", "", "path of the terraform-provider-aws program")
-	runs := flag.Int("runs", 3, "runs of each peer")
-	limit := flag.Duration("limit", 400*time.Second, "when to give up on a run")
-	flag.Parse()
+// comparison is what the command line asks for.
+type comparison struct {
+	tofu  openTofu
+	only  string
+	runs  int
+	limit time.Duration
+}
 
-	peers := []peer{{"awsteady", withLibrary}, {"SDK, tuned", withSDK(tuned)}, {"SDK, defaults", withSDK(nil)}}
-	if tofu.program != "" {
-		peers = append(peers, peer{"OpenTofu", tofu.prepare})
-	}
-	if err := compare(peers, *runs, *limit); err != nil {
+func main() {
+	var c comparison
+	name := flag.String("job", "case1", "the job: case1 or access")
+	flag.StringVar(&c.tofu.program, "tofu", "", "path of the tofu program; without it, OpenTofu is left out")
+	flag.StringVar(&c.tofu.provider, "provider", "", "path of the terraform-provider-aws program")
+	flag.StringVar(&c.only, "only", "", "run only the clients whose name holds this text")
+	flag.IntVar(&c.runs, "runs", 3, "runs of each client in case1; access has one")
+	flag.DurationVar(&c.limit, "limit", 0, "when to give up on a run (default 400 s for case1, and 30 minutes for access)")
+	flag.Parse()
+	if err := c.run(*name); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func compare(peers []peer, runs int, limit time.Duration) error {
+func (c comparison) run(name string) error {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	defer stop()
-	fmt.Println("| Client | Replies lost | Seed | Time | Requests | Throttles | Provisionings | Sets not done | Outcome |\n|---|---|---|---|---|---|---|---|---|")
-	for _, lost := range []float64{0, 0.05} {
-		for _, p := range peers {
-			for seed := range uint64(max(runs, 0)) {
-				row, err := measure(ctx, p, lost, seed, limit)
-				if err != nil {
-					return fmt.Errorf("%s: %w", p.name, err)
-				}
-				fmt.Printf("| %s | %.0f%% | %d | %s |\n", p.name, lost*100, seed, row)
-			}
-		}
+	switch name {
+	case "case1":
+		return c.case1(ctx)
+	case "access":
+		return c.access(ctx)
 	}
-	return nil
+	return fmt.Errorf("there is no job %q", name)
 }
 
-func measure(ctx context.Context, p peer, lost float64, seed uint64, limit time.Duration) (string, error) {
-	svc, err := startService(lost, seed)
-	if err != nil {
-		return "", err
-	}
-	defer svc.stop()
-	run, err := p.prepare(ctx, svc)
-	if err != nil {
-		return "", err
-	}
+// includes reports whether the client with this name is to be run.
+func (c comparison) includes(name string) bool {
+	return strings.Contains(name, c.only) && (c.tofu.program != "" || !strings.HasPrefix(name, "OpenTofu"))
+}
 
+// measure times a job, and returns the cells for its time, requests and throttles, and for its outcome.
+func measure(ctx context.Context, s *service, run job, limit time.Duration) (cells, outcome string) {
 	limited, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
-	start := time.Now()
-	err = run(limited)
-	took := time.Since(start)
+	before, start := len(s.fake.Calls()), time.Now()
+	err := run(limited)
+	took, calls := time.Since(start), s.fake.Calls()[before:]
 
-	outcome := "success"
+	outcome = "success"
 	switch {
 	case limited.Err() != nil:
 		outcome = "stopped at the limit"
 	case err != nil:
 		outcome = "error"
-		log.Printf("%s: %.300s", p.name, err)
+		log.Printf("%.600s", err)
 	}
-	calls := svc.fake.Calls()
-	return fmt.Sprintf("%.1f s | %d | %d | %d | %d | %s", took.Seconds(), len(calls), len(calls.Where(throttled)),
-		len(calls.To("ProvisionPermissionSet").Applied()), svc.unfinished(), outcome), ctx.Err()
+	return fmt.Sprintf("%.1f s | %d | %d", took.Seconds(), len(calls), len(calls.Where(throttled))), outcome
 }

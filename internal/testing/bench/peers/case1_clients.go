@@ -16,9 +16,9 @@ import (
 	"github.com/awsteady/awsteady/ssoadmin/ssoadmintest"
 )
 
-func withLibrary(_ context.Context, s *service) (job, error) {
+func withLibrary(_ context.Context, s *service, arns []string) (job, error) {
 	var specs []ssoadmin.PermissionSetSpec
-	for _, arn := range s.arns {
+	for _, arn := range arns {
 		specs = append(specs, ssoadmin.PermissionSetSpec{
 			PermissionSetARN: arn,
 			InlinePolicy:     &fixtures.AssumeRolePolicy,
@@ -35,8 +35,8 @@ func tuned(cfg *aws.Config) { cfg.RetryMode, cfg.RetryMaxAttempts = aws.RetryMod
 
 // withSDK does each set in its own goroutine, as a careful script would: two blind
 // writes, one provisioning, and a poll each second.
-func withSDK(tune func(*aws.Config)) func(context.Context, *service) (job, error) {
-	return func(_ context.Context, s *service) (job, error) {
+func withSDK(tune func(*aws.Config)) case1Client {
+	return func(_ context.Context, s *service, arns []string) (job, error) {
 		cfg := s.config()
 		if tune != nil {
 			tune(&cfg)
@@ -44,7 +44,7 @@ func withSDK(tune func(*aws.Config)) func(context.Context, *service) (job, error
 		api := sdk.NewFromConfig(cfg)
 		return func(ctx context.Context) error {
 			var group errgroup.Group
-			for _, arn := range s.arns {
+			for _, arn := range arns {
 				group.Go(func() error { return applyWithSDK(ctx, api, &arn) })
 			}
 			return group.Wait()
