@@ -12,99 +12,127 @@ import (
 	"github.com/awsteady/awsteady/ssoadmin"
 )
 
-// anySet stands in for a set's ARN until the set is found or created.
-const anySet = "arn:aws:sso:::permissionSet/ssoins-0000000000000000/ps-0000000000000000"
-
-// file is the JSON that the tool reads.
+// file is the YAML or JSON that the tool reads and exports. Its keys follow [ssoadmin.SyncAccessInput].
 type file struct {
-	InstanceARN    string     `json:"instanceArn"`
-	PermissionSets []setEntry `json:"permissionSets"`
+	InstanceARN          string     `json:"instanceArn,omitempty"`
+	PermissionSets       []setEntry `json:"permissionSets,omitempty"`
+	Grants               []grant    `json:"grants,omitempty"`
+	PruneAssignments     bool       `json:"pruneAssignments,omitempty"`
+	KeepAssignments      []string   `json:"keepAssignments,omitempty"`
+	Revoke               []grant    `json:"revoke,omitempty"`
+	SkipAccounts         []string   `json:"skipAccounts,omitempty"`
+	RetirePermissionSets []string   `json:"retirePermissionSets,omitempty"`
+}
+
+type grant struct {
+	PermissionSet string   `json:"permissionSet"`
+	Groups        []string `json:"groups,omitempty"`
+	Users         []string `json:"users,omitempty"`
+	Targets       []string `json:"targets"`
+	Except        []string `json:"except,omitempty"`
 }
 
 type setEntry struct {
-	Name                    string                                                     `json:"name"`
-	Description             *string                                                    `json:"description"`
-	RelayState              *string                                                    `json:"relayState"`
-	SessionDuration         *string                                                    `json:"sessionDuration"`
-	InlinePolicy            json.RawMessage                                            `json:"inlinePolicy"` // an object, or a string that holds one
-	ManagedPolicies         ssoadmin.Attachments[string]                               `json:"managedPolicies"`
-	CustomerManagedPolicies ssoadmin.Attachments[types.CustomerManagedPolicyReference] `json:"customerManagedPolicies"`
-	Boundary                *types.PermissionsBoundary                                 `json:"boundary"`
-	Tags                    map[string]string                                          `json:"tags"`
-	RemoveTags              []string                                                   `json:"removeTags"`
-	RemoveInlinePolicy      bool                                                       `json:"removeInlinePolicy"`
-	RemoveBoundary          bool                                                       `json:"removeBoundary"`
-	RemoveRelayState        bool                                                       `json:"removeRelayState"`
-	SkipPolicyCheck         bool                                                       `json:"skipPolicyCheck"`
+	Name                    string                 `json:"name"`
+	Exact                   bool                   `json:"exact,omitempty"`
+	Description             *string                `json:"description,omitempty"`
+	RelayState              *string                `json:"relayState,omitempty"`
+	SessionDuration         *string                `json:"sessionDuration,omitempty"`
+	InlinePolicy            json.RawMessage        `json:"inlinePolicy,omitempty"` // an object, or a string that holds one
+	ManagedPolicies         attachments[string]    `json:"managedPolicies,omitzero"`
+	CustomerManagedPolicies attachments[reference] `json:"customerManagedPolicies,omitzero"`
+	Boundary                *boundary              `json:"boundary,omitempty"`
+	Tags                    map[string]string      `json:"tags,omitempty"`
+	RemoveTags              []string               `json:"removeTags,omitempty"`
+	RemoveInlinePolicy      bool                   `json:"removeInlinePolicy,omitempty"`
+	RemoveBoundary          bool                   `json:"removeBoundary,omitempty"`
+	RemoveRelayState        bool                   `json:"removeRelayState,omitempty"`
+	SkipPolicyCheck         bool                   `json:"skipPolicyCheck,omitempty"`
 
-	Assignments struct {
-		Assign   []grantEntry `json:"assign"`
-		Unassign []grantEntry `json:"unassign"`
-		Prune    bool         `json:"prune"` // also unassign whatever Assign does not name
-	} `json:"assignments"`
+	Assignments setAssignments `json:"assignments,omitzero"`
 }
 
-type grantEntry struct {
-	PrincipalType types.PrincipalType `json:"principalType"`
-	PrincipalID   string              `json:"principalId"`
-	Accounts      []string            `json:"accounts"`
+type attachments[T any] struct {
+	Attach []T  `json:"attach,omitempty"`
+	Detach []T  `json:"detach,omitempty"`
+	Prune  bool `json:"prune,omitempty"`
 }
 
-// wantedSet is an entry of the file. Its assignments are clean, and name anySet.
-type wantedSet struct {
-	spec             ssoadmin.PermissionSetSpec
-	assign, unassign []ssoadmin.Assignment
-	prune            bool
+type reference struct {
+	Name *string `json:"name"`
+	Path *string `json:"path,omitempty"`
 }
 
-func (f file) wanted() ([]wantedSet, error) {
-	if len(f.PermissionSets) == 0 {
-		return nil, errors.New("permissionSets: there are none")
+type boundary struct {
+	ManagedPolicyARN *string    `json:"managedPolicyArn,omitempty"`
+	Customer         *reference `json:"customerManagedPolicyReference,omitempty"`
+}
+
+// input returns the call that the file asks for.
+func (f *file) input() (*ssoadmin.SyncAccessInput, error) {
+	if len(f.PermissionSets)+len(f.Grants)+len(f.Revoke)+len(f.RetirePermissionSets) == 0 {
+		return nil, errors.New("permissionSets: there are none, and no grants, revoke or retirePermissionSets")
 	}
-	wanted, names := make([]wantedSet, len(f.PermissionSets)), map[string]bool{}
+	toGrant := func(g grant) ssoadmin.Grant { return ssoadmin.Grant(g) }
+	in := &ssoadmin.SyncAccessInput{
+		InstanceARN:          f.InstanceARN,
+		Access:               ssoadmin.Access{Grants: convert(f.Grants, toGrant)},
+		PruneAssignments:     f.PruneAssignments,
+		KeepAssignments:      f.KeepAssignments,
+		Revoke:               convert(f.Revoke, toGrant),
+		SkipAccounts:         f.SkipAccounts,
+		RetirePermissionSets: f.RetirePermissionSets,
+	}
 	for i, entry := range f.PermissionSets {
-		var err error
-		if wanted[i], err = entry.wanted(f.InstanceARN); err != nil {
+		spec, err := entry.spec()
+		if err != nil {
 			return nil, fmt.Errorf("permissionSets[%d].%w", i, err)
 		}
-		// One entry's prune would undo the other's assignments.
-		name := strings.TrimSpace(entry.Name)
-		if names[name] {
-			return nil, fmt.Errorf("permissionSets[%d].name: %q is listed twice; merge the two", i, name)
-		}
-		names[name] = true
+		in.PermissionSets = append(in.PermissionSets, spec)
 	}
-	return wanted, nil
+	return in, f.addSetAssignments(in)
 }
 
-func (e setEntry) wanted(instanceARN string) (w wantedSet, err error) {
-	w.prune = e.Assignments.Prune
-	w.spec = ssoadmin.PermissionSetSpec{
-		InstanceARN: instanceARN, Name: e.Name, Description: e.Description, RelayState: e.RelayState, InlinePolicy: policyText(e.InlinePolicy),
-		ManagedPolicies: e.ManagedPolicies, CustomerManagedPolicies: e.CustomerManagedPolicies, Boundary: e.Boundary,
-		SetTags: e.Tags, RemoveTags: e.RemoveTags, SkipPolicyCheck: e.SkipPolicyCheck,
-		RemoveInlinePolicy: e.RemoveInlinePolicy, RemoveBoundary: e.RemoveBoundary, RemoveRelayState: e.RemoveRelayState,
+func (e setEntry) spec() (ssoadmin.PermissionSetSpec, error) {
+	spec := ssoadmin.PermissionSetSpec{
+		Name:            e.Name,
+		Exact:           e.Exact,
+		Description:     e.Description,
+		RelayState:      e.RelayState,
+		InlinePolicy:    policyText(e.InlinePolicy),
+		ManagedPolicies: ssoadmin.Attachments[string](e.ManagedPolicies),
+		CustomerManagedPolicies: ssoadmin.Attachments[types.CustomerManagedPolicyReference]{
+			Attach: convert(e.CustomerManagedPolicies.Attach, reference.sdk),
+			Detach: convert(e.CustomerManagedPolicies.Detach, reference.sdk),
+			Prune:  e.CustomerManagedPolicies.Prune,
+		},
+		SetTags:            e.Tags,
+		RemoveTags:         e.RemoveTags,
+		RemoveInlinePolicy: e.RemoveInlinePolicy,
+		RemoveBoundary:     e.RemoveBoundary,
+		RemoveRelayState:   e.RemoveRelayState,
+		SkipPolicyCheck:    e.SkipPolicyCheck,
+	}
+	if e.Boundary != nil {
+		spec.Boundary = &types.PermissionsBoundary{ManagedPolicyArn: e.Boundary.ManagedPolicyARN}
+		if e.Boundary.Customer != nil {
+			policy := e.Boundary.Customer.sdk()
+			spec.Boundary.CustomerManagedPolicyReference = &policy
+		}
 	}
 	if e.SessionDuration != nil {
 		text := strings.ToLower(strings.TrimSpace(*e.SessionDuration))
-		w.spec.SessionDuration, err = time.ParseDuration(strings.TrimPrefix(text, "pt"))
-		if err != nil || w.spec.SessionDuration == 0 {
-			return w, fmt.Errorf("sessionDuration: %q: want a duration such as PT4H or 4h", *e.SessionDuration)
+		duration, err := time.ParseDuration(strings.TrimPrefix(text, "pt"))
+		if err != nil || duration == 0 {
+			return spec, fmt.Errorf("sessionDuration: %q: want a duration such as PT4H or 4h", *e.SessionDuration)
 		}
+		spec.SessionDuration = duration
 	}
-	if w.assign, err = expand("assignments.assign", e.Assignments.Assign); err != nil {
-		return w, err
-	}
-	if w.unassign, err = expand("assignments.unassign", e.Assignments.Unassign); err != nil {
-		return w, err
-	}
-	assigned := setOf(w.assign)
-	for _, a := range w.unassign {
-		if assigned[a] {
-			return w, fmt.Errorf("assignments: %s %s in account %s is in both assign and unassign", a.PrincipalType, a.PrincipalID, a.AccountID)
-		}
-	}
-	return w, nil
+	return spec, nil
+}
+
+func (r reference) sdk() types.CustomerManagedPolicyReference {
+	return types.CustomerManagedPolicyReference{Name: r.Name, Path: r.Path}
 }
 
 func policyText(raw json.RawMessage) *string {
@@ -116,27 +144,9 @@ func policyText(raw json.RawMessage) *string {
 	return text
 }
 
-func expand(field string, entries []grantEntry) ([]ssoadmin.Assignment, error) {
-	var assignments []ssoadmin.Assignment
-	for i, entry := range entries {
-		if len(entry.Accounts) == 0 {
-			return nil, fmt.Errorf("%s[%d].accounts: there are none", field, i)
-		}
-		for _, account := range entry.Accounts {
-			a, err := ssoadmin.Assignment{PermissionSetARN: anySet, AccountID: account, PrincipalType: entry.PrincipalType, PrincipalID: entry.PrincipalID}.Normalize()
-			if err != nil {
-				return nil, fmt.Errorf("%s[%d]: %w", field, i, err)
-			}
-			assignments = append(assignments, a)
-		}
+func convert[From, To any](items []From, one func(From) To) (converted []To) {
+	for _, item := range items {
+		converted = append(converted, one(item))
 	}
-	return assignments, nil
-}
-
-func setOf(assignments []ssoadmin.Assignment) map[ssoadmin.Assignment]bool {
-	set := map[ssoadmin.Assignment]bool{}
-	for _, a := range assignments {
-		set[a] = true
-	}
-	return set
+	return converted
 }
