@@ -1,7 +1,9 @@
 package cognito
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -11,6 +13,7 @@ import (
 	"github.com/awsteady/awsteady"
 	"github.com/awsteady/awsteady/cognito/internal/deepcopy"
 	"github.com/awsteady/awsteady/internal/request"
+	"github.com/awsteady/awsteady/retry"
 )
 
 // UpdateClientInput names an app client and how to change it.
@@ -40,21 +43,75 @@ type UpdateClientInput struct {
 }
 
 // UpdateClient edits an app client, and keeps every setting that the edit leaves alone.
-// A write by another process between its read and its write can be lost.
+// A write by another process between its read and its write can be lost, unless [Options] has a Lock or Settle.
 func (c *Client) UpdateClient(
 	ctx context.Context, in *UpdateClientInput, optFns ...func(*Options),
 ) (*Result, error) {
-	return request.Apply(ctx, c.frame(), "UpdateClient", in, optFns, (*call).updateClient, (*Result).changes)
+	return runWrite(ctx, c, "UpdateClient", in, optFns, (*call).updateClient)
 }
 
-func (c *call) updateClient(ctx context.Context, in *UpdateClientInput, result *Result) error {
-	return clientKind.run(ctx, c, in.UserPoolID, in.ClientID, edit[clientInput]{
-		apply: in.Edit, dropUnknown: in.DropUnknownMembers,
-		allow: allowances{
-			defaultAttributes: in.AllowDefaultAttributes, firstAttribute: in.AllowFirstAttribute,
-			impliedAuthFlows: in.AllowImpliedAuthFlows, firstAuthFlow: in.AllowFirstAuthFlow,
-		},
-	}, result)
+func (c *call) updateClient(ctx context.Context, in *UpdateClientInput) error {
+	k := clientKind(allowances{
+		defaultAttributes: in.AllowDefaultAttributes, firstAttribute: in.AllowFirstAttribute,
+		impliedAuthFlows: in.AllowImpliedAuthFlows, firstAuthFlow: in.AllowFirstAuthFlow,
+	})
+	return k.edit(ctx, c, in.UserPoolID, in.ClientID, desired[clientInput]{edit: in.Edit, dropUnknown: in.DropUnknownMembers})
+}
+
+// ApplyClientInput names an app client by its name, and says how it should be.
+type ApplyClientInput struct {
+	UserPoolID, Name string
+	// GenerateSecret says whether the client has a secret, which AWS fixes when it creates one.
+	GenerateSecret bool
+	// Edit, which may be nil, changes a copy of the client's settings, or those of a bare client if there is none yet.
+	// It may not change ClientName, nor set PublishSecretsInAWSSecretsManager.
+	Edit func(*sdk.UpdateUserPoolClientInput) error
+
+	// These are as in [UpdateClientInput]. A new client may be given its first attributes and flows with no flag.
+	AllowDefaultAttributes, AllowFirstAttribute bool
+	AllowImpliedAuthFlows, AllowFirstAuthFlow   bool
+	DropUnknownMembers                          bool
+}
+
+// ApplyClient edits the app client that has a name, or creates it with the edit in it. The client's ID and
+// secret are in Result.Client. A lost reply never makes a second client.
+//
+// The error matches [awsteady.ErrAlreadyExists] if several clients have the name, or if the one that has it
+// differs from GenerateSecret. Two processes can both create the client unless they share a Lock.
+func (c *Client) ApplyClient(ctx context.Context, in *ApplyClientInput, optFns ...func(*Options)) (*Result, error) {
+	return runWrite(ctx, c, "ApplyClient", in, optFns, (*call).applyClient)
+}
+
+func (c *call) applyClient(ctx context.Context, in *ApplyClientInput) error {
+	name, err := cleanName("Name", in.Name)
+	if err = cmp.Or(c.usePool(in.UserPoolID), err); err != nil {
+		return err
+	}
+	k := clientKind(allowances{
+		defaultAttributes: in.AllowDefaultAttributes, firstAttribute: in.AllowFirstAttribute,
+		impliedAuthFlows: in.AllowImpliedAuthFlows, firstAuthFlow: in.AllowFirstAuthFlow,
+	})
+	secret := secretRules{wanted: in.GenerateSecret}
+	k.fixed = append(k.fixed, "ClientName")
+	k.checkExisting, k.inspect, k.create = secret.checkExisting, secret.inspect, secret.create
+	if in.GenerateSecret {
+		k.atCreation = setAtCreation("GenerateSecret", "true")
+	}
+	return k.named(c, name).converge(ctx, desired[clientInput]{edit: in.Edit, dropUnknown: in.DropUnknownMembers, create: true})
+}
+
+// DeleteClientInput names an app client.
+type DeleteClientInput struct {
+	UserPoolID, ClientID string
+}
+
+// DeleteClient deletes an app client, whose ID can never be had again. A client that is already gone is success.
+func (c *Client) DeleteClient(ctx context.Context, in *DeleteClientInput, optFns ...func(*Options)) (*Result, error) {
+	return runWrite(ctx, c, "DeleteClient", in, optFns, (*call).deleteClient)
+}
+
+func (c *call) deleteClient(ctx context.Context, in *DeleteClientInput) error {
+	return clientKind(allowances{}).remove(ctx, c, in.UserPoolID, in.ClientID)
 }
 
 // GetClientInput names an app client.
@@ -70,7 +127,7 @@ func (c *Client) GetClient(
 }
 
 func (c *call) getClient(ctx context.Context, in *GetClientInput) (*types.UserPoolClientType, error) {
-	return clientKind.get(ctx, c, in.UserPoolID, in.ClientID)
+	return clientKind(allowances{}).get(ctx, c, in.UserPoolID, in.ClientID)
 }
 
 // ClientSettings returns a deep copy of a described client as Edit would receive it.
@@ -90,28 +147,65 @@ type (
 	clientPlan  = plan[types.UserPoolClientType, clientInput]
 )
 
-const publishSecrets = "PublishSecretsInAWSSecretsManager"
+const (
+	clientNoun     = "app client"
+	publishSecrets = "PublishSecretsInAWSSecretsManager"
+)
 
-var clientKind = &kind[types.UserPoolClientType, clientInput]{
-	noun: "app client", envelope: "UserPoolClient",
-	fixed:   []string{"UserPoolId", "ClientId", publishSecrets},
-	schema:  clientSchema,
-	cleanID: cleanClientID, idField: "ClientID",
+func clientKind(allow allowances) *kind[types.UserPoolClientType, clientInput] {
+	return &kind[types.UserPoolClientType, clientInput]{
+		noun: clientNoun, envelope: "UserPoolClient",
+		key: "ClientID", cleanKey: cleanClientID, idField: "ClientId",
 
-	describe: func(ctx context.Context, c *call, id string, wire sdkOption) (*types.UserPoolClientType, error) {
-		in := &sdk.DescribeUserPoolClientInput{UserPoolId: aws.String(c.poolID), ClientId: &id}
-		out, err := request.ReadOnce(ctx, c.Call, c.client.api.DescribeUserPoolClient, in, wire)
-		return valueOf(out).UserPoolClient, err
-	},
-	update: func(ctx context.Context, c *call, p *clientPlan, wire sdkOption) (*types.UserPoolClientType, error) {
-		out, err := request.WriteOnce(ctx, c.Call, c.client.api.UpdateUserPoolClient, p.request, wire)
-		return valueOf(out).UserPoolClient, err
-	},
-	store: func(result *Result, client *types.UserPoolClientType) { result.Client = client },
+		find: clientCatalog.ids,
+		read: func(ctx context.Context, c *call, id string, wire sdkOption) (*types.UserPoolClientType, error) {
+			in := &sdk.DescribeUserPoolClientInput{UserPoolId: aws.String(c.poolID), ClientId: &id}
+			out, err := request.ReadOnce(ctx, c.Call, c.client.api.DescribeUserPoolClient, in, wire)
+			return valueOf(out).UserPoolClient, err
+		},
 
-	settings: clientSettings, diff: diffClient, normalize: normalizeClient, check: checkClient, request: clientRequest,
-	modified: func(client *types.UserPoolClientType) *time.Time { return client.LastModifiedDate },
-	secrets: func(client *types.UserPoolClientType, _ *clientInput) []string {
-		return []string{valueOf(client.ClientSecret)}
-	},
+		bare: bareClient, settings: clientSettings, normalize: normalizeClient, diff: diffClient,
+		check: allow.check, schema: clientSchema, request: clientRequest,
+
+		inspect: secretRules{}.inspect,
+		update: func(ctx context.Context, c *call, p *clientPlan, wire sdkOption) (*types.UserPoolClientType, error) {
+			out, err := request.WriteOnce(ctx, c.Call, c.client.api.UpdateUserPoolClient, p.request, wire)
+			return valueOf(out).UserPoolClient, err
+		},
+		delete: func(ctx context.Context, c *call, id string) error {
+			in := &sdk.DeleteUserPoolClientInput{UserPoolId: aws.String(c.poolID), ClientId: &id}
+			_, err := request.WriteOnce(ctx, c.Call, c.client.api.DeleteUserPoolClient, in)
+			return err
+		},
+		explain: explainClient,
+		store:   func(result *Result, client *types.UserPoolClientType) { result.Client = client },
+
+		identify: func(in *clientInput) listing { return listingOf(in.ClientId, in.ClientName) },
+		modified: func(client *types.UserPoolClientType) *time.Time { return client.LastModifiedDate },
+		secrets: func(client *types.UserPoolClientType, _ *clientInput) []string {
+			return []string{valueOf(client.ClientSecret)}
+		},
+	}
+}
+
+func bareClient(name string) *types.UserPoolClientType {
+	return &types.UserPoolClientType{
+		ClientName:                               &name,
+		AllowedOAuthFlowsUserPoolClient:          aws.Bool(false),
+		AuthSessionValidity:                      aws.Int32(3),
+		EnablePropagateAdditionalUserContextData: aws.Bool(false),
+		EnableTokenRevocation:                    aws.Bool(true),
+		RefreshTokenValidity:                     30,
+		TokenValidityUnits:                       &types.TokenValidityUnitsType{},
+	}
+}
+
+func explainClient(_ context.Context, _ *call, p *clientPlan, err error) error {
+	switch {
+	case retry.Code(err) != "ScopeDoesNotExistException":
+		return err
+	case p.action == creates:
+		return fmt.Errorf("%w; apply the resource server that has the scope first", err)
+	}
+	return fmt.Errorf("%w; a deleted scope stays on its clients until an edit removes it from AllowedOAuthScopes", err)
 }

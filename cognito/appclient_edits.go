@@ -8,21 +8,6 @@ import (
 	"github.com/awsteady/awsteady/internal/ident"
 )
 
-// Edits returns an edit that runs the given ones in order, so that they share one write.
-func Edits[Input any](edits ...func(*Input) error) func(*Input) error {
-	return func(in *Input) error {
-		for _, edit := range edits {
-			if edit == nil {
-				return ident.Refuse("Edit", "one of the edits is nil")
-			}
-			if err := edit(in); err != nil {
-				return err
-			}
-		}
-		return nil
-	}
-}
-
 // AddCallbackURLs returns an edit that adds the callback URLs which a client lacks.
 func AddCallbackURLs(urls ...string) func(*sdk.UpdateUserPoolClientInput) error {
 	return func(in *clientInput) error { return addURLs("CallbackURLs", &in.CallbackURLs, urls) }

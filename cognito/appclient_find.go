@@ -3,26 +3,22 @@ package cognito
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"iter"
-	"slices"
-	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	sdk "github.com/aws/aws-sdk-go-v2/service/cognitoidentityprovider"
 	"github.com/aws/aws-sdk-go-v2/service/cognitoidentityprovider/types"
 
 	"github.com/awsteady/awsteady"
-	"github.com/awsteady/awsteady/internal/ident"
 	"github.com/awsteady/awsteady/internal/oneline"
-	"github.com/awsteady/awsteady/internal/paging"
 	"github.com/awsteady/awsteady/internal/request"
 )
 
-const clientsPerPage = 60
-
-var errNameless = errors.New("AWS listed an app client without its name or ID")
+var clientCatalog = catalog[types.UserPoolClientDescription]{
+	noun: clientNoun, rows: (*call).clients,
+	listing: func(row types.UserPoolClientDescription) listing { return listingOf(row.ClientId, row.ClientName) },
+}
 
 // ListClientsInput names a user pool.
 type ListClientsInput struct {
@@ -30,17 +26,22 @@ type ListClientsInput struct {
 }
 
 // ListClients yields the ID and name of each app client of a pool. An error is the last thing that it yields.
-func (c *Client) ListClients(ctx context.Context, in *ListClientsInput, optFns ...func(*Options)) iter.Seq2[types.UserPoolClientDescription, error] {
+func (c *Client) ListClients(
+	ctx context.Context, in *ListClientsInput, optFns ...func(*Options),
+) iter.Seq2[types.UserPoolClientDescription, error] {
 	return request.List(ctx, c.frame(), "ListClients", in, optFns, (*call).listClients)
 }
 
 func (c *call) listClients(ctx context.Context, in *ListClientsInput) iter.Seq2[types.UserPoolClientDescription, error] {
-	if err := c.open("list the app clients of", in.UserPoolID, ""); err != nil {
-		return func(yield func(types.UserPoolClientDescription, error) bool) {
-			yield(types.UserPoolClientDescription{}, err)
-		}
-	}
-	return c.clients(ctx)
+	return listPool(ctx, c, "app clients", in.UserPoolID, (*call).clients)
+}
+
+func (c *call) clients(ctx context.Context) iter.Seq2[types.UserPoolClientDescription, error] {
+	return pages(ctx, c, c.client.api.ListUserPoolClients, func(token *string) *sdk.ListUserPoolClientsInput {
+		return &sdk.ListUserPoolClientsInput{UserPoolId: aws.String(c.poolID), MaxResults: aws.Int32(pageSize), NextToken: token}
+	}, func(out *sdk.ListUserPoolClientsOutput) ([]types.UserPoolClientDescription, *string) {
+		return out.UserPoolClients, out.NextToken
+	})
 }
 
 // FindClientInput names an app client by its name, in which case matters.
@@ -59,44 +60,33 @@ func (c *Client) FindClient(
 
 func (c *call) findClient(ctx context.Context, in *FindClientInput) (*types.UserPoolClientDescription, error) {
 	name, err := cleanName("Name", in.Name)
-	if err = cmp.Or(err, c.open("find app client "+oneline.Quote(name)+" in", in.UserPoolID, "")); err != nil {
+	if err = cmp.Or(c.usePool(in.UserPoolID), err); err != nil {
 		return nil, err
 	}
-	clients, err := paging.Collect(c.clients(ctx))
+	c.announce("find app client "+oneline.Quote(name)+" in", c.poolID)
+	return clientCatalog.only(ctx, c, name)
+}
+
+// refuseIfUsed returns [awsteady.ErrInUse] if any app client of the pool uses something, naming each that does.
+// AWS lets a provider or a resource server be deleted under its clients, and only a read of each client finds them.
+func (c *call) refuseIfUsed(ctx context.Context, uses func(*types.UserPoolClientType) bool) error {
+	ids, err := clientCatalog.ids(ctx, c, "")
 	if err != nil {
-		return nil, err
+		return err
 	}
-	return onlyNamed(clients, name)
-}
-
-func onlyNamed(clients []types.UserPoolClientDescription, name string) (*types.UserPoolClientDescription, error) {
-	var (
-		found *types.UserPoolClientDescription
-		ids   []string
-	)
-	for _, client := range clients {
-		if client.ClientName == nil || client.ClientId == nil {
-			return nil, errNameless
-		}
-		if ident.TrimSpace(*client.ClientName) == name && !slices.Contains(ids, *client.ClientId) {
-			found, ids = &client, append(ids, *client.ClientId)
+	var users []string
+	for _, id := range ids {
+		client, err := clientKind(allowances{}).at(c, id).get(ctx)
+		switch {
+		case isMissing(err):
+		case err != nil:
+			return err
+		case uses(client):
+			users = append(users, fmt.Sprintf("%s (%s)", oneline.Quote(valueOf(client.ClientName)), id))
 		}
 	}
-	switch len(ids) {
-	case 0:
-		return nil, awsteady.ErrNotFound
-	case 1:
-		return found, nil
+	if len(users) > 0 {
+		return fmt.Errorf("%w by the app clients %s; remove it from each, or set Force", awsteady.ErrInUse, shortList(users))
 	}
-	slices.Sort(ids)
-	const maxList = 600
-	return nil, ident.Invalid("Name", name, fmt.Sprintf("%d app clients have this name; use one's ID: %s", len(ids), oneline.Clip(strings.Join(ids, ", "), maxList)))
-}
-
-func (c *call) clients(ctx context.Context) iter.Seq2[types.UserPoolClientDescription, error] {
-	return paging.All(func(token *string) ([]types.UserPoolClientDescription, *string, error) {
-		in := &sdk.ListUserPoolClientsInput{UserPoolId: aws.String(c.poolID), MaxResults: aws.Int32(clientsPerPage), NextToken: token}
-		out, err := request.Read(ctx, c.Call, c.client.api.ListUserPoolClients, in)
-		return valueOf(out).UserPoolClients, valueOf(out).NextToken, c.asNotFound(err)
-	})
+	return nil
 }

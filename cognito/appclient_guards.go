@@ -15,31 +15,38 @@ import (
 
 const (
 	maxURLs         = 100
+	maxURLLength    = 1024
 	maxClientScopes = 50
 	maxGraceSeconds = 60
 	minSessionMins  = 3
 	maxSessionMins  = 15
 )
 
-func checkClient(p *clientPlan) error {
+// allowances are the flags with which an input lifts a guard.
+type allowances struct{ defaultAttributes, firstAttribute, impliedAuthFlows, firstAuthFlow bool }
+
+func (allow allowances) check(p *clientPlan) error {
+	if p.action == creates {
+		// These two guards protect access that somebody already has.
+		allow.firstAttribute, allow.firstAuthFlow = true, true
+	}
 	return cmp.Or(
-		checkAttributes(p, "ReadAttributes", p.live.ReadAttributes, p.want.ReadAttributes),
-		checkAttributes(p, "WriteAttributes", p.live.WriteAttributes, p.want.WriteAttributes),
-		checkImpliedFlows(p), checkURLs(p, "CallbackURLs"), checkURLs(p, "LogoutURLs"), checkLifetimes(p),
-		p.enforce(clientRules(p)),
+		allow.checkAttributes("ReadAttributes", p.live.ReadAttributes, p.want.ReadAttributes),
+		allow.checkAttributes("WriteAttributes", p.live.WriteAttributes, p.want.WriteAttributes),
+		allow.checkImpliedFlows(p),
+		checkURLs(p, "CallbackURLs"), checkURLs(p, "LogoutURLs"), checkLifetimes(p),
+		p.enforce(nameRules(p, "ClientName", p.want.ClientName, maxShortName)), p.enforce(clientRules(p)),
 	)
 }
 
 func clientRules(p *clientPlan) []rule {
 	in := p.want
-	hasSecret := valueOf(p.state.ClientSecret) != "" || valueOf(p.state.ClientSecretArn) != ""
 	machine := slices.Contains(in.AllowedOAuthFlows, types.OAuthFlowTypeClientCredentials)
 	browser := slices.Contains(in.AllowedOAuthFlows, types.OAuthFlowTypeCode) || slices.Contains(in.AllowedOAuthFlows, types.OAuthFlowTypeImplicit)
 	legacyFlow := func(flow types.ExplicitAuthFlowsType) bool { return !strings.HasPrefix(string(flow), "ALLOW_") }
 	newFlow := func(flow types.ExplicitAuthFlowsType) bool { return !legacyFlow(flow) }
 	analytics := valueOf(in.AnalyticsConfiguration)
 	return []rule{
-		{in.ClientName == nil, "ClientName", "has no default, so it cannot be emptied"},
 		{
 			slices.ContainsFunc(in.ExplicitAuthFlows, legacyFlow) && slices.ContainsFunc(in.ExplicitAuthFlows, newFlow),
 			"ExplicitAuthFlows", "flows that start with ALLOW_ cannot be mixed with ADMIN_NO_SRP_AUTH, CUSTOM_AUTH_FLOW_ONLY or USER_PASSWORD_AUTH",
@@ -67,8 +74,6 @@ func clientRules(p *clientPlan) []rule {
 			"AllowedOAuthScopes AllowedOAuthFlowsUserPoolClient", "cannot be empty while AllowedOAuthFlowsUserPoolClient is true",
 		},
 		{machine && browser, "AllowedOAuthFlows", "client_credentials cannot be mixed with code or implicit"},
-		{machine && !hasSecret, "AllowedOAuthFlows", "client_credentials needs a client that has a secret"},
-		{valueOf(in.EnablePropagateAdditionalUserContextData) && !hasSecret, "EnablePropagateAdditionalUserContextData", "needs a client that has a secret"},
 		{
 			!isZero(&analytics) && analytics.ApplicationArn == nil && (analytics.ApplicationId == nil || analytics.RoleArn == nil),
 			"AnalyticsConfiguration", "needs either ApplicationArn, or ApplicationId with RoleArn and ExternalId",
@@ -79,17 +84,17 @@ func clientRules(p *clientPlan) []rule {
 	}
 }
 
-func checkAttributes(p *clientPlan, field string, live, want []string) error {
+func (allow allowances) checkAttributes(field string, live, want []string) error {
 	switch {
-	case len(live) > 0 && len(want) == 0 && !p.allow.defaultAttributes:
+	case len(live) > 0 && len(want) == 0 && !allow.defaultAttributes:
 		return ident.Refuse(field, "an empty list grants every standard attribute, not none; keep an entry, or set AllowDefaultAttributes")
-	case len(live) == 0 && len(want) > 0 && !p.allow.firstAttribute:
+	case len(live) == 0 && len(want) > 0 && !allow.firstAttribute:
 		return ident.Refuse(field, "the list is empty, which grants every standard attribute, and a first entry takes the others away; list all that the client needs, and set AllowFirstAttribute")
 	}
 	return nil
 }
 
-func checkImpliedFlows(p *clientPlan) error {
+func (allow allowances) checkImpliedFlows(p *clientPlan) error {
 	const field = "ExplicitAuthFlows"
 	live, want := p.live.ExplicitAuthFlows, p.want.ExplicitAuthFlows
 	if (len(live) == 0) == (len(want) == 0) {
@@ -104,9 +109,9 @@ func checkImpliedFlows(p *clientPlan) error {
 	}
 	switch flows := strings.Join(unlisted, ", "); {
 	case flows == "":
-	case len(live) == 0 && !p.allow.firstAuthFlow:
+	case len(live) == 0 && !allow.firstAuthFlow:
 		return ident.Refuse(field, "the empty list implies %s, which a first entry turns off; list them too, or set AllowFirstAuthFlow", flows)
-	case len(want) == 0 && !p.allow.impliedAuthFlows:
+	case len(want) == 0 && !allow.impliedAuthFlows:
 		return ident.Refuse(field, "an empty list turns on %s; keep an entry, or set AllowImpliedAuthFlows", flows)
 	}
 	return nil
@@ -116,6 +121,8 @@ func checkURLs(p *clientPlan, field string) error {
 	for _, raw := range p.changed.added(field) {
 		parsed, err := url.Parse(raw)
 		switch {
+		case longerThan(raw, maxURLLength):
+			return ident.Refuse(field, "%s: a URL holds at most %d characters", oneline.Quote(raw), maxURLLength)
 		case err != nil: // Go's grammar is not AWS's, so AWS decides.
 		case !parsed.IsAbs():
 			return ident.Refuse(field, `%s: needs a scheme, such as "https://"`, oneline.Quote(raw))

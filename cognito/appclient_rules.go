@@ -104,6 +104,10 @@ func acceptableAnalytics(analytics *types.AnalyticsConfigurationType) *types.Ana
 }
 
 func normalizeClient(p *clientPlan) error {
+	if p.want.PublishSecretsInAWSSecretsManager != nil {
+		return ident.Refuse(publishSecrets, "Edit may not set it: true rotates the client's secret at once, "+
+			"and false deletes it from Secrets Manager for good")
+	}
 	if uri := p.want.DefaultRedirectURI; newValue(p.live.DefaultRedirectURI, uri) && !slices.Contains(p.want.CallbackURLs, *uri) {
 		*uri = ident.TrimSpace(*uri)
 	}

@@ -49,3 +49,20 @@ func (ds differences) changes(resource string) []awsteady.Change {
 func hidden(path string, action awsteady.Action) fielddiff.Difference {
 	return fielddiff.Difference{Change: change.Hidden(awsteady.Change{Path: path, Action: action})}
 }
+
+// split sorts the differences by whether they concern one of the edited values.
+func (ds differences) split(edited differences) (inEdit, others differences) {
+	for _, d := range ds {
+		if slices.ContainsFunc(edited, d.Overlaps) {
+			inEdit = append(inEdit, d)
+		} else {
+			others = append(others, d)
+		}
+	}
+	return inEdit, others
+}
+
+// setAtCreation returns the difference for a field that only a create can set.
+func setAtCreation(path, value string) differences {
+	return differences{{Change: change.Add("", path, value)}}
+}

@@ -1,37 +1,38 @@
 package cognito
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 	"reflect"
+	"slices"
 
 	"github.com/awsteady/awsteady"
 	"github.com/awsteady/awsteady/cognito/internal/deepcopy"
 	"github.com/awsteady/awsteady/cognito/internal/unknownfields"
 	"github.com/awsteady/awsteady/internal/ident"
-	"github.com/awsteady/awsteady/internal/oneline"
 )
 
-// edit is what the caller asked of an update.
-type edit[I any] struct {
-	apply       func(*I) error
-	allow       allowances
-	dropUnknown bool
-}
+// action is the write that a plan calls for.
+type action int
 
-// allowances are the flags with which an input lifts a guard.
-type allowances struct{ defaultAttributes, firstAttribute, impliedAuthFlows, firstAuthFlow bool }
+const (
+	updates action = iota // or writes nothing, if nothing changed
+	creates
+	deletes
+)
 
-// plan is the way from one snapshot to what the caller wants.
+func (a action) String() string { return [...]string{"update", "create", "delete"}[a] }
+
+// plan is the way from one snapshot to what the caller wants. For a create, the snapshot is that of a bare resource.
 type plan[S, I any] struct {
 	*snapshot[S, I]
-	allow    allowances
+	action   action
 	want     *I
-	assigned []bool // for each of the kind's mirrored fields, whether Edit gave it a value of its own
+	assigned map[string]bool // the paths of the fields to which Edit gave a value of its own, even an equal one
 	changed  differences
 	warnings []string
 
-	// These are set only if something changed.
+	// These are set only if there is something to write.
 	request   *I
 	writeOnly differences            // changes that no read can confirm
 	carried   []unknownfields.Member // unknown members to send back
@@ -39,76 +40,104 @@ type plan[S, I any] struct {
 	pinned    []unknownfields.Member // false values, which the SDK would leave out
 }
 
-// makePlan runs the edit on a copy of seen, and works out what to send. It does no I/O.
-func (k *kind[S, I]) makePlan(seen *snapshot[S, I], e edit[I]) (*plan[S, I], error) {
-	p := &plan[S, I]{snapshot: seen, allow: e.allow}
-	if err := k.runEdit(p, e.apply); err != nil {
-		return nil, err
-	}
-	if err := k.checkFixed(p); err != nil {
-		return nil, err
-	}
-	if err := tidy(p.live, p.want); err != nil {
-		return nil, err
-	}
-	if err := k.normalize(p); err != nil {
-		return nil, err
-	}
-	p.changed = append(k.diff(p.state, p.live, p.want), p.writeOnly...)
-	if len(p.changed) == 0 {
+func (p *plan[S, I]) writes() bool { return p.action != updates || len(p.changed) > 0 }
+
+// plan works out what to send for a resource as it was seen, which is nil if it is missing. It does no I/O.
+func (l *loop[S, I]) plan(seen *snapshot[S, I]) (*plan[S, I], error) {
+	p := &plan[S, I]{snapshot: seen}
+	gone := seen == nil || seen.phase == deleting
+	if l.desired.absent {
+		if !gone {
+			p.action = deletes
+		}
 		return p, nil
 	}
+	if gone {
+		p.action, p.snapshot = creates, l.snapshotOf(l.kind.bare(cmp.Or(l.name, l.id)), nil)
+	}
+	err := l.runEdit(p)
+	if err == nil {
+		err = l.kind.complete(p, l.desired.dropUnknown)
+	}
+	if refusal, ours := err.(*awsteady.InvalidInputError); ours { //nolint:errorlint // A wrapped one is Edit's, and not ours to change.
+		refusal.Reason = l.Redact(refusal.Reason)
+	}
+	return p, err
+}
+
+// runEdit gives the plan what the caller's Edit makes of a copy of the live settings.
+func (l *loop[S, I]) runEdit(p *plan[S, I]) error {
+	edited := deepcopy.Of(p.live)
+	if l.desired.edit == nil {
+		p.want = edited
+		return nil
+	}
+	made := makeMaps(edited)
+	handed := references(edited)
+	err := l.desired.edit(edited)
+	if err := checkSize(p.live, edited); err != nil {
+		return err
+	}
+	l.hide(p.state, edited)
+	if err != nil {
+		return &callbackError{"Edit", err}
+	}
+	p.assigned = assignedSince(handed, edited)
+	p.want = deepcopy.Of(edited) // It may now refer to the caller's memory.
+	dropEmptyMaps(p.want, made)
+	return nil
+}
+
+// complete turns the edited settings into changes and a request.
+func (k *kind[S, I]) complete(p *plan[S, I], dropUnknown bool) error {
+	for _, name := range k.identifiers() {
+		if !reflect.DeepEqual(fieldOf(p.live, name).Interface(), fieldOf(p.want, name).Interface()) {
+			return ident.Refuse(name, "Edit may not change an identifier by which the call finds the %s", k.noun)
+		}
+	}
+	if err := tidy(p.live, p.want); err != nil {
+		return err
+	}
+	if k.normalize != nil {
+		if err := k.normalize(p); err != nil {
+			return err
+		}
+	}
+	p.changed = append(k.diff(p.state, p.live, p.want), p.writeOnly...)
+	if !p.writes() {
+		return nil
+	}
 	if err := k.check(p); err != nil {
-		return nil, err
+		return err
 	}
 	unknown := p.withoutRemovedObjects()
 	// AWS keeps some omitted fields and resets others, so only an explicit default is sure to clear one.
 	k.schema.SpellOut(p.live, p.want)
-	p.request = k.request(p)
+	if p.request = copyOf(p.want); k.request != nil {
+		p.request = k.request(p)
+	}
 	p.pinFalses()
-	p.placeUnknown(unknown, e.dropUnknown)
-	return p, nil
-}
-
-func (k *kind[S, I]) runEdit(p *plan[S, I], apply func(*I) error) error {
-	edited := deepcopy.Of(p.live)
-	var handed []*string
-	if k.mirroredFields != nil {
-		handed = k.mirroredFields(edited)
-	}
-	if err := apply(edited); err != nil {
-		return &editError{err}
-	}
-	if k.mirroredFields != nil {
-		for i, field := range k.mirroredFields(edited) {
-			p.assigned = append(p.assigned, field != nil && field != handed[i])
-		}
-	}
-	p.want = deepcopy.Of(edited) // It may now refer to the caller's memory.
+	p.placeUnknown(unknown, dropUnknown)
 	return nil
 }
 
-// editError wraps Edit's error, and matches all that it does but [awsteady.ErrNotFound]:
-// what Edit missed is not the call's own resource, which has just been read.
-type editError struct{ err error }
-
-func (e *editError) Error() string      { return "Edit: " + e.err.Error() }
-func (e *editError) As(target any) bool { return errors.As(e.err, target) }
-func (e *editError) Is(target error) bool {
-	return target != awsteady.ErrNotFound && errors.Is(e.err, target)
+// identifiers returns the fields of the update input that Edit may not change.
+func (k *kind[S, I]) identifiers() []string {
+	names := append([]string{poolIDField}, k.fixed...)
+	if k.idField != "" {
+		names = append(names, k.idField)
+	}
+	return names
 }
 
-func (k *kind[S, I]) checkFixed(p *plan[S, I]) error {
-	for _, name := range k.fixed {
-		if reflect.DeepEqual(fieldOf(p.live, name).Interface(), fieldOf(p.want, name).Interface()) {
-			continue
+// visible reports whether any change that a read can show has taken.
+func (p *plan[S, I]) visible(notTaken differences) bool {
+	for _, d := range p.changed {
+		if !slices.ContainsFunc(notTaken, d.Overlaps) && !slices.ContainsFunc(p.writeOnly, d.Overlaps) {
+			return true
 		}
-		if name == publishSecrets {
-			return ident.Refuse(name, "Edit may not set it: true rotates the client's secret at once, and false deletes it from Secrets Manager for good")
-		}
-		return ident.Refuse(name, "Edit may not change an identifier")
 	}
-	return nil
+	return false
 }
 
 // pinFalses notes each flag that the edit turns off.
@@ -125,5 +154,5 @@ func (p *plan[S, I]) pinFalse(path string) {
 }
 
 func (p *plan[S, I]) warn(format string, args ...any) {
-	p.warnings = append(p.warnings, oneline.Escape(fmt.Sprintf(format, args...)))
+	p.warnings = append(p.warnings, fmt.Sprintf(format, args...))
 }

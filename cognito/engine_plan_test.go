@@ -91,7 +91,7 @@ func TestEdits_MoveOnlyWhatTheyName(t *testing.T) {
 			onPool(func(in *poolInput) { in.Policies = nil }),
 			[]string{
 				"AdminCreateUserConfig.UnusedAccountValidityDays = 7", "Policies.PasswordPolicy.MinimumLength = 8", "Policies.PasswordPolicy.PasswordHistorySize = 0",
-				"Policies.PasswordPolicy.RequireSymbols = true", "Policies.PasswordPolicy.TemporaryPasswordValidityDays = 7", `Policies.SignInPolicy.AllowedFirstAuthFactors = ["PASSWORD"]`,
+				"Policies.PasswordPolicy.RequireSymbols = true", "Policies.PasswordPolicy.TemporaryPasswordValidityDays = 7",
 			},
 		},
 		"empty what a pool keeps": {
@@ -100,7 +100,7 @@ func TestEdits_MoveOnlyWhatTheyName(t *testing.T) {
 				in.AcrConfiguration, in.AccountRecoverySetting, in.SmsConfiguration = nil, nil, nil
 			}),
 			[]string{
-				`AccountRecoverySetting.RecoveryMechanisms = [{"Name":"verified_email","Priority":2},{"Name":"verified_phone_number","Priority":1}]`,
+				`AccountRecoverySetting.RecoveryMechanisms = [{"Name":"verified_email","Priority":1},{"Name":"verified_phone_number","Priority":2}]`,
 				"AcrConfiguration.Level1.AcrValue = urn:cognito:loa:1", "DeletionProtection = INACTIVE", "IssuerConfiguration.Type = ORIGINAL",
 				"UserAttributeUpdateSettings.AttributesRequireVerificationBeforeUpdate = []",
 				"SmsConfiguration.ExternalId gone", "SmsConfiguration.SnsCallerArn gone", "SmsConfiguration.SnsRegion gone", "UserPoolTags.team gone",

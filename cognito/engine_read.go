@@ -1,7 +1,6 @@
 package cognito
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,60 +12,23 @@ import (
 	sdk "github.com/aws/aws-sdk-go-v2/service/cognitoidentityprovider"
 
 	"github.com/awsteady/awsteady"
-	"github.com/awsteady/awsteady/cognito/internal/fielddiff"
 	"github.com/awsteady/awsteady/cognito/internal/unknownfields"
 	"github.com/awsteady/awsteady/internal/request"
 	"github.com/awsteady/awsteady/retry"
 )
 
-// kind is all that the engine needs to know of one kind of resource. S is its
-// described state, and I its update input. Only describe and update do I/O.
-type kind[S, I any] struct {
-	noun     string
-	envelope string // the member of a reply that holds the state; "" if the reply is the state
-	// fixed names the fields of I that Edit may not change: the pool's ID, the resource's own if it has one, and any others.
-	fixed  []string
-	schema *fielddiff.Schema[I]
+const poolIDField = "UserPoolId"
 
-	cleanID func(field, value string) (string, error) // nil if the pool's ID is enough
-	idField string                                    // as the public input names it
-
-	describe func(ctx context.Context, c *call, id string, wire sdkOption) (*S, error)
-	update   func(ctx context.Context, c *call, p *plan[S, I], wire sdkOption) (*S, error) // nil state if the reply has none
-	store    func(*Result, *S)
-
-	settings func(*S) *I // may share memory with the state
-	diff     func(state *S, before, after *I) differences
-	// normalize makes the edited input whole and consistent, and refuses an edit whose meaning is unclear.
-	normalize func(*plan[S, I]) error
-	// check judges the changes against AWS's rules.
-	check func(*plan[S, I]) error
-	// request returns the input as AWS will take it. It must not change what the plan refers to.
-	request func(*plan[S, I]) *I
-
-	// The rest are optional.
-	modified func(*S) *time.Time
-	secrets  func(*S, *I) []string
-	// shared returns the settings that another kind writes too.
-	shared func(*I) sharedSettings
-	// mirroredFields returns the fields that AWS ties together, so that normalize can tell which of them Edit assigned.
-	mirroredFields func(*I) []*string
-	// acceptServerDefaults copies into want the values in got that are AWS's to choose.
-	acceptServerDefaults func(p *plan[S, I], want, got *I)
-}
-
-type sdkOption = func(*sdk.Options)
-
-var (
-	errNoState = errors.New("AWS's reply does not describe it")
-	errStale   = errors.New("the read does not show this Client's last write yet")
-)
+var errNoState = errors.New("AWS's reply does not describe it")
 
 // resource is one resource, for the length of one call.
 type resource[S, I any] struct {
 	*call
-	kind    *kind[S, I]
-	id      string
+	kind *kind[S, I]
+
+	id      string   // empty until a resource that is found by its name has been found or created
+	name    string   // the name to find it by, if the caller gave no ID
+	label   string   // the resource as changes name it, which is the same before and after it is created
 	secrets []string // those known for certain to be secret
 }
 
@@ -75,55 +37,83 @@ type snapshot[S, I any] struct {
 	state   *S
 	live    *I                     // the state as an update input; never changed
 	unknown []unknownfields.Member // what the SDK's types left out
+	phase   phase
+	status  string // AWS's word for the phase
 }
 
-func (k *kind[S, I]) open(c *call, verb, poolID, id string) (r *resource[S, I], err error) {
-	if k.cleanID != nil {
-		id, err = k.cleanID(k.idField, id)
+// open checks the identifiers in a call's input, and returns the call's own resource.
+func (k *kind[S, I]) open(c *call, verb, poolID, key string) (*resource[S, I], error) {
+	err := c.usePool(poolID)
+	if err == nil && k.cleanKey != nil {
+		key, err = k.cleanKey(k.key, key)
 	}
-	return &resource[S, I]{call: c, kind: k, id: id}, cmp.Or(c.open(verb+" "+k.noun, poolID, id), err)
-}
-
-// get is the whole of a public read.
-func (k *kind[S, I]) get(ctx context.Context, c *call, poolID, id string) (*S, error) {
-	r, err := k.open(c, "get", poolID, id)
 	if err != nil {
 		return nil, err
 	}
-	seen, err := request.Retry(ctx, r.Call, r.task, r.readFresh)
+	r := k.at(c, key)
+	c.announce(verb+" "+k.noun, r.label)
+	return r, nil
+}
+
+// at returns the resource of the call's pool that has an ID. A pool and its own settings need none.
+func (k *kind[S, I]) at(c *call, id string) *resource[S, I] {
+	r := &resource[S, I]{call: c, kind: k, id: id, label: nameOf(&c.poolID, &id)}
+	if id == "" {
+		r.id = c.poolID
+	}
+	return r
+}
+
+// get is the whole of a public read.
+func (k *kind[S, I]) get(ctx context.Context, c *call, poolID, key string) (*S, error) {
+	r, err := k.open(c, "get", poolID, key)
+	if err != nil {
+		return nil, err
+	}
+	return r.get(ctx)
+}
+
+// get is readFresh, retrying what can pass.
+func (r *resource[S, I]) get(ctx context.Context) (*S, error) {
+	seen, err := request.Retry(ctx, r.Call, "get "+r.kind.noun, r.readFresh)
 	return valueOf(seen).state, err
+}
+
+// readFresh is read, but gives errStale for an answer that may be older than a write of this Client.
+func (r *resource[S, I]) readFresh(ctx context.Context) (*snapshot[S, I], error) {
+	asked := time.Now()
+	seen, err := r.read(ctx)
+	if (err == nil || isMissing(err)) && r.stale(seen, asked) {
+		return nil, errStale
+	}
+	return seen, err
 }
 
 // read describes the resource, with no retry.
 func (r *resource[S, I]) read(ctx context.Context) (*snapshot[S, I], error) {
 	var tap unknownfields.Tap
-	state, err := r.kind.describe(ctx, r.call, r.id, func(o *sdk.Options) { o.APIOptions = append(o.APIOptions, tap.Install) })
+	state, err := r.kind.read(ctx, r.call, r.id, func(o *sdk.Options) { o.APIOptions = append(o.APIOptions, tap.Install) })
 	switch {
 	case err != nil:
-		return nil, r.asNotFound(err)
+		return nil, r.asNotFound(ctx, err)
 	case state == nil || isZero(state):
 		// Taken for a resource with no settings, this would have the write wipe them all.
 		return nil, errNoState
 	}
+	r.poolIsHere = true
 	return r.snapshotOf(state, tap.Body()), nil
 }
 
-// readFresh is read, and fails in a way that can pass if the state predates this Client's last write.
-func (r *resource[S, I]) readFresh(ctx context.Context) (*snapshot[S, I], error) {
-	seen, err := r.read(ctx)
-	if err == nil && r.stale(seen) {
-		return nil, retry.Mark(errStale, retry.Busy)
-	}
-	return seen, err
-}
-
 func (r *resource[S, I]) snapshotOf(state *S, body []byte) *snapshot[S, I] {
-	seen := &snapshot[S, I]{state: state, live: r.kind.settings(state), unknown: unknownfields.Unknown[S, I](body, r.kind.envelope)}
+	k := r.kind
+	seen := &snapshot[S, I]{state: state, live: k.settings(state), unknown: unknownfields.Unknown[S, I](body, k.envelope)}
 	// A reply need not repeat the identifiers.
-	for i, id := range [...]string{r.poolID, r.id} {
-		if id != "" {
-			fieldOf(seen.live, r.kind.fixed[i]).Set(reflect.ValueOf(&id))
-		}
+	fieldOf(seen.live, poolIDField).Set(reflect.ValueOf(request.Optional(r.poolID)))
+	if k.idField != "" {
+		fieldOf(seen.live, k.idField).Set(reflect.ValueOf(request.Optional(r.id)))
+	}
+	if k.phase != nil {
+		seen.phase, seen.status = k.phase(state)
 	}
 	r.hide(state, seen.live)
 	r.hideUnknown(seen.unknown)
@@ -140,20 +130,46 @@ func (r *resource[S, I]) hide(state *S, in *I) {
 
 func (r *resource[S, I]) holdsSecret(text string) bool {
 	return slices.ContainsFunc(r.secrets, func(secret string) bool {
-		return strings.Contains(text, secret) && r.Redact(secret) != secret // Redact spares what is too short to match safely.
+		// Redact spares a value that is too short to match safely.
+		return strings.Contains(text, secret) && r.Redact(secret) != secret
 	})
 }
 
-// asNotFound adds [awsteady.ErrNotFound] to a read's error if that says the resource is missing.
-func (c *call) asNotFound(err error) error {
-	if retry.Code(err) != codeNotFound {
+// asNotFound adds [awsteady.ErrNotFound] to a read's error, if that confirms that the resource is missing.
+func (c *call) asNotFound(ctx context.Context, err error) error {
+	if retry.Code(err) != codeNotFound && !errors.Is(err, errNotInPool) || isMissing(err) {
 		return err
 	}
-	if home := regionOf(c.poolID); home != c.region() {
-		return fmt.Errorf("the Client is for %s, and the pool's ID names %s: %w", c.region(), home, err)
+	// AWS gives the same answer for a pool that reads do not show yet, and for one of another region.
+	// A replica has its primary's ID, so only a read of the pool tells whether it is here.
+	write, written := c.lastWrite(poolNoun, c.poolID, time.Now())
+	isNew, home := written && write.action == creates, regionOf(c.poolID)
+	if !c.poolIsHere && (isNew || home != c.region()) {
+		_, poolErr := describePool(ctx, c, "", func(*sdk.Options) {})
+		switch {
+		case poolErr == nil:
+			c.poolIsHere = true
+		case retry.Code(poolErr) != codeNotFound && !isDenied(poolErr):
+			return poolErr
+		case isNew:
+			return errStale
+		default:
+			return fmt.Errorf("the Client is for %s, and the pool's ID names %s: %w", c.region(), home, err)
+		}
 	}
 	return fmt.Errorf("%w: %w", awsteady.ErrNotFound, err)
 }
+
+// requirePool is the inspect hook of a kind whose read cannot tell a missing resource from a missing pool.
+func requirePool[S, I any](ctx context.Context, c *call, _ *plan[S, I]) error {
+	if c.poolIsHere {
+		return nil
+	}
+	_, err := poolKind().at(c, "").readFresh(ctx)
+	return err
+}
+
+func isMissing(err error) bool { return errors.Is(err, awsteady.ErrNotFound) }
 
 func fieldOf[I any](in *I, name string) reflect.Value {
 	return reflect.ValueOf(in).Elem().FieldByName(name)

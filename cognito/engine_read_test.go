@@ -152,7 +152,9 @@ func TestNothingPanics(t *testing.T) {
 		var invalid *awsteady.InvalidInputError
 		assert.ErrorAs(t, failure(client, i, reflect.Zero(input)), &invalid, input)
 		in := reflect.New(input.Elem())
-		assert.ErrorAs(t, failure(client, i, in), &invalid, input)
+		if input.Elem().NumField() > 0 {
+			assert.ErrorAs(t, failure(client, i, in), &invalid, input)
+		}
 		for _, field := range reflect.VisibleFields(input.Elem()) {
 			if field.Type.Kind() == reflect.String {
 				in.Elem().FieldByIndex(field.Index).SetString(poolID)

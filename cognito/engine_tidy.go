@@ -20,7 +20,7 @@ func tidyFields(live, want reflect.Value, prefix string) error {
 		var err error
 		switch was, is := live.Field(i), want.Field(i); {
 		case !is.CanSet() || is.IsZero():
-		case is.Kind() == reflect.Slice && is.Type().Elem().Kind() != reflect.Uint8:
+		case is.Kind() == reflect.Slice && hasKeys(is.Type().Elem()):
 			err = tidyList(was, is, prefix+want.Type().Field(i).Name)
 		case is.Kind() != reflect.Pointer:
 		case is.Elem().Kind() == reflect.String && is.Elem().Len() == 0:
@@ -90,4 +90,10 @@ func isFlag[I any](path string) bool {
 		t = field.Type
 	}
 	return t.Kind() == reflect.Bool
+}
+
+// hasKeys reports whether the items of a list can be told apart cheaply: they are strings, or have a name.
+func hasKeys(item reflect.Type) bool {
+	_, named := fielddiff.KeyField(item)
+	return named || item.Kind() == reflect.String
 }

@@ -48,7 +48,7 @@ func (p *plan[S, I]) lostMembers(after *snapshot[S, I]) (lost differences, warni
 		if i < 0 {
 			lost = append(lost, hidden(path, awsteady.Remove))
 		} else if !reflect.DeepEqual(decoded(member), decoded(after.unknown[i])) {
-			warnings = append(warnings, oneline.Escape(path)+", which this SDK version does not know, was sent back as it was and now differs")
+			warnings = append(warnings, path+", which this SDK version does not know, was sent back as it was and now differs")
 		}
 	}
 	return lost, warnings

@@ -1,111 +1,125 @@
 package cognito
 
 import (
-	"context"
-	"fmt"
 	"slices"
-	"time"
 
-	"github.com/awsteady/awsteady/internal/oneline"
-	"github.com/awsteady/awsteady/internal/request"
-	"github.com/awsteady/awsteady/waiter"
+	"github.com/awsteady/awsteady"
+	"github.com/awsteady/awsteady/internal/change"
 )
 
+// conclude puts the outcome of a turn into the result, and checks that a write has left what was meant.
+func (l *loop[S, I]) conclude(done outcome[S, I], err error) error {
+	p := done.plan
+	if p == nil || err != nil && !done.wrote && p.writes() {
+		return err
+	}
+	var state *S
+	if done.after != nil && (!l.desired.absent || l.Options.DryRun) {
+		state = done.after.state
+	}
+	l.kind.store(l.result, state)
+	if l.Options.DryRun && p.action == creates {
+		l.result.Created = true
+	}
+	if err != nil || !done.wrote || p.action == deletes {
+		l.record(p, l.changesOf(p))
+		return err
+	}
+	l.edited = append(l.edited, p.changed...)
+	return l.verify(done.sent)
+}
+
 // verify compares the state after a write with what was meant.
-func (u *update[S, I]) verify(ctx context.Context, done outcome[S, I]) (*Result, error) {
-	p, after := done.plan, done.after
-	if after == nil {
-		var err error
-		if after, err = u.readBack(ctx, p); err != nil {
-			u.remember(p)
-			return u.result(p, nil), fmt.Errorf("AWS accepted the write, but it is not confirmed: %w", err)
-		}
-	}
-	notTaken, moved := u.mismatch(p, after)
-	if fromReply := done.after != nil && !done.late; fromReply && len(notTaken)+len(moved) > 0 {
-		after = u.confirmByRead(ctx, p, after)
-		notTaken, moved = u.mismatch(p, after)
-	}
-	if u.visible(p, notTaken) {
-		u.remember(p)
-	}
+func (l *loop[S, I]) verify(write sent[S, I]) error {
+	p, after := write.plan, write.after
+	notTaken, moved := l.mismatch(p, after)
 	lost, warnings := p.lostMembers(after)
 	moved = append(moved, lost...)
+	l.warn(warnings...)
 
-	result := u.result(p, after)
-	result.Warnings = append(result.Warnings, warnings...)
-	if done.late {
+	switch {
+	case p.action == creates:
+		moved = nil // What the edit left alone is AWS's to choose.
+	case write.source == fromLateRead:
 		// In the pause before the retry, another writer is likelier than a side effect.
-		for _, change := range u.changes(moved) {
-			result.Warnings = append(result.Warnings, oneline.Escape(change.Path)+" moved while the write's reply was lost"+contrast(change))
-		}
-		return result, nil
+		l.warnOfMoves(moved, "while the write's reply was lost")
+		moved = nil
+	case write.source == fromRead && l.settle > 0:
+		// Other writers are expected, and the watch will make an edit again that one of them has undone.
+		l.warnOfMoves(moved, "just after the write")
+		notTaken, moved = nil, nil
 	}
 	if len(notTaken) == 0 && len(moved) == 0 {
-		return result, nil
+		l.record(p, l.changesOf(p))
+		return nil
 	}
-	result.Changes = u.changes(slices.Concat(u.kind.diff(after.state, p.live, after.live), p.writeOnly, lost))
-	return result, &MismatchError{NotTaken: u.changes(notTaken), Moved: u.changes(moved)}
+	made := *p
+	made.changed, made.removed = slices.Concat(l.kind.diff(after.state, p.live, after.live), p.writeOnly, lost), nil
+	l.record(p, l.changesOf(&made))
+	return &MismatchError{NotTaken: l.changes(notTaken), Moved: l.changes(moved)}
 }
 
-// confirmByRead returns a read in place of a reply that is not as meant, since a reply may leave settings out.
-func (u *update[S, I]) confirmByRead(ctx context.Context, p *plan[S, I], reply *snapshot[S, I]) *snapshot[S, I] {
-	if seen, err := u.read(ctx); err == nil {
-		if notTaken, _ := u.mismatch(p, seen); len(notTaken) == 0 {
-			return seen
-		}
+func (l *loop[S, I]) warnOfMoves(moved differences, when string) {
+	for _, each := range l.changes(moved) {
+		l.warn(each.Path + " moved " + when + contrast(each))
 	}
-	return reply
 }
 
-// readBack reads until the write shows, or until no lag can explain its absence.
-func (u *update[S, I]) readBack(ctx context.Context, p *plan[S, I]) (*snapshot[S, I], error) {
-	written := time.Now()
-	operation := waiter.Operation{Name: "read back", Resource: u.name}
-	return request.Wait(ctx, u.Call, operation, func(ctx context.Context) (request.Poll[*snapshot[S, I]], error) {
-		seen, err := u.read(ctx)
-		poll := request.Poll[*snapshot[S, I]]{Value: seen, Status: waiter.Status{Name: "UNCHANGED"}}
-		if err != nil {
-			return poll, err
-		}
-		if notTaken, _ := u.mismatch(p, seen); len(notTaken) == 0 || u.visible(p, notTaken) {
-			poll.Status = waiter.Status{State: waiter.Succeeded, Name: "UPDATED"}
-		} else if time.Since(written) >= u.maxReadLag {
-			poll.Status.State = waiter.Succeeded
-		}
-		return poll, nil
-	})
+// compare returns how seen differs from what the plan meant.
+func (r *resource[S, I]) compare(p *plan[S, I], seen *snapshot[S, I]) differences {
+	want := p.want
+	if r.kind.acceptServerDefaults != nil {
+		want = copyOf(want)
+		r.kind.acceptServerDefaults(p, want, seen.live)
+	}
+	return r.kind.diff(p.state, want, seen.live)
 }
 
 // mismatch sorts the ways in which seen differs from what was meant by whether the edit touched them.
-func (u *update[S, I]) mismatch(p *plan[S, I], seen *snapshot[S, I]) (notTaken, moved differences) {
-	want := p.want
-	if u.kind.acceptServerDefaults != nil {
-		want = copyOf(want)
-		u.kind.acceptServerDefaults(p, want, seen.live)
-	}
-	for _, d := range u.kind.diff(p.state, want, seen.live) {
-		if slices.ContainsFunc(p.changed, d.Overlaps) {
-			notTaken = append(notTaken, d)
-		} else {
-			moved = append(moved, d)
-		}
-	}
-	return notTaken, moved
+func (r *resource[S, I]) mismatch(p *plan[S, I], seen *snapshot[S, I]) (notTaken, moved differences) {
+	return r.compare(p, seen).split(p.changed)
 }
 
-// visible reports whether any change that a read can show has taken.
-func (u *update[S, I]) visible(p *plan[S, I], notTaken differences) bool {
-	for _, d := range p.changed {
-		if !slices.ContainsFunc(notTaken, d.Overlaps) && !slices.ContainsFunc(p.writeOnly, d.Overlaps) {
-			return true
-		}
-	}
-	return false
+func (r *resource[S, I]) asMeant(p *plan[S, I], seen *snapshot[S, I]) bool {
+	return len(r.compare(p, seen)) == 0
 }
 
-// landed reports whether seen shows every edit of a write whose reply was lost.
-func (u *update[S, I]) landed(p *plan[S, I], seen *snapshot[S, I]) bool {
-	notTaken, _ := u.mismatch(p, seen)
-	return len(notTaken) == 0 && u.visible(p, nil)
+// changesOf returns all that a plan does, as the caller sees it.
+func (r *resource[S, I]) changesOf(p *plan[S, I]) []awsteady.Change {
+	var changes []awsteady.Change
+	switch p.action {
+	case deletes:
+		return []awsteady.Change{r.removal()}
+	case creates:
+		changes = append(r.changes(r.kind.atCreation), r.changes(p.changed)...)
+		return slices.Insert(changes, 0, change.Add(r.label, "", r.kind.noun))
+	}
+	changes = r.changes(p.changed)
+	for _, path := range pathsOf(p.removed) {
+		changes = append(changes, change.Hidden(change.Remove(r.label, path, "")))
+	}
+	return changes
+}
+
+func (r *resource[S, I]) removal() awsteady.Change { return change.Remove(r.label, "", r.kind.noun) }
+
+// changes returns ds as the caller sees them. A secret pasted into another field stays hidden there too.
+func (r *resource[S, I]) changes(ds differences) []awsteady.Change {
+	changes := ds.changes(r.label)
+	for i, each := range changes {
+		changes[i] = change.HiddenIf(r.holdsSecret(each.Before) || r.holdsSecret(each.After), each)
+	}
+	return changes
+}
+
+// record adds a plan to the result. A change that had to be made twice is listed once.
+func (r *resource[S, I]) record(p *plan[S, I], changes []awsteady.Change) {
+	earlier := r.result.Changes
+	for _, each := range changes {
+		if !slices.Contains(earlier, each) {
+			r.result.Changes = append(r.result.Changes, each)
+		}
+	}
+	r.result.Carried = appendNew(r.result.Carried, pathsOf(p.carried)...)
+	r.warn(p.warnings...)
 }

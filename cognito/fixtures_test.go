@@ -41,7 +41,7 @@ const (
 				"MinimumLength": 14, "PasswordHistorySize": 3, "TemporaryPasswordValidityDays": 2,
 				"RequireLowercase": true, "RequireUppercase": true, "RequireNumbers": true, "RequireSymbols": false
 			},
-			"SignInPolicy": {"AllowedFirstAuthFactors": ["PASSWORD", "EMAIL_OTP"]}
+			"SignInPolicy": {"AllowedFirstAuthFactors": ["PASSWORD"]}
 		},
 		"AdminCreateUserConfig": {"AllowAdminCreateUserOnly": true, "UnusedAccountValidityDays": 2, "InviteMessageTemplate": {"EmailSubject": "Welcome"}},
 		"LambdaConfig": {

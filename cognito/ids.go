@@ -11,14 +11,16 @@ import (
 )
 
 const (
-	maxPoolID   = 55
-	maxClientID = 128
-	maxName     = 256
+	maxPoolID    = 55
+	maxClientID  = 128
+	maxShortName = 128 // of a pool, an app client or a group
+	maxName      = 256
 )
 
 var (
 	poolIDPattern   = regexp.MustCompile(`^[\w-]+_[0-9a-zA-Z]+$`)
 	clientIDPattern = regexp.MustCompile(`^[\w+-]+$`)
+	namePattern     = regexp.MustCompile(`^[\w\s+=,.@-]+$`)
 	// AWS makes client IDs of lower-case letters and digits.
 	shoutedClientID = regexp.MustCompile(`^[0-9A-Z]{25,26}$`)
 )
@@ -68,11 +70,11 @@ func cleanClientID(field, value string) (string, error) {
 	return id, nil
 }
 
-// cleanName reads a provider's name or a resource server's identifier, which may end in a comma.
+// cleanName reads a name or a resource server's identifier, which may end in a comma.
 func cleanName(field, value string) (string, error) {
 	name := ident.TrimSpace(value)
-	if name == "" || len(name) > maxName || strings.ContainsFunc(name, unicode.IsControl) {
-		return "", ident.Invalid(field, value, "must be one line of 1 to 256 bytes")
+	if name == "" || longerThan(name, maxName) || strings.ContainsFunc(name, unicode.IsControl) {
+		return "", ident.Invalid(field, value, "must be one line of 1 to 256 characters")
 	}
 	return name, nil
 }

@@ -2,6 +2,7 @@ package cognito
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	sdk "github.com/aws/aws-sdk-go-v2/service/cognitoidentityprovider"
@@ -23,15 +24,16 @@ type UpdateMFAConfigInput struct {
 }
 
 // UpdateMFAConfig edits a pool's MFA and passkey settings, and keeps those that the edit leaves alone.
-// A write by another process between its read and its write can be lost.
+// A write by another process between its read and its write can be lost, unless [Options] has a Lock or Settle.
 func (c *Client) UpdateMFAConfig(
 	ctx context.Context, in *UpdateMFAConfigInput, optFns ...func(*Options),
 ) (*Result, error) {
-	return request.Apply(ctx, c.frame(), "UpdateMFAConfig", in, optFns, (*call).updateMFAConfig, (*Result).changes)
+	return runWrite(ctx, c, "UpdateMFAConfig", in, optFns, (*call).updateMFAConfig)
 }
 
-func (c *call) updateMFAConfig(ctx context.Context, in *UpdateMFAConfigInput, result *Result) error {
-	return mfaKind.run(ctx, c, in.UserPoolID, "", edit[mfaInput]{apply: in.Edit, dropUnknown: in.DropUnknownMembers}, result)
+func (c *call) updateMFAConfig(ctx context.Context, in *UpdateMFAConfigInput) error {
+	d := desired[mfaInput]{edit: in.Edit, dropUnknown: in.DropUnknownMembers}
+	return mfaKind().edit(ctx, c, in.UserPoolID, "", d)
 }
 
 // GetMFAConfigInput names a user pool.
@@ -47,7 +49,7 @@ func (c *Client) GetMFAConfig(
 }
 
 func (c *call) getMFAConfig(ctx context.Context, in *GetMFAConfigInput) (*sdk.GetUserPoolMfaConfigOutput, error) {
-	return mfaKind.get(ctx, c, in.UserPoolID, "")
+	return mfaKind().get(ctx, c, in.UserPoolID, "")
 }
 
 // MFAConfigSettings returns a deep copy of config as Edit would receive it, but for the pool's ID, which config lacks.
@@ -67,23 +69,36 @@ type (
 	mfaPlan  = plan[mfaState, mfaInput]
 )
 
-var mfaKind = &kind[mfaState, mfaInput]{
-	noun:   "MFA configuration",
-	fixed:  []string{"UserPoolId"},
-	schema: mfaSchema,
+func mfaKind() *kind[mfaState, mfaInput] {
+	boundSMSRole := boundSMSRoleErrors[mfaState, mfaInput]()
+	return &kind[mfaState, mfaInput]{
+		noun: "MFA configuration",
 
-	describe: describeMFA,
-	update: func(ctx context.Context, c *call, p *mfaPlan, wire sdkOption) (*mfaState, error) {
-		out, err := request.WriteOnce(ctx, c.Call, c.client.api.SetUserPoolMfaConfig, p.request, wire)
-		if err != nil || out.MfaConfiguration == "" {
-			return nil, err
-		}
-		return deepcopy.View[mfaState](out), nil
-	},
-	store: func(result *Result, config *mfaState) { result.MFAConfig = config },
+		read: describeMFA,
 
-	settings: deepcopy.View[mfaInput, mfaState], diff: diffMFA, normalize: normalizeMFA, check: checkMFA, request: mfaRequest,
-	acceptServerDefaults: acceptMFADefaults, shared: sharedOfMFA,
+		settings: deepcopy.View[mfaInput, mfaState], normalize: normalizeMFA, diff: diffMFA,
+		check: checkMFA, schema: mfaSchema, request: mfaRequest,
+
+		inspect: inspectMFAFactors,
+		update: func(ctx context.Context, c *call, p *mfaPlan, wire sdkOption) (*mfaState, error) {
+			out, err := request.WriteOnce(ctx, c.Call, c.client.api.SetUserPoolMfaConfig, p.request, wire)
+			if err != nil || out.MfaConfiguration == "" {
+				return nil, err
+			}
+			return deepcopy.View[mfaState](out), nil
+		},
+		explain: func(ctx context.Context, c *call, p *mfaPlan, err error) error {
+			if mfaOff(p.want.MfaConfiguration) && messageHas(err, "SMS configuration is required") {
+				return fmt.Errorf("%w; AWS refuses SMS settings beside OFF too, so set MfaConfiguration by UpdateUserPool", err)
+			}
+			return boundSMSRole(ctx, c, p, err)
+		},
+
+		acceptServerDefaults: acceptMFADefaults,
+		store:                func(result *Result, config *mfaState) { result.MFAConfig = config },
+
+		shared: sharedOfMFA,
+	}
 }
 
 func describeMFA(ctx context.Context, c *call, _ string, wire sdkOption) (*mfaState, error) {

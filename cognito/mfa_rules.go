@@ -34,7 +34,18 @@ func diffMFA(_ *mfaState, before, after *mfaInput) differences {
 		}
 		return in
 	}
-	return mfaSchema.Compare(meaning(before), meaning(after))
+	before, after = meaning(before), meaning(after)
+	keepSNSRegion(after, before)
+	return mfaSchema.Compare(before, after)
+}
+
+// keepSNSRegion is withSNSRegion for the SMS settings inside in.
+func keepSNSRegion(in, other *mfaInput) {
+	if in.SmsMfaConfiguration != nil {
+		sms := copyOf(in.SmsMfaConfiguration)
+		sms.SmsConfiguration = withSNSRegion(sms.SmsConfiguration, valueOf(other.SmsMfaConfiguration).SmsConfiguration)
+		in.SmsMfaConfiguration = sms
+	}
 }
 
 // withoutIdleFactors drops the blocks that AWS refuses beside OFF, even disabled.
@@ -48,6 +59,7 @@ func withoutIdleFactors(in *mfaInput) *mfaInput {
 
 // normalizeMFA refuses a factor that the edit sets while MFA is off, since dropping it would ignore the edit.
 func normalizeMFA(p *mfaPlan) error {
+	keepSNSRegion(p.want, p.live)
 	const off = "cannot be set while MfaConfiguration is OFF"
 	switch live, want := p.live, p.want; {
 	case !mfaOff(want.MfaConfiguration):
@@ -98,6 +110,7 @@ func acceptMFADefaults(p *mfaPlan, want, got *mfaInput) {
 		sms.SmsConfiguration = cmp.Or(sms.SmsConfiguration, filled.SmsConfiguration)
 		want.SmsMfaConfiguration = sms
 	}
+	keepSNSRegion(want, got)
 	if p.live.EmailMfaConfiguration == nil && want.EmailMfaConfiguration != nil {
 		email, filled := copyOf(want.EmailMfaConfiguration), valueOf(got.EmailMfaConfiguration)
 		email.Message, email.Subject = cmp.Or(email.Message, filled.Message), cmp.Or(email.Subject, filled.Subject)

@@ -7,9 +7,9 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/cognitoidentityprovider/types"
 )
 
-// sharedSettings are the three that both UpdateUserPool and SetUserPoolMfaConfig
-// write, as text. One that a description does not show is "".
-type sharedSettings [3]string
+// sharedSettings are those that both UpdateUserPool and SetUserPoolMfaConfig write, as text: the MFA mode, the SMS
+// message, the SMS settings and their SNS region. One that a description does not show is "".
+type sharedSettings [4]string
 
 func (s sharedSettings) contradict(other sharedSettings) bool {
 	for i := range s {
@@ -25,6 +25,7 @@ func sharedOfPool(in *poolInput) sharedSettings {
 	return sharedSettings{
 		string(cmp.Or(in.MfaConfiguration, types.UserPoolMfaTypeOff)),
 		cmp.Or(valueOf(in.SmsAuthenticationMessage), none), cmp.Or(smsText(in.SmsConfiguration, in.UserPoolId), none),
+		valueOf(valueOf(in.SmsConfiguration).SnsRegion),
 	}
 }
 
@@ -33,6 +34,7 @@ func sharedOfMFA(in *mfaInput) sharedSettings {
 	return sharedSettings{
 		string(cmp.Or(in.MfaConfiguration, types.UserPoolMfaTypeOff)),
 		valueOf(sms.SmsAuthenticationMessage), smsText(sms.SmsConfiguration, in.UserPoolId),
+		valueOf(valueOf(sms.SmsConfiguration).SnsRegion),
 	}
 }
 
@@ -40,6 +42,8 @@ func smsText(sms *types.SmsConfigurationType, poolID *string) string {
 	if sms == nil || isZero(sms) {
 		return ""
 	}
+	sms = copyOf(sms)
+	sms.SnsRegion = nil
 	text, _ := json.Marshal(smsMeaning(sms, regionOf(valueOf(poolID)))) // It holds only strings.
 	return string(text)
 }

@@ -21,16 +21,18 @@ type quota struct {
 
 func quotaOf(operation string) quota {
 	switch operation {
-	case "DescribeUserPool":
+	case "DescribeUserPool", "ListUserPools":
 		return quota{"UserPoolRead", 15, false}
-	case "UpdateUserPool":
+	case "CreateUserPool", "UpdateUserPool", "DeleteUserPool":
 		return quota{"UserPoolUpdate", 15, false}
-	case "DescribeUserPoolClient", "ListUserPoolClients":
+	case "DescribeUserPoolClient", "ListUserPoolClients", "ListUserPoolClientSecrets":
 		return quota{"UserPoolClientRead", 15, true}
-	case "UpdateUserPoolClient":
+	case "CreateUserPoolClient", "UpdateUserPoolClient", "DeleteUserPoolClient":
 		return quota{"UserPoolClientUpdate", 15, true}
+	case "ListUsers":
+		return quota{"UserList", 30, false}
 	}
-	if strings.HasPrefix(operation, "Describe") || strings.HasPrefix(operation, "Get") {
+	if strings.HasPrefix(operation, "Describe") || strings.HasPrefix(operation, "Get") || strings.HasPrefix(operation, "List") {
 		return quota{"UserPoolResourceRead", 20, true}
 	}
 	return quota{"UserPoolResourceUpdate", 15, true}

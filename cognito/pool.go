@@ -23,15 +23,53 @@ type UpdateUserPoolInput struct {
 }
 
 // UpdateUserPool edits a user pool, and keeps every setting that the edit leaves alone.
-// A write by another process between its read and its write can be lost.
+// A write by another process between its read and its write can be lost, unless [Options] has a Lock or Settle.
 func (c *Client) UpdateUserPool(
 	ctx context.Context, in *UpdateUserPoolInput, optFns ...func(*Options),
 ) (*Result, error) {
-	return request.Apply(ctx, c.frame(), "UpdateUserPool", in, optFns, (*call).updateUserPool, (*Result).changes)
+	return runWrite(ctx, c, "UpdateUserPool", in, optFns, (*call).updateUserPool)
 }
 
-func (c *call) updateUserPool(ctx context.Context, in *UpdateUserPoolInput, result *Result) error {
-	return poolKind.run(ctx, c, in.UserPoolID, "", edit[poolInput]{apply: in.Edit, dropUnknown: in.DropUnknownMembers}, result)
+func (c *call) updateUserPool(ctx context.Context, in *UpdateUserPoolInput) error {
+	d := desired[poolInput]{edit: in.Edit, dropUnknown: in.DropUnknownMembers}
+	return poolKind().edit(ctx, c, in.UserPoolID, "", d)
+}
+
+// ApplyUserPoolInput names a user pool by its name, and says how it should be.
+type ApplyUserPoolInput struct {
+	Name string
+	// Create, which may be nil, sets what AWS fixes when it creates a pool: AliasAttributes, Schema, UsernameAttributes
+	// and UsernameConfiguration. It also runs for a pool that exists, which must agree with whatever it sets.
+	Create func(*sdk.CreateUserPoolInput) error
+	// Edit, which may be nil, changes a copy of the pool's settings, or those of a bare pool if there is none yet.
+	// It may not change PoolName.
+	Edit func(*sdk.UpdateUserPoolInput) error
+	// DropUnknownMembers leaves out what the compiled SDK does not know, which AWS may then reset.
+	DropUnknownMembers bool
+}
+
+// ApplyUserPool edits the user pool that has a name, or creates it with the edit in it. The pool's ID is in
+// Result.UserPool. A lost reply never makes a second pool.
+//
+// The error matches [awsteady.ErrAlreadyExists] if several pools have the name, or if the one that has it
+// differs from what Create sets. Two processes can both create the pool unless they share a Lock.
+func (c *Client) ApplyUserPool(ctx context.Context, in *ApplyUserPoolInput, optFns ...func(*Options)) (*Result, error) {
+	return runWrite(ctx, c, "ApplyUserPool", in, optFns, (*call).applyUserPool)
+}
+
+func (c *call) applyUserPool(ctx context.Context, in *ApplyUserPoolInput) error {
+	name, err := cleanName("Name", in.Name)
+	if err != nil {
+		return err
+	}
+	fixed, err := fixedSettingsOf(name, in.Create)
+	if err != nil {
+		return err
+	}
+	k := poolKind()
+	k.fixed = append(k.fixed, "PoolName")
+	k.checkExisting, k.atCreation, k.create = fixed.checkExisting, fixed.changes(), fixed.create
+	return k.named(c, name).converge(ctx, desired[poolInput]{edit: in.Edit, dropUnknown: in.DropUnknownMembers, create: true})
 }
 
 // GetUserPoolInput names a user pool.
@@ -47,7 +85,7 @@ func (c *Client) GetUserPool(
 }
 
 func (c *call) getUserPool(ctx context.Context, in *GetUserPoolInput) (*types.UserPoolType, error) {
-	return poolKind.get(ctx, c, in.UserPoolID, "")
+	return poolKind().get(ctx, c, in.UserPoolID, "")
 }
 
 // UserPoolSettings returns a deep copy of a described pool as Edit would receive it.
@@ -69,21 +107,35 @@ type (
 	poolPlan  = plan[types.UserPoolType, poolInput]
 )
 
-var poolKind = &kind[types.UserPoolType, poolInput]{
-	noun: "user pool", envelope: "UserPool",
-	fixed:  []string{"UserPoolId"},
-	schema: poolSchema,
+const poolNoun = "user pool"
 
-	describe: describePool,
-	update: func(ctx context.Context, c *call, p *poolPlan, wire sdkOption) (*types.UserPoolType, error) {
-		_, err := request.WriteOnce(ctx, c.Call, c.client.api.UpdateUserPool, p.request, wire)
-		return nil, err
-	},
-	store: func(result *Result, pool *types.UserPoolType) { result.UserPool = pool },
+func poolKind() *kind[types.UserPoolType, poolInput] {
+	return &kind[types.UserPoolType, poolInput]{
+		noun: poolNoun, envelope: "UserPool", topLevel: true,
 
-	settings: poolSettings, diff: diffPool, normalize: normalizePool, check: checkPool, request: poolRequest,
-	modified:       func(pool *types.UserPoolType) *time.Time { return pool.LastModifiedDate },
-	mirroredFields: mirroredValues, acceptServerDefaults: acceptPoolDefaults, shared: sharedOfPool,
+		find: poolCatalog.ids, read: describePool,
+
+		bare: barePool, settings: poolSettings, normalize: normalizePool, diff: diffPool,
+		check: checkPool, schema: poolSchema, request: poolRequest,
+
+		inspect: inspectPoolFactors,
+		update: func(ctx context.Context, c *call, p *poolPlan, wire sdkOption) (*types.UserPoolType, error) {
+			_, err := request.WriteOnce(ctx, c.Call, c.client.api.UpdateUserPool, p.request, wire)
+			return nil, err
+		},
+		delete: func(ctx context.Context, c *call, id string) error {
+			_, err := request.WriteOnce(ctx, c.Call, c.client.api.DeleteUserPool, &sdk.DeleteUserPoolInput{UserPoolId: &id})
+			return err
+		},
+		explain: boundSMSRoleErrors[types.UserPoolType, poolInput](),
+
+		acceptServerDefaults: acceptPoolDefaults,
+		store:                func(result *Result, pool *types.UserPoolType) { result.UserPool = pool },
+
+		identify: func(in *poolInput) listing { return listingOf(in.UserPoolId, in.PoolName) },
+		modified: func(pool *types.UserPoolType) *time.Time { return pool.LastModifiedDate },
+		shared:   sharedOfPool,
+	}
 }
 
 func describePool(ctx context.Context, c *call, _ string, wire sdkOption) (*types.UserPoolType, error) {

@@ -22,7 +22,10 @@ func checkPool(p *poolPlan) error {
 	if p.changed.touch("AdminCreateUserConfig.AllowAdminCreateUserOnly") && !valueOf(p.want.AdminCreateUserConfig).AllowAdminCreateUserOnly {
 		p.warn("self sign-up opens: anyone with an app client's ID can make a user")
 	}
-	return p.enforce(slices.Concat(openingRules(p), poolRules(p), messageRules(p.want), tierRules(p)))
+	return p.enforce(slices.Concat(
+		nameRules(p, "PoolName", p.want.PoolName, maxShortName),
+		openingRules(p), poolRules(p), messageRules(p.want), tierRules(p),
+	))
 }
 
 // openingRules refuse an omission that opens the pool to strangers.
@@ -30,7 +33,7 @@ func openingRules(p *poolPlan) []rule {
 	dcr := p.want.DcrConfiguration
 	return []rule{
 		{
-			p.want.AdminCreateUserConfig == nil, "AdminCreateUserConfig.AllowAdminCreateUserOnly",
+			p.action == updates && p.want.AdminCreateUserConfig == nil, "AdminCreateUserConfig.AllowAdminCreateUserOnly",
 			"emptying AdminCreateUserConfig opens self sign-up; if that is meant, keep the block and set this to false",
 		},
 		{
@@ -48,7 +51,6 @@ func poolRules(p *poolPlan) []rule {
 		return !slices.Contains(in.AutoVerifiedAttributes, attribute)
 	}
 	return []rule{
-		{in.PoolName == nil, "PoolName", "has no default, so it cannot be emptied"},
 		{
 			slices.ContainsFunc(valueOf(in.UserAttributeUpdateSettings).AttributesRequireVerificationBeforeUpdate, notVerified),
 			"AutoVerifiedAttributes UserAttributeUpdateSettings", "must hold every attribute of UserAttributeUpdateSettings.AttributesRequireVerificationBeforeUpdate",
@@ -58,6 +60,15 @@ func poolRules(p *poolPlan) []rule {
 			"SmsConfiguration AutoVerifiedAttributes", "is needed while AutoVerifiedAttributes has phone_number",
 		},
 		{sms.SnsCallerArn != nil && sms.EumsSms != nil, "SmsConfiguration", "takes SnsCallerArn or EumsSms, not both"},
+		{
+			p.action == creates && !mfaOff(in.MfaConfiguration) && sms.SnsCallerArn == nil && sms.EumsSms == nil,
+			"MfaConfiguration", "AWS creates a pool with no other factor than SMS; first ApplyUserPool with MFA off, " +
+				"then turn on MFA with TOTP or email by UpdateMFAConfig, before the pool has an app client",
+		},
+		{
+			!canText && slices.Contains(firstFactors(in), types.AuthFactorTypeSmsOtp),
+			firstFactorsPath + " SmsConfiguration", "SMS_OTP needs an SmsConfiguration",
+		},
 		{
 			!canText && mfaOff(p.live.MfaConfiguration) && !mfaOff(in.MfaConfiguration),
 			"MfaConfiguration", "needs a factor, and the pool has no SmsConfiguration; turn MFA on together with TOTP or email by UpdateMFAConfig",

@@ -49,7 +49,7 @@ func tie(p *poolPlan, pair int) (*string, error) {
 		return is[older], nil
 	case newerSet:
 		return is[newer], nil
-	case removed(older) && !p.assigned[newer], removed(newer) && !p.assigned[older]:
+	case removed(older) && !p.assigned[mirroredPaths[newer]], removed(newer) && !p.assigned[mirroredPaths[older]]:
 		// An edit that states one field and omits the other removes neither, or a second run would undo the first.
 		return nil, nil
 	}

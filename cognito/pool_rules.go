@@ -53,6 +53,7 @@ func diffPool(_ *types.UserPoolType, before, after *poolInput) differences {
 	region := regionOf(cmp.Or(valueOf(before.UserPoolId), valueOf(after.UserPoolId)))
 	before, after = poolMeaning(before, region), poolMeaning(after, region)
 	defaultIfEmptied(before, after)
+	after.SmsConfiguration = withSNSRegion(after.SmsConfiguration, before.SmsConfiguration)
 	return poolSchema.Compare(before, after)
 }
 
@@ -65,6 +66,12 @@ func poolMeaning(in *poolInput, region string) *poolInput {
 	in.AcrConfiguration = customLevels(in.AcrConfiguration)
 	in.UserPoolTags = ownTags(in.UserPoolTags)
 	in.SmsConfiguration = smsMeaning(in.SmsConfiguration, region)
+
+	// AWS audits custom authentication unless it is told otherwise.
+	in.UserPoolAddOns = copyOf(in.UserPoolAddOns)
+	flows := copyOf(in.UserPoolAddOns.AdvancedSecurityAdditionalFlows)
+	flows.CustomAuthMode = cmp.Or(flows.CustomAuthMode, types.AdvancedSecurityEnabledModeTypeAudit)
+	in.UserPoolAddOns.AdvancedSecurityAdditionalFlows = flows
 
 	// In the grant lists nil means the defaults, and empty refuses all.
 	dcr := copyOf(in.DcrConfiguration)
@@ -86,10 +93,15 @@ func defaultIfEmptied(before, after *poolInput) {
 	}
 	if len(valueOf(before.AccountRecoverySetting).RecoveryMechanisms) > 0 && len(valueOf(after.AccountRecoverySetting).RecoveryMechanisms) == 0 {
 		after.AccountRecoverySetting = copyOf(after.AccountRecoverySetting)
-		after.AccountRecoverySetting.RecoveryMechanisms = []types.RecoveryOptionType{
-			{Name: types.RecoveryOptionNameTypeVerifiedPhoneNumber, Priority: aws.Int32(1)},
-			{Name: types.RecoveryOptionNameTypeVerifiedEmail, Priority: aws.Int32(2)},
-		}
+		after.AccountRecoverySetting.RecoveryMechanisms = defaultRecovery()
+	}
+}
+
+// defaultRecovery is what a new pool shows, although the SDK says that SMS is preferred.
+func defaultRecovery() []types.RecoveryOptionType {
+	return []types.RecoveryOptionType{
+		{Name: types.RecoveryOptionNameTypeVerifiedEmail, Priority: aws.Int32(1)},
+		{Name: types.RecoveryOptionNameTypeVerifiedPhoneNumber, Priority: aws.Int32(2)},
 	}
 }
 
@@ -122,22 +134,6 @@ func ownTags(tags map[string]string) map[string]string {
 	return tags
 }
 
-// smsMeaning writes out the region, which AWS takes from the pool.
-func smsMeaning(sms *types.SmsConfigurationType, region string) *types.SmsConfigurationType {
-	if sms == nil {
-		return nil
-	}
-	sms = copyOf(sms)
-	if valueOf(sms.SnsCallerArn) != "" && valueOf(sms.SnsRegion) == "" {
-		sms.SnsRegion = &region
-	}
-	if sms.EumsSms != nil && valueOf(sms.EumsSms.Region) == "" {
-		sms.EumsSms = copyOf(sms.EumsSms)
-		sms.EumsSms.Region = &region
-	}
-	return sms
-}
-
 func normalizePool(p *poolPlan) error {
 	for key, value := range p.want.UserPoolTags {
 		was, had := p.live.UserPoolTags[key]
@@ -146,6 +142,7 @@ func normalizePool(p *poolPlan) error {
 		}
 	}
 	defaultIfEmptied(p.live, p.want)
+	p.want.SmsConfiguration = withSNSRegion(p.want.SmsConfiguration, p.live.SmsConfiguration)
 	return cmp.Or(tieMessages(p), tiePreToken(p), tieValidityDays(p))
 }
 
@@ -177,14 +174,8 @@ func poolRequest(p *poolPlan) *poolInput {
 }
 
 // acceptPoolDefaults accepts what AWS fills in where the pool had nothing and the edit said nothing.
-func acceptPoolDefaults(p *poolPlan, want, got *poolInput) {
+func acceptPoolDefaults(_ *poolPlan, want, got *poolInput) {
 	want.UserPoolTier = cmp.Or(want.UserPoolTier, got.UserPoolTier)
 	want.AccountRecoverySetting = cmp.Or(want.AccountRecoverySetting, got.AccountRecoverySetting)
-	customAuthMode := func(in *poolInput) types.AdvancedSecurityEnabledModeType {
-		return valueOf(valueOf(in.UserPoolAddOns).AdvancedSecurityAdditionalFlows).CustomAuthMode
-	}
-	if customAuthMode(want) == "" && customAuthMode(got) == types.AdvancedSecurityEnabledModeTypeAudit && customAuthMode(p.live) != customAuthMode(got) {
-		want.UserPoolAddOns = copyOf(want.UserPoolAddOns)
-		want.UserPoolAddOns.AdvancedSecurityAdditionalFlows = got.UserPoolAddOns.AdvancedSecurityAdditionalFlows
-	}
+	want.SmsConfiguration = withSNSRegion(want.SmsConfiguration, got.SmsConfiguration)
 }

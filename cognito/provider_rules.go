@@ -1,7 +1,9 @@
 package cognito
 
 import (
+	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -95,18 +97,23 @@ func normalizeProvider(p *providerPlan) error {
 
 func checkProvider(p *providerPlan) error {
 	providerType, live, want := p.state.ProviderType, p.live.ProviderDetails, p.want.ProviderDetails
-	if p.changed.touch("ProviderDetails") {
+	if p.action == creates {
+		if err := checkNewProvider(p); err != nil {
+			return err
+		}
+	}
+	if p.action == creates || p.changed.touch("ProviderDetails") {
 		for _, key := range keysByType[providerType].required {
 			switch {
 			case want[key] != "":
 			case key == privateKey:
 				return ident.Refuse(detailPath(key), "is needed whenever Apple's details change, and AWS never returns it; set it in the same edit")
-			case live[key] != "" || providerType != types.IdentityProviderTypeTypeOidc:
+			case p.action == creates || live[key] != "" || providerType != types.IdentityProviderTypeTypeOidc:
 				return ident.Refuse(detailPath(key), "is required for a %s provider; change entries of the map, and keep the others", providerType)
 			}
 		}
 	}
-	if providerType == types.IdentityProviderTypeTypeOidc && p.changed.touch(detailPath(issuerKey)) {
+	if p.action == updates && providerType == types.IdentityProviderTypeTypeOidc && p.changed.touch(detailPath(issuerKey)) {
 		for _, key := range oidcEndpoints {
 			if want[key] != "" && want[key] == live[key] {
 				p.warn("oidc_issuer changes, but %s stays as it was", key)
@@ -114,7 +121,7 @@ func checkProvider(p *providerPlan) error {
 		}
 	}
 	return p.enforce([]rule{
-		{len(want) == 0, "ProviderDetails", "has no default, so it cannot be emptied"},
+		{len(want) == 0, "ProviderDetails", "has no default, so it cannot be empty"},
 		{
 			providerType == types.IdentityProviderTypeTypeSaml && want[metadataURL] == "" && want[metadataFile] == "",
 			"ProviderDetails", "needs MetadataURL or MetadataFile",
@@ -124,6 +131,29 @@ func checkProvider(p *providerPlan) error {
 			"AcrMapping", "is only for OIDC providers",
 		},
 	})
+}
+
+var newProviderName = regexp.MustCompile(`^[^_\p{Z}][^\p{Z}][^_\p{Z}]{1,30}$`)
+
+func checkNewProvider(p *providerPlan) error {
+	switch name := *p.want.ProviderName; {
+	case p.state.ProviderType == "":
+		return ident.Refuse("ProviderType", "is required, since the provider does not exist yet")
+	case !newProviderName.MatchString(name):
+		return ident.Invalid("ProviderName", name, "must be 3 to 32 characters, with no space, and an underscore only in second place")
+	}
+	return nil
+}
+
+// cleanProviderType reads a type in any case. It may be empty.
+func cleanProviderType(given types.IdentityProviderTypeType) (types.IdentityProviderTypeType, error) {
+	text := ident.Trim(string(given))
+	for _, known := range append(given.Values(), "") {
+		if strings.EqualFold(text, string(known)) {
+			return known, nil
+		}
+	}
+	return "", ident.Invalid("ProviderType", text, fmt.Sprint("is not one of ", given.Values()))
 }
 
 func providerRequest(p *providerPlan) *providerInput {

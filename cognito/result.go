@@ -10,11 +10,11 @@ import (
 	"github.com/awsteady/awsteady/internal/oneline"
 )
 
-// Result is the outcome of an update.
+// Result is the outcome of a call that writes.
 //
-// The field for the call's own resource holds its state after the write, or as it
-// was read if nothing was written. Beside an error it is nil if that state is not
-// known. It is AWS's own description, so it includes the resource's secrets.
+// The field for the call's own resource holds its state after the write, or as it was read if nothing was written.
+// It is nil if the resource does not exist, as in the dry run of a create, and beside an error if the state is not known.
+// It is AWS's own description, so it includes the resource's secrets.
 type Result struct {
 	Client           *types.UserPoolClientType
 	UserPool         *types.UserPoolType
@@ -22,13 +22,20 @@ type Result struct {
 	ResourceServer   *types.ResourceServerType
 	MFAConfig        *sdk.GetUserPoolMfaConfigOutput
 
-	// Changes is empty if the edit changed nothing in meaning, and so nothing was written.
+	// Changes is empty if the resource was already as wanted, and so nothing was written.
 	Changes []awsteady.Change
 	// Carried names the members of AWS's description that the compiled SDK does
 	// not know, and that the write sent back as they were.
 	Carried []string
 	// Warnings are effects that the caller may not expect, one line each.
 	Warnings []string
+
+	// Created says that the call created the resource or, in a dry run, that it would.
+	Created bool
+	// These three are like the fields for the other resources.
+	Group    *types.GroupType
+	Domain   *types.DomainDescriptionType
+	Branding *types.ManagedLoginBrandingType
 }
 
 // MismatchError reports a write that AWS accepted, after which the resource is not
@@ -63,5 +70,3 @@ func contrast(change awsteady.Change) string {
 	}
 	return " (meant " + show(change.Before) + ", found " + show(change.After) + ")"
 }
-
-func (r *Result) changes() []awsteady.Change { return r.Changes }

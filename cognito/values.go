@@ -1,6 +1,9 @@
 package cognito
 
-import "reflect"
+import (
+	"reflect"
+	"slices"
+)
 
 // valueOf returns what pointer points to, or the zero value.
 func valueOf[T any](pointer *T) (value T) {
@@ -27,4 +30,14 @@ func nameOf(poolID, id *string) string {
 		return valueOf(poolID) + valueOf(id)
 	}
 	return *poolID + "/" + *id
+}
+
+// appendNew appends the items that list lacks.
+func appendNew[T comparable](list []T, items ...T) []T {
+	for _, item := range items {
+		if !slices.Contains(list, item) {
+			list = append(list, item)
+		}
+	}
+	return list
 }

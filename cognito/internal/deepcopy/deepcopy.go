@@ -35,7 +35,7 @@ func detach(v reflect.Value) {
 		if !v.IsNil() {
 			v.SetCap(v.Len())
 			v.Grow(1) // A full slice can only grow by moving.
-			for i := range v.Len() {
+			for i := 0; i < v.Len() && v.Type().Elem().Kind() != reflect.Uint8; i++ {
 				detach(v.Index(i))
 			}
 		}

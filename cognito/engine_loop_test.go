@@ -62,8 +62,8 @@ func TestUpdate_MakesOnlyTheRequestsThatItNeeds(t *testing.T) {
 	forEveryUpdate(t, cognitotest.Options{}, func(t *testing.T, w *world, write string, act action) {
 		result := w.must(act)
 		requests := 2
-		if write == "UpdateUserPool" {
-			requests = 3 // Its reply is empty.
+		if write == "UpdateUserPool" || write == "SetUserPoolMfaConfig" {
+			requests = 3 // The first has an empty reply, and required MFA is checked against the pool's first factors.
 		}
 		assert.Len(t, w.Calls(), requests)
 		assert.Len(t, result.Changes, 1)
