@@ -1,5 +1,15 @@
 package cognito_test
 
+import (
+	"bytes"
+	"maps"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	sdk "github.com/aws/aws-sdk-go-v2/service/cognitoidentityprovider"
+	"github.com/aws/aws-sdk-go-v2/service/cognitoidentityprovider/document"
+	"github.com/aws/aws-sdk-go-v2/service/cognitoidentityprovider/types"
+)
+
 const (
 	poolID   = "us-east-1_Example01"
 	clientID = "web1example23456789"
@@ -9,9 +19,11 @@ const (
 	googleSecret = "plantedGoogleSecret0123"
 	appleKey     = "-----BEGIN KEY-----\nplantedAppleKey0123\n-----END KEY-----"
 
-	function   = "arn:aws:lambda:us-east-1:123456789012:function:"
-	smsRole    = "arn:aws:iam::123456789012:role/sms"
-	linkedRole = "arn:aws:iam::123456789012:role/aws-service-role/cognito-idp.amazonaws.com/AWSServiceRoleForAmazonCognitoIdp"
+	function     = "arn:aws:lambda:us-east-1:123456789012:function:"
+	smsRole      = "arn:aws:iam::123456789012:role/sms"
+	certificate  = "arn:aws:acm:us-east-1:123456789012:certificate/login"
+	customDomain = "login.example.com"
+	linkedRole   = "arn:aws:iam::123456789012:role/aws-service-role/cognito-idp.amazonaws.com/AWSServiceRoleForAmazonCognitoIdp"
 )
 
 // Nearly every setting of these is away from its default, so that a reset shows.
@@ -114,8 +126,57 @@ const (
 		}
 	}}`
 
+	groupBody = `{"Group": {
+		"UserPoolId": "` + poolID + `", "GroupName": "admins", "Description": "Staff", "Precedence": 5, "RoleArn": "` + smsRole + `"
+	}}`
+
+	domainBody = `{"DomainDescription": {
+		"UserPoolId": "` + poolID + `", "Domain": "` + customDomain + `", "Status": "ACTIVE", "ManagedLoginVersion": 1,
+		"AWSAccountId": "123456789012", "CloudFrontDistribution": "d1.cloudfront.net", "S3Bucket": "assets", "Version": "20260101000000",
+		"CustomDomainConfig": {"CertificateArn": "` + certificate + `", "SecurityPolicy": "TLS_V1_3_2025"}
+	}}`
+
 	serverBody = `{"ResourceServer": {
 		"UserPoolId": "` + poolID + `", "Identifier": "orders", "Name": "Orders",
 		"Scopes": [{"ScopeName": "write", "ScopeDescription": "Write"}, {"ScopeName": "read", "ScopeDescription": "Read"}]
 	}}`
 )
+
+var (
+	emailAsUsername = do(func(in *sdk.CreateUserPoolInput) {
+		in.UsernameAttributes = []types.UsernameAttributeType{types.UsernameAttributeTypeEmail}
+	})
+	closeSignUp     = do(func(in *poolInput) { in.AdminCreateUserConfig.AllowAdminCreateUserOnly = true })
+	setLogoutURL    = do(func(in *clientInput) { in.LogoutURLs = []string{"https://m.example.com/out"} })
+	useManagedLogin = do(func(in *domainInput) { in.ManagedLoginVersion = aws.Int32(2) })
+	partnerDetails  = do(func(in *providerInput) {
+		maps.Copy(in.ProviderDetails, map[string]string{
+			"client_id": "acme", "client_secret": oidcSecret, "authorize_scopes": "openid",
+			"oidc_issuer": "https://partner.example.com", "attributes_request_method": "GET",
+		})
+		in.AttributeMapping["email"] = "email"
+	})
+)
+
+func scope(name, description string) types.ResourceServerScopeType {
+	return types.ResourceServerScopeType{ScopeName: &name, ScopeDescription: &description}
+}
+
+func textAttribute(name string) types.SchemaAttributeType {
+	return types.SchemaAttributeType{Name: &name, AttributeDataType: types.AttributeDataTypeString, Mutable: aws.Bool(true)}
+}
+
+func setRadius(radius float64) func(*brandingInput) error {
+	return do(func(in *brandingInput) {
+		form := map[string]any{"borderRadius": radius}
+		in.Settings = document.NewLazyDocument(map[string]any{"components": map[string]any{"form": form}})
+	})
+}
+
+func addAsset(category types.AssetCategoryType, size int) func(*brandingInput) error {
+	return do(func(in *brandingInput) {
+		in.Assets = append(in.Assets, types.AssetType{
+			Category: category, ColorMode: "LIGHT", Extension: "PNG", Bytes: bytes.Repeat([]byte{1}, size),
+		})
+	})
+}

@@ -17,6 +17,7 @@ import (
 	"github.com/awsteady/awsteady"
 	"github.com/awsteady/awsteady/cognito"
 	"github.com/awsteady/awsteady/cognito/cognitotest"
+	"github.com/awsteady/awsteady/internal/keylock"
 )
 
 type (
@@ -24,6 +25,9 @@ type (
 	poolInput     = sdk.UpdateUserPoolInput
 	providerInput = sdk.UpdateIdentityProviderInput
 	serverInput   = sdk.UpdateResourceServerInput
+	groupInput    = sdk.UpdateGroupInput
+	domainInput   = sdk.UpdateUserPoolDomainInput
+	brandingInput = sdk.UpdateManagedLoginBrandingInput
 	mfaInput      = sdk.SetUserPoolMfaConfigInput
 )
 
@@ -240,3 +244,9 @@ var (
 	addTrigger = editPool(cognito.SetTrigger(cognito.PostConfirmation, function+"confirm"))
 	triggerSet = []string{"LambdaConfig.PostConfirmation = " + function + "confirm"}
 )
+
+// withSharedLock returns an option that gives every Client that has it the same lock for each key.
+func withSharedLock() func(*cognito.Options) {
+	var locks keylock.Keyed
+	return func(o *cognito.Options) { o.Lock = locks.Take }
+}
