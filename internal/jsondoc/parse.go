@@ -82,7 +82,8 @@ func (p *parser) children(v *Value, bracket json.Delim, depth int) error {
 	keys := map[string]bool{}
 	for p.decoder.More() {
 		if p.values++; p.values >= MaxValues {
-			return p.errorAt(int(p.decoder.InputOffset()), "", fmt.Sprintf("more than %d values, which is the limit", MaxValues))
+			reason := fmt.Sprintf("more than %d values, which is the limit", MaxValues)
+			return p.errorAt(int(p.decoder.InputOffset()), "", reason)
 		}
 		v.Children = append(v.Children, Value{})
 		child := &v.Children[len(v.Children)-1]

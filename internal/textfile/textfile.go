@@ -39,7 +39,7 @@ func Decode(raw string) (string, error) {
 		return "", errorAt(text, i, "a NUL byte; this is UTF-32, a mix of UTF-8 and UTF-16, or no text; save it as UTF-8")
 	}
 	if i := strings.IndexRune(text, utf8.RuneError); i >= 0 && !encodesTo(decoded, raw) {
-		return "", errorAt(text, i, "a byte that is not UTF-8, or half of a UTF-16 character; save the text as UTF-8, not as ANSI")
+		return "", errorAt(text, i, "a byte that is not UTF-8, or half of a UTF-16 character; save the text as UTF-8")
 	}
 	return text, nil
 }

@@ -57,7 +57,8 @@ func unreadable(cause error) *Error {
 	finding := Finding{Message: cause.Error()}
 	var fault *jsondoc.Error
 	if errors.As(cause, &fault) {
-		finding = Finding{Path: fault.Path, Message: fmt.Sprintf("line %d, column %d: %s", fault.Line, fault.Column, fault.Reason)}
+		finding.Path = fault.Path
+		finding.Message = fmt.Sprintf("line %d, column %d: %s", fault.Line, fault.Column, fault.Reason)
 	}
 	return &Error{Findings: []Finding{finding}}
 }

@@ -9,7 +9,8 @@ import (
 )
 
 func (r *report) statement(s jsondoc.Value, path string) {
-	r.unknownElements(s, path, "Sid", "Effect", "Action", "NotAction", "Resource", "NotResource", "Condition", "Principal", "NotPrincipal")
+	r.unknownElements(s, path,
+		"Sid", "Effect", "Action", "NotAction", "Resource", "NotResource", "Condition", "Principal", "NotPrincipal")
 	for _, name := range [...]string{"Principal", "NotPrincipal"} {
 		if s.Has(name) {
 			r.errors.addf(path+"."+name, "an identity policy names no principal; is this a resource or trust policy?")
@@ -81,7 +82,8 @@ func (r *report) action(action, path string) {
 	case !hasColon:
 		r.errors.addf(path, `%s: an action begins with its service and a colon, as in "s3:GetObject"`, oneline.Quote(action))
 	case strings.Contains(name, ":"):
-		r.errors.addf(path, "%s: an action has only one colon; give each action as its own item of a list", oneline.Quote(action))
+		r.errors.addf(path, "%s: an action has only one colon; give each action as its own item of a list",
+			oneline.Quote(action))
 	case service == "" || !madeOf(service, "-.*?"):
 		r.errors.addf(path, "%s: %s is not a service prefix", oneline.Quote(action), oneline.Quote(service))
 	case strings.ContainsAny(service, "*?"):

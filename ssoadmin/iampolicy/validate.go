@@ -130,7 +130,8 @@ func (r *report) characters(text string, v jsondoc.Value, path string) {
 func (r *report) charactersBetween(text string, start, end int, path string) {
 	for i, c := range text[start:end] {
 		if isRefusedRune(c) && !r.errors.full() {
-			r.errors.addf(path, "the character %q (%U) at byte offset %d is not accepted; %s", c, c, start+i, characterAdvice(c))
+			r.errors.addf(path, "the character %q (%U) at byte offset %d is not accepted; %s",
+				c, c, start+i, characterAdvice(c))
 		}
 	}
 }

@@ -15,12 +15,15 @@ func notAPolicy(root jsondoc.Value) (Finding, bool) {
 	case root.Has("Statement"):
 		return Finding{}, false
 	case root.Kind == jsondoc.String && looksLikePolicy(root):
-		return Finding{Message: "the policy is JSON-quoted as a string; pass what is inside the quotes, as the AWS CLI's --output text prints it"}, true
+		return Finding{Message: "the policy is JSON-quoted as a string; " +
+			"pass what is inside the quotes, as the AWS CLI's --output text prints it"}, true
 	case root.Has("Effect"), root.Kind == jsondoc.Array && len(root.Children) > 0 && root.Children[0].Has("Effect"):
-		return Finding{Message: fmt.Sprintf(`statements with no policy around them; write {"Version": %q, "Statement": …}`, currentVersion)}, true
+		return Finding{Message: fmt.Sprintf(
+			`statements with no policy around them; write {"Version": %q, "Statement": …}`, currentVersion)}, true
 	}
 	if path, ok := findWrapped(root, ""); ok {
-		return Finding{Path: path, Message: "the policy is still inside a wrapper, such as the AWS CLI prints; pass only this value, which the CLI's --query selects"}, true
+		return Finding{Path: path, Message: "the policy is still inside a wrapper, such as the AWS CLI prints; " +
+			"pass only this value, which the CLI's --query selects"}, true
 	}
 	if root.Kind != jsondoc.Object {
 		return Finding{Message: fmt.Sprintf("expected an object with a Statement, found %s", root.Kind)}, true

@@ -78,11 +78,13 @@ func operationID(message string) string {
 func hint(message string) string {
 	switch {
 	case strings.Contains(message, setWasBusy):
-		return "Another operation held the set; run the patch again when it has ended, with a new IdempotencyToken if you gave one"
+		return "Another operation held the set; run the patch again when it has ended, " +
+			"with a new IdempotencyToken if you gave one"
 	case strings.Contains(message, "cloudformation:DeleteStackInstances"):
 		return "No patch needs to delete instances, so do not grant that action; use stackset.UpdateStackSet for this set"
 	case strings.Contains(message, "not a delegated administrator"):
-		return "The management account must leave CallAs out; a delegated administrator needs organizations:ListDelegatedAdministrators"
+		return "The management account must leave CallAs out; " +
+			"a delegated administrator needs organizations:ListDelegatedAdministrators"
 	case strings.Contains(message, "must be the management account or delegated admin"):
 		return "A delegated administrator must set CallAs"
 	}

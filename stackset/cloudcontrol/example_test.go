@@ -5,10 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"log"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	sdk "github.com/aws/aws-sdk-go-v2/service/cloudcontrol"
 
+	"github.com/awsteady/awsteady"
 	"github.com/awsteady/awsteady/stackset/cloudcontrol"
 	"github.com/awsteady/awsteady/stackset/stacksettest"
 )
@@ -37,6 +39,28 @@ func ExampleClient_PatchStackSet() {
 		fmt.Println(change)
 	}
 	// Output: update baseline TemplateURL: (none) -> https://example.com/v2.yaml
+}
+
+// A controller gives each pass little time. The Client's next pass joins the request that the last one left running.
+func ExampleClient_PatchStackSet_rerun() {
+	client := cloudcontrol.NewFromConfig(exampleFake().Config())
+	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
+	defer cancel()
+
+	_, err := client.PatchStackSet(ctx, &cloudcontrol.PatchStackSetInput{
+		Identifier: "baseline",
+		Patch:      `[{"op": "add", "path": "/Tags/-", "value": {"Key": "team", "Value": "platform"}}]`,
+		RoleARN:    "arn:aws:iam::111122223333:role/StackSetPatcher",
+	})
+	switch {
+	case awsteady.Pending(err):
+		fmt.Println("still running; make the same call later")
+	case err != nil:
+		fmt.Println("failed:", err)
+	default:
+		fmt.Println("live")
+	}
+	// Output: live
 }
 
 func ExampleClient_WaitForRequest() {

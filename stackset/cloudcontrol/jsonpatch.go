@@ -36,7 +36,7 @@ type patchOp struct {
 	op         string
 	path, from pointer
 	value      jsondoc.Value
-	pin        bool // a test of our own, that a position still holds the item that we read there
+	pin        bool // a test that the repair added, that a position still holds the item that was read there
 }
 
 // pointer is a JSON Pointer, unescaped. Its first part is a property of the stack set.
@@ -87,7 +87,8 @@ func parsePatch(raw string) ([]patchOp, error) {
 	case root.Kind == jsondoc.String:
 		return nil, invalidPatch("is JSON-quoted as a string; pass what is inside the quotes")
 	case root.Kind != jsondoc.Array:
-		return nil, invalidPatch(`expected a list of operations, such as [{"op": "add", "path": "/Description", "value": "…"}], found %s`, root.Kind)
+		return nil, invalidPatch(`expected a list of operations, such as %s, found %s`,
+			`[{"op": "add", "path": "/Description", "value": "…"}]`, root.Kind)
 	case len(root.Children) > maxOperations:
 		return nil, invalidPatch("has %d operations; the limit is %d", len(root.Children), maxOperations)
 	}

@@ -180,3 +180,25 @@ func TestLiveReplayAndListing(t *testing.T) {
 		return "yes to both"
 	})
 }
+
+func TestLiveTokenConflict(t *testing.T) {
+	ask(t, "Does a used client token get a conflict that names its request, even with a patch that cannot apply?", func(s *throwaway) string {
+		first, err := s.run(newDescription, &s.name)
+		require.NoError(s.T, err)
+		failingTest := patch(op("test", "/StackSetId", `""`))
+
+		_, err = s.run(failingTest, &s.name)
+		require.Equal(s.T, "ClientTokenConflictException", retry.Code(err))
+		require.ErrorContains(s.T, err, "with RequestToken "+first)
+		_, err = s.run(failingTest, aws.String(s.name+"-unused"))
+		require.Equal(s.T, "ValidationException", retry.Code(err))
+		return "yes, and an unused token gets a refusal"
+	})
+}
+
+func TestLiveQuestionMarksInModel(t *testing.T) {
+	ask(t, "Does GetResource give back text beyond ASCII?", func(s *throwaway) string {
+		s.mustRun(add("/Description", `"Zürich"`))
+		return fmt.Sprintf("Zürich reads as %v", s.model()["Description"])
+	})
+}

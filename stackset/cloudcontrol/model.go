@@ -6,7 +6,7 @@ import (
 
 	jsonpatch "github.com/evanphx/json-patch/v5"
 
-	"github.com/awsteady/awsteady"
+	"github.com/awsteady/awsteady/internal/ident"
 	"github.com/awsteady/awsteady/internal/jsondoc"
 )
 
@@ -22,9 +22,9 @@ func parseModel(raw string) (model, error) {
 	case err != nil:
 		return root, err
 	case root.Kind != jsondoc.Object:
-		return root, &awsteady.InvalidInputError{Field: "model", Reason: "expected the object in GetResource's Properties, found " + root.Kind.String()}
+		return root, ident.Refuse("model", "expected the object in GetResource's Properties, found %s", root.Kind)
 	case root.Has("ResourceDescription"), root.Has("Properties"):
-		return root, &awsteady.InvalidInputError{Field: "model", Reason: "is still inside GetResource's reply; pass only its Properties"}
+		return root, ident.Refuse("model", "is still inside GetResource's reply; pass only its Properties")
 	}
 	return root, nil
 }
@@ -37,6 +37,7 @@ func isOtherResource(m model) bool {
 
 func text(s string) jsondoc.Value { return jsondoc.Value{Kind: jsondoc.String, Text: s} }
 
+// named returns v as the member of an object that has the given key.
 func named(key string, v jsondoc.Value) jsondoc.Value {
 	v.Key = key
 	return v
@@ -118,6 +119,7 @@ func unpatchable(o patchOp) error {
 	return fmt.Errorf("cannot %s %s: the property would be too large or too deep", o.op, o.path.quoted())
 }
 
+// canAdd reports whether p points into an object, or to a position in a list or just after its end.
 func canAdd(m model, p pointer) bool {
 	parent, last := at(m, p[:len(p)-1]), p[len(p)-1]
 	if parent.Kind == jsondoc.Array {
@@ -127,7 +129,7 @@ func canAdd(m model, p pointer) bool {
 	return parent.Kind == jsondoc.Object
 }
 
-// same compares two values of a property by meaning: its lists have no order, and an empty one is none.
+// same compares two values of a property by meaning: a list has no order and no repeats, and an empty one is none.
 func same(a, b jsondoc.Value) bool {
 	if a.Kind == jsondoc.Array || b.Kind == jsondoc.Array {
 		return isList(a) && isList(b) && slices.Equal(sortedItems(a), sortedItems(b))
@@ -135,6 +137,7 @@ func same(a, b jsondoc.Value) bool {
 	return identical(a, b)
 }
 
+// identical compares two values as a JSON Patch test does.
 func identical(a, b jsondoc.Value) bool {
 	return a.Kind == b.Kind && a.Text == b.Text && (len(a.Children)+len(b.Children) == 0 || a.JSON() == b.JSON())
 }

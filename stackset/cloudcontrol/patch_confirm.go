@@ -27,14 +27,17 @@ func (c *patchCall) confirm(ctx context.Context) error {
 		_, state, err := c.read(ctx, c.result.StackSetID)
 		if err == nil {
 			// A third value is another writer's, made since.
-			unseen = slices.DeleteFunc(unseen, func(e edit) bool { return e.shownBy(state) || !same(e.valueIn(state), e.before) })
+			unseen = slices.DeleteFunc(unseen, func(e edit) bool {
+				return e.shownBy(state) || !same(e.valueIn(state), e.before)
+			})
 			if len(unseen) == 0 || lagIsOver {
 				break
 			}
 			err = sleep.For(ctx, readLag/5)
 		}
 		if err != nil {
-			return fmt.Errorf("%s succeeded, but cannot be confirmed: %w", requestOperation(c.result.RequestToken, c.desired.name), err)
+			return fmt.Errorf("%s succeeded, but cannot be confirmed: %w",
+				requestOperation(c.result.RequestToken, c.desired.name), err)
 		}
 	}
 	return c.reportUnchanged(unseen)

@@ -79,7 +79,8 @@ var rolePattern = regexp.MustCompile(`^arn:[-a-z]+:iam::[0-9]{12}:role/[!-~]+$`)
 func readRole(value string) (string, error) {
 	role := ident.Trim(value)
 	if value != "" && (len(role) > ident.MaxLength || !rolePattern.MatchString(role)) {
-		return "", ident.Invalid("RoleARN", value, "want the ARN of an IAM role, such as arn:aws:iam::111122223333:role/Patcher")
+		return "", ident.Invalid("RoleARN", value,
+			"want the ARN of an IAM role, such as arn:aws:iam::111122223333:role/Patcher")
 	}
 	return role, nil
 }

@@ -49,6 +49,8 @@ type plan struct {
 	warnings      []string
 }
 
+// makePlan applies the caller's operations to the model, and then checks and repairs the outcome. It does no I/O.
+// A failed test is kept for later, and wins over any other error, which it probably explains.
 func makePlan(live model, ops []patchOp) (*plan, error) {
 	p := &plan{state: live, wanted: live}
 	for i, o := range ops {
@@ -56,17 +58,21 @@ func makePlan(live model, ops []patchOp) (*plan, error) {
 			return nil, cmp.Or(p.failedTest, invalidPatch("operation %d: %v", i, err))
 		}
 	}
-	for _, step := range []func() error{p.checkShapes, p.swapTemplate, p.dropRepeats, p.cleanTargets, p.dropRetention, p.checkValues} {
-		if err := step(); err != nil {
+	rules := []func() error{p.checkShapes, p.swapTemplate, p.dropRepeats, p.cleanTargets, p.dropRetention, p.checkValues}
+	for _, rule := range rules {
+		if err := rule(); err != nil {
 			return nil, cmp.Or(p.failedTest, err)
 		}
 	}
 	return p, nil
 }
 
+// checkShapes holds the properties that the patch writes to the resource schema.
 func (p *plan) checkShapes() error {
 	written := p.wanted
-	written.Children = slices.DeleteFunc(slices.Clone(written.Children), func(v jsondoc.Value) bool { return !p.touches(v.Key) })
+	written.Children = slices.DeleteFunc(slices.Clone(written.Children), func(v jsondoc.Value) bool {
+		return !p.touches(v.Key)
+	})
 	return stackSet.checkMembers(written, p.state, "")
 }
 
@@ -110,6 +116,7 @@ func (p *plan) dropRepeats() error {
 	return nil
 }
 
+// cleanTargets tidies the accounts, OUs and regions that the patch names.
 func (p *plan) cleanTargets() error {
 	if p.sets(preferences) {
 		clean, err := cleanIDs(p.wanted.Get(preferences), "RegionOrder", preferences, ident.Region)
@@ -148,7 +155,7 @@ func (p *plan) pinned() bool {
 	return slices.ContainsFunc(p.ops, func(o patchOp) bool { return o.pin })
 }
 
-// document returns the patch to send, with or without the tests that pin positions.
+// document returns the patch to send, with or without the tests that pin positions, unless it is unsafe to send.
 func (p *plan) document(pinned bool) (string, error) {
 	if err := p.checkSendable(); err != nil {
 		return "", err

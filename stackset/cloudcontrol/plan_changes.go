@@ -28,21 +28,25 @@ func (p *plan) changesOf(set, property string) []awsteady.Change {
 	before, after := p.state.Get(property), p.wanted.Get(property)
 	switch property {
 	case tags:
-		return keyedChanges(set, property, byKey(before, "Key", "Value"), byKey(after, "Key", "Value"))
+		return keyedChanges(set, property, tagValues(before), tagValues(after))
 	case parameters:
 		changes := keyedChanges(set, property, parameterValues(before), parameterValues(after))
+		templateStays := !p.differs(templateBody) && !p.differs(templateURL)
 		for i, c := range changes {
 			// Only a value that AWS shows today, under a template that stays, is known not to be NoEcho.
-			secret := c.Action == awsteady.Add || c.Before == setinput.Masked || p.differs(templateBody) || p.differs(templateURL)
+			secret := c.Action == awsteady.Add || c.Before == setinput.Masked || !templateStays
 			changes[i] = change.HiddenIf(secret, c)
 		}
 		return changes
 	}
 	// A set always has a template, though its URL is never read back.
 	wasPresent := before.Kind != jsondoc.Absent || property == templateURL
-	whole := change.BetweenPresent(set, property, show(property, before), show(property, after), wasPresent, p.wanted.Has(property))
+	whole := change.BetweenPresent(set, property, show(property, before), show(property, after),
+		wasPresent, p.wanted.Has(property))
 	return []awsteady.Change{change.HiddenIf(!stackSet.knows(property), whole)}
 }
+
+func tagValues(list jsondoc.Value) map[string]string { return byKey(list, "Key", "Value") }
 
 func parameterValues(list jsondoc.Value) map[string]string {
 	return byKey(list, parameterKey, parameterValue)

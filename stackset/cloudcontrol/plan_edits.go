@@ -26,9 +26,13 @@ func (s setting) String() string { return strings.TrimSuffix(s.property+"."+s.ke
 func settingsOf(m model, property string) map[string]jsondoc.Value {
 	values := map[string]jsondoc.Value{}
 	switch v := m.Get(property); {
-	case property == tags, property == parameters:
-		for _, item := range v.Children {
-			values[item.Get("Key").Text+item.Get(parameterKey).Text] = text(item.Get("Value").Text + item.Get(parameterValue).Text)
+	case property == tags:
+		for key, value := range tagValues(v) {
+			values[key] = text(value)
+		}
+	case property == parameters:
+		for key, value := range parameterValues(v) {
+			values[key] = text(value)
 		}
 	case property == autoDeployment, property == managedExecution:
 		for _, member := range v.Children {
@@ -127,8 +131,9 @@ func (p *plan) respells(property string) bool {
 // redefines reports whether AWS's handler may call UpdateStackSet for the patch.
 // It then sends the whole definition again, as it has just read it.
 func (p *plan) redefines() bool {
+	outside := []string{managedExecution, instanceGroups, preferences, callAs}
 	return slices.ContainsFunc(p.touched, func(property string) bool {
-		return p.respells(property) && !slices.Contains([]string{managedExecution, instanceGroups, preferences, callAs}, property)
+		return p.respells(property) && !slices.Contains(outside, property)
 	})
 }
 

@@ -12,7 +12,8 @@ import (
 func (p *plan) checkValues() error {
 	for _, o := range p.ops {
 		if p.empties(o) {
-			return invalidPatch("%s: an empty value would remove all that it holds; to mean that, use the operation remove", oneline.Clip(o.path.property(), longestName))
+			return invalidPatch("%s: an empty value would remove all that it holds; to mean that, use the operation remove",
+				oneline.Clip(o.path.property(), longestName))
 		}
 	}
 	for _, list := range [...]struct{ property, key string }{{tags, "Key"}, {parameters, parameterKey}} {
@@ -24,15 +25,16 @@ func (p *plan) checkValues() error {
 		}
 	}
 	if body := p.wanted.Get(templateBody).Text; len(body) > setinput.MaxBodyBytes && p.differs(templateBody) {
-		return invalidPatch("%s: is %d bytes long, and the limit is %d; put it in S3 and give %s", templateBody, len(body), setinput.MaxBodyBytes, templateURL)
+		return invalidPatch("%s: is %d bytes long, and the limit is %d; put it in S3 and give %s",
+			templateBody, len(body), setinput.MaxBodyBytes, templateURL)
 	}
 	if p.wanted.Get(callAs).Text == "DELEGATED_ADMIN" && p.state.Get(permissionModel).Text == "SELF_MANAGED" {
 		return invalidPatch("%s: DELEGATED_ADMIN works only on a service-managed set", callAs)
 	}
 	given := p.wanted.Get(preferences)
-	for _, pair := range [...][2]string{{"FailureToleranceCount", "FailureTolerancePercentage"}, {"MaxConcurrentCount", "MaxConcurrentPercentage"}} {
-		if given.Has(pair[0]) && given.Has(pair[1]) {
-			return invalidPatch("%s: give %s or %s, not both; a zero counts as given", preferences, pair[0], pair[1])
+	for _, name := range []string{"FailureTolerance", "MaxConcurrent"} {
+		if given.Has(name+"Count") && given.Has(name+"Percentage") {
+			return invalidPatch("%s: give %sCount or %[2]sPercentage, not both; a zero counts as given", preferences, name)
 		}
 	}
 	return nil
@@ -57,11 +59,13 @@ func (p *plan) checkSendable() error {
 		return p.failedTest
 	}
 	if length := utf8.RuneCountInString(p.wanted.Get(templateBody).Text); length > setinput.MaxBodyBytes {
-		return invalidPatch("Cloud Control resends the set's template, and its %d characters are over the limit of %d for %s; add %s to the patch, or use stackset.UpdateStackSet",
+		return invalidPatch("Cloud Control resends the set's template, and its %d characters are over the limit of %d for %s; "+
+			"add %s to the patch, or use stackset.UpdateStackSet",
 			length, setinput.MaxBodyBytes, templateBody, templateURL)
 	}
 	if key, ok := maskedKey(p.wanted.Get(parameters)); ok && p.redefines() {
-		return invalidPatch("Cloud Control would store %s over the NoEcho parameter %s; give its value in the patch, or use stackset.UpdateStackSet, which keeps it", setinput.Masked, key)
+		return invalidPatch("Cloud Control would store %s over the NoEcho parameter %s; "+
+			"give its value in the patch, or use stackset.UpdateStackSet, which keeps it", setinput.Masked, key)
 	}
 	return nil
 }

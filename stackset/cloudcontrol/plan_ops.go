@@ -83,7 +83,8 @@ func (p *plan) write(o patchOp) error {
 // itemKeys has the lists that AWS keeps in no order, and the member that names an item of each.
 var itemKeys = map[string]pointer{tags: {"Key"}, parameters: {parameterKey}, capabilities: nil}
 
-// pin guards a pointer into one of those lists, since AWS applies the patch to a read of its own.
+// pin adds a test that a position in an unordered list still holds the item that was read there.
+// AWS applies the patch to a read of its own, in which the items may have another order.
 func (p *plan) pin(target pointer) {
 	if len(target) < 2 {
 		return
@@ -107,6 +108,8 @@ func setOp(property string, value jsondoc.Value) patchOp {
 	return patchOp{op: opAdd, path: pointer{property}, value: value}
 }
 
+// record notes an operation to send, and the model after it. A write-only property is sent once and whole, so only
+// its first operation is kept, to mark its place.
 func (p *plan) record(o patchOp, wanted model) {
 	property := o.path.property()
 	if !slices.Contains(writeOnly, property) || !p.touches(property) {

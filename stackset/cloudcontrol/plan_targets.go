@@ -2,6 +2,7 @@ package cloudcontrol
 
 import (
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/awsteady/awsteady"
@@ -26,7 +27,34 @@ func cleanGroups(groups jsondoc.Value, permissions string) (jsondoc.Value, error
 			seen[spelled], clean.Children = true, append(clean.Children, group)
 		}
 	}
-	return clean, nil
+	return clean, checkDisjoint(clean)
+}
+
+// checkDisjoint refuses groups that name one target in one region twice, as AWS's handler does.
+// A group with an account filter is passed over, since what it reaches depends on the organisation.
+func checkDisjoint(groups jsondoc.Value) error {
+	const mostInstances = 100_000 // AWS's limit for a set, which bounds the work here.
+	seen := map[[2]string]bool{}
+	for _, group := range groups.Children {
+		targets := group.Get("DeploymentTargets")
+		accounts, units := targets.Get("Accounts").Children, targets.Get("OrganizationalUnitIds").Children
+		if len(units) > 0 && (len(accounts) > 0 || targets.Has("AccountsUrl")) {
+			continue
+		}
+		regions := group.Get("Regions").Children
+		for _, target := range slices.Concat(accounts, units) {
+			for _, region := range regions {
+				place := [2]string{target.Text, region.Text}
+				if seen[place] {
+					return invalidPatch("%s: two groups name %s in %s; keep it in one", instanceGroups, target.Text, region.Text)
+				}
+				if seen[place] = true; len(seen) > mostInstances {
+					return invalidPatch("%s: names more than %d instances, which is AWS's limit", instanceGroups, mostInstances)
+				}
+			}
+		}
+	}
+	return nil
 }
 
 const removeInstancesAdvice = "Cloud Control cannot see instances, so remove them with stackset.DeleteStackInstances"
@@ -51,7 +79,8 @@ func cleanGroup(group jsondoc.Value, permissions, path string) (jsondoc.Value, e
 	}
 	overrides := group.Get("ParameterOverrides")
 	if key, ok := maskedKey(overrides); ok {
-		return group, invalidPatch("%s.ParameterOverrides: %s is %s, which would be stored as it is; give its value", path, key, setinput.Masked)
+		return group, invalidPatch("%s.ParameterOverrides: %s is %s, which would be stored as it is; give its value",
+			path, key, setinput.Masked)
 	}
 	if key, ok := repeatedKey(overrides, parameterKey); ok {
 		return group, invalidPatch("%s.ParameterOverrides: %s is given twice", path, key)
@@ -68,11 +97,13 @@ func targetsProblem(targets jsondoc.Value, permissions string) string {
 		// Leaving out an empty list here would widen the target to the whole OU.
 		return "the filter " + filter + " needs at least one account"
 	case units && filter == "UNION":
-		return "AWS's handler refuses the filter UNION; give the OUs in one group, and the accounts with INTERSECTION in another"
+		return "AWS's handler refuses the filter UNION; " +
+			"give the OUs in one group, and the accounts with INTERSECTION in another"
 	case accounts && units && (filter == "" || filter == "NONE"):
 		return "has both OUs and accounts, so it needs an AccountFilterType of INTERSECTION or DIFFERENCE"
 	case !units && permissions == "SERVICE_MANAGED":
-		return "a service-managed set reaches accounts through OUs; give OrganizationalUnitIds, and INTERSECTION to name accounts"
+		return "a service-managed set reaches accounts through OUs; " +
+			"give OrganizationalUnitIds, and INTERSECTION to name accounts"
 	case units && permissions == "SELF_MANAGED":
 		return "a self-managed set takes only accounts"
 	}

@@ -152,12 +152,13 @@ var refusals = map[string]string{
 	patch(group(theOU + `, "Accounts": ["11122223333"]`)):     "lost a leading zero",
 	patch(group(`"OrganizationalUnitIds": ["o-abcdefghij"]`)): `OrganizationalUnitIds[0]: "o-abcdefghij": is not the ID of an OU`,
 
-	patch(group(theOU + `, "Accounts": [], "AccountFilterType": "INTERSECTION"`)):                                              "needs at least one account",
-	patch(group(theOU + `, "Accounts": ["111122223333"], "AccountFilterType": "NONE"`)):                                        "INTERSECTION or DIFFERENCE",
-	patch(group(theOU + `, "Accounts": ["111122223333"], "AccountFilterType": "UNION"`)):                                       "refuses the filter UNION",
-	patch(add("/AutoDeployment", `{"Enabled": false, "RetainStacksOnAccountRemoval": true}`)):                                  "only while Enabled is",
-	patch(group(theOU), add("/StackInstancesGroup/0/Regions", "[]")):                                                           "Regions: is empty",
-	patch(group(theOU), add("/StackInstancesGroup/0/ParameterOverrides", `[{"ParameterKey": "a", "ParameterValue": "****"}]`)): "would be stored as it is",
+	patch(group(theOU + `, "Accounts": [], "AccountFilterType": "INTERSECTION"`)):                                                   "needs at least one account",
+	patch(group(theOU + `, "Accounts": ["111122223333"], "AccountFilterType": "NONE"`)):                                             "INTERSECTION or DIFFERENCE",
+	patch(group(theOU + `, "Accounts": ["111122223333"], "AccountFilterType": "UNION"`)):                                            "refuses the filter UNION",
+	patch(add("/AutoDeployment", `{"Enabled": false, "RetainStacksOnAccountRemoval": true}`)):                                       "only while Enabled is",
+	patch(group(theOU), add("/StackInstancesGroup/-", `{"DeploymentTargets": {`+theOU+`}, "Regions": ["us-east-1", "eu-west-1"]}`)): "two groups name",
+	patch(group(theOU), add("/StackInstancesGroup/0/Regions", "[]")):                                                                "Regions: is empty",
+	patch(group(theOU), add("/StackInstancesGroup/0/ParameterOverrides", `[{"ParameterKey": "a", "ParameterValue": "****"}]`)):      "would be stored as it is",
 }
 
 func TestRepairPatchRefuses(t *testing.T) {

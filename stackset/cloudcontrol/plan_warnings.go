@@ -64,7 +64,8 @@ func preferenceWarnings(given jsondoc.Value) []string {
 	heldBack := number("MaxConcurrentCount") > tolerance+1 || number("MaxConcurrentPercentage") > 0 && tolerance == 0
 	if heldBack && number("FailureTolerancePercentage") == 0 && given.Get("ConcurrencyMode").Text != "SOFT_FAILURE_TOLERANCE" {
 		warnings = append(warnings,
-			"AWS holds concurrency to the failure tolerance plus one; to lift that, set ConcurrencyMode to SOFT_FAILURE_TOLERANCE")
+			"AWS holds concurrency to the failure tolerance plus one; "+
+				"to lift that, set ConcurrencyMode to SOFT_FAILURE_TOLERANCE")
 	}
 	return warnings
 }

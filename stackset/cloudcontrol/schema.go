@@ -70,8 +70,14 @@ func objectShape(members map[string]shape, required ...string) shape {
 var (
 	anyText       = textShape(0, 0)
 	flag          = shape{kind: jsondoc.Bool}
-	parameterList = listShape(objectShape(map[string]shape{parameterKey: anyText, parameterValue: anyText}, parameterKey, parameterValue))
-	tag           = objectShape(map[string]shape{"Key": {kind: jsondoc.String, min: 1, max: 128, reserved: "aws:"}, "Value": textShape(1, 256)}, "Key", "Value")
+	parameterList = listShape(objectShape(map[string]shape{
+		parameterKey:   anyText,
+		parameterValue: anyText,
+	}, parameterKey, parameterValue))
+	tag = objectShape(map[string]shape{
+		"Key":   {kind: jsondoc.String, min: 1, max: 128, reserved: "aws:"},
+		"Value": textShape(1, 256),
+	}, "Key", "Value")
 
 	stackSet = objectShape(map[string]shape{
 		stackSetID:         anyText,
@@ -163,7 +169,8 @@ func (s shape) checkMembers(v, live jsondoc.Value, path string) error {
 			return invalidPatch("%s: is spelt %q", memberPath, meant)
 		}
 		if member.Key == "UsePreviousValue" || member.Key == "UsePreviousTemplate" {
-			return invalidPatch("%s: Cloud Control has no such member; stackset.UpdateStackSet keeps what you leave out", memberPath)
+			return invalidPatch("%s: Cloud Control has no such member; stackset.UpdateStackSet keeps what you leave out",
+				memberPath)
 		}
 		if !s.knows(member.Key) {
 			continue

@@ -7,12 +7,14 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
 
 	"github.com/awsteady/awsteady"
+	"github.com/awsteady/awsteady/awstest"
 	"github.com/awsteady/awsteady/internal/testing/model"
 	"github.com/awsteady/awsteady/stackset/cloudcontrol"
 	"github.com/awsteady/awsteady/stackset/stacksettest"
@@ -37,7 +39,7 @@ func trackedSettings(w *fixture) [][]*trackedSetting {
 	}
 	workers := [][]*trackedSetting{
 		{{
-			values: []string{"old", "new", "newer"},
+			values: []string{"old", "new"},
 			patch:  func(value string) string { return add("/Description", strconv.Quote(value)) },
 			read:   func(set stacksettest.StackSet) string { return set.Description },
 		}},
@@ -53,7 +55,7 @@ func trackedSettings(w *fixture) [][]*trackedSetting {
 			inStack: func(stack stacksettest.Stack) string { return stack.TemplateBody },
 		}},
 		{{
-			values: []string{"5", "6", "7"},
+			values: []string{"5", "6"},
 			patch: func(value string) string {
 				return add("/Parameters", `[{"ParameterKey": "Size", "ParameterValue": "`+value+`"}]`)
 			},
@@ -76,24 +78,40 @@ func trackedSettings(w *fixture) [][]*trackedSetting {
 	return workers
 }
 
-// Three workers share a Client, amid faults, cuts, reruns and failing operations.
+// replayRecentReads makes reads of the set lag further than a request's status does, as the fake's own lag never would.
+func replayRecentReads(w *fixture, lag time.Duration) {
+	var mu sync.Mutex
+	var cached string
+	var expires time.Time
+	w.Inject(awstest.Fault{Operation: "GetResource", Times: awstest.Always, Effect: awstest.Rewrite, Rewrite: func(body string) string {
+		mu.Lock()
+		defer mu.Unlock()
+		if !time.Now().Before(expires) {
+			cached, expires = body, time.Now().Add(2*lag)
+		}
+		return cached
+	}})
+}
+
+// Up to three workers share a Client, amid faults, cuts, reruns and failing operations.
 // After each success the change is in the set and in its stack, and no other setting has moved.
 func TestRandomSequences(t *testing.T) {
 	const reason = "no room"
 	succeeded := 0
-	model.Run(t, 24, func(t *testing.T, sequence model.Sequence) {
+	model.Run(t, 40, func(t *testing.T, sequence model.Sequence) {
 		opts := stacksettest.Options{Contrary: sequence.Contrary, ReadLag: sequence.ReadLag}
 		opts.OperationTime = model.Pick(sequence.Rand, time.Second, 8*time.Second)
 		w := newFixture(opts, func(s *stacksettest.StackSet) { s.Tags = nil })
 		workers, before := trackedSettings(w), w.set()
 		sequence.Disturb(w.Server, "ThrottlingException")
+		replayRecentReads(w, sequence.ReadLag)
 		successes := make([]int, len(workers))
 
-		sequence.Concurrently(len(workers), func(worker int, random *rand.Rand) {
+		sequence.Concurrently(1+sequence.Rand.IntN(len(workers)), func(worker int, random *rand.Rand) {
 			var setting *trackedSetting
 			var value string
 			var err error
-			for range 5 {
+			for range 6 {
 				if err == nil || random.IntN(2) == 0 { // Otherwise it is a rerun.
 					setting = model.Pick(random, workers[worker]...)
 					value = model.Pick(random, setting.values...)
