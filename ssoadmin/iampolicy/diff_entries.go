@@ -1,6 +1,8 @@
 package iampolicy
 
 import (
+	"slices"
+
 	"github.com/awsteady/awsteady"
 	"github.com/awsteady/awsteady/internal/change"
 	"github.com/awsteady/awsteady/internal/jsondoc"
@@ -48,7 +50,8 @@ func policyEntries(policy jsondoc.Value) []entry {
 
 func statementEntries(statement jsondoc.Value) []entry {
 	var entries []entry
-	for _, element := range statement.Children {
+	inUsualOrder := func(a, b jsondoc.Value) int { return slices.Index(elements, a.Key) - slices.Index(elements, b.Key) }
+	for _, element := range slices.SortedStableFunc(slices.Values(statement.Children), inUsualOrder) {
 		switch key := element.Key; {
 		case key == "Action", key == "NotAction":
 			entries = append(entries, listEntries(element, key, key, actionForm)...)

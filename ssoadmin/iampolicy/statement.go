@@ -8,9 +8,13 @@ import (
 	"github.com/awsteady/awsteady/internal/oneline"
 )
 
+// elements are those of a statement, in the order in which AWS writes them.
+var elements = []string{
+	"Sid", "Effect", "Principal", "NotPrincipal", "Action", "NotAction", "Resource", "NotResource", "Condition",
+}
+
 func (r *report) statement(s jsondoc.Value, path string) {
-	r.unknownElements(s, path,
-		"Sid", "Effect", "Action", "NotAction", "Resource", "NotResource", "Condition", "Principal", "NotPrincipal")
+	r.unknownElements(s, path, elements...)
 	for _, name := range [...]string{"Principal", "NotPrincipal"} {
 		if s.Has(name) {
 			r.errors.addf(path+"."+name, "an identity policy names no principal; is this a resource or trust policy?")
