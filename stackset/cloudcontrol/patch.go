@@ -49,7 +49,7 @@ func (c *call) patchStackSet(ctx context.Context, in *PatchStackSetInput, result
 	}
 	defer release()
 
-	patch := &patchCall{call: c, desired: desired, result: result}
+	patch := &patchCall{call: c, desired: desired, identity: desired.identity(), result: result}
 	err = patch.run(ctx)
 	patch.conclude(err)
 	return err
@@ -58,8 +58,9 @@ func (c *call) patchStackSet(ctx context.Context, in *PatchStackSetInput, result
 // patchCall is a call of PatchStackSet that has the set's turn.
 type patchCall struct {
 	*call
-	desired *desiredPatch
-	result  *Result
+	desired  *desiredPatch
+	identity string
+	result   *Result
 
 	// write is the call's own entry in the Client's log, from this run or from one that was cut short. It may be nil.
 	write *loggedPatch

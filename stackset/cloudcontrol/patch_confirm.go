@@ -21,7 +21,7 @@ var errNotApplied = errors.New("Cloud Control reported success") //nolint:static
 func (c *patchCall) confirm(ctx context.Context) error {
 	sent := c.write.Value()
 	// The template at a URL may be the one that the set had.
-	unseen := slices.DeleteFunc(sent.plan.edits(), func(e edit) bool { return e.unpredictable && e.property == templateBody })
+	unseen := slices.DeleteFunc(sent.plan.edits(), edit.isTemplateByURL)
 	for len(unseen) > 0 {
 		lagIsOver := time.Since(sent.endedAt) >= readLag
 		_, state, err := c.read(ctx, c.result.StackSetID)

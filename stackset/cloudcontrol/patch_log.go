@@ -100,7 +100,7 @@ func (c *patchCall) joinEarlierRun(ctx context.Context) error {
 		return nil
 	}
 	for _, write := range c.ownWrites() {
-		if _, concluded := write.Ended(); !concluded && write.Value().identity == c.desired.identity() {
+		if _, concluded := write.Ended(); !concluded && write.Value().identity == c.identity {
 			c.write = write
 		}
 	}
@@ -125,16 +125,22 @@ func (c *patchCall) conclude(err error) {
 		return
 	}
 	for _, write := range c.ownWrites() {
-		if write.Value().identity == c.desired.identity() {
+		if write.Value().identity == c.identity {
 			write.End()
 		}
 	}
 }
 
-// markOverwritten tells the earlier patches of the set that the call's own may undo them.
-func (c *patchCall) markOverwritten() {
+// supersedeEarlier tells the earlier patches of the set that the call's own may undo them.
+// It drops the concluded runs of the same call, whose place it takes.
+func (c *patchCall) supersedeEarlier() {
 	for _, write := range c.ownWrites() {
-		if sent := write.Value(); write != c.write && sent.plan.overlaps(c.plan) {
+		sent := write.Value()
+		switch _, concluded := write.Ended(); {
+		case write == c.write:
+		case concluded && sent.identity == c.identity:
+			write.Forget()
+		case !concluded && sent.plan.overlaps(c.plan):
 			sent.overwritten = true
 			write.Update(sent)
 		}
@@ -173,8 +179,8 @@ func (c *patchCall) recentEdits() map[setting]edit {
 			continue
 		}
 		for _, e := range sent.plan.edits() {
-			// A URL may hold the template that the set had, which a rerun need not wait out.
-			if write != c.write || e.property != templateBody || !e.unpredictable {
+			// A URL may hold the template that the set had. The same patch again replaces it, and need not wait to see.
+			if !e.isTemplateByURL() || sent.identity != c.identity {
 				edits[e.setting] = e
 			}
 		}

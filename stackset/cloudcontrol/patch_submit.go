@@ -20,7 +20,7 @@ import (
 // It logs the write first, and keeps it in the log unless it is sure to have landed nowhere.
 func (c *patchCall) submit(ctx context.Context) (*types.ProgressEvent, error) {
 	sent := sentPatch{
-		identity:    c.desired.identity(),
+		identity:    c.identity,
 		clientToken: aws.ToString(c.update.ClientToken),
 		plan:        c.plan,
 		result:      c.result.clone(),
@@ -62,7 +62,7 @@ func (c *patchCall) submit(ctx context.Context) (*types.ProgressEvent, error) {
 
 	sent.event, sent.sentAt, sent.endedAt = event, time.Now(), time.Time{}
 	c.write.Update(sent)
-	c.markOverwritten()
+	c.supersedeEarlier()
 	if err == nil {
 		c.announce(ctx)
 	}

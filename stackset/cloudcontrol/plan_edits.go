@@ -56,6 +56,8 @@ type edit struct {
 	unpredictable bool
 }
 
+func (e edit) isTemplateByURL() bool { return e.property == templateBody && e.unpredictable }
+
 // edits returns what a read should show once the plan has been carried out.
 func (p *plan) edits() []edit {
 	var edits []edit
