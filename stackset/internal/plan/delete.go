@@ -1,0 +1,262 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/awsteady/awsteady"
+	"github.com/awsteady/awsteady/internal/change"
+	"github.com/awsteady/awsteady/stackset/internal/collect"
+)
+
+// Delete is what a delete wants.
+type Delete struct {
+	Selection
+	// All deletes every instance and every target, and takes no selection.
+	All          bool
+	RetainStacks bool
+}
+
+// Phases returns the phases of the call: for each part, one for its OUs that are not targets, and one for the rest.
+func (d Delete) Phases() []Phase {
+	var phases []Phase
+	for _, ous := range d.parts() {
+		if len(ous) > 1 {
+			phases = append(phases, Phase{Group: AllGroups, Single: true})
+		}
+		phases = append(phases, Phase{Group: AllGroups})
+	}
+	return append(phases, Phase{Group: AllGroups, Shared: true})
+}
+
+// mainPhase returns the phase of a part's own steps. Each part before it is full, and so has two.
+func (d Delete) mainPhase(part int) int {
+	if len(d.parts()[part]) > 1 {
+		return 2*part + 1
+	}
+	return 2 * part
+}
+
+// Plan deletes the selected instances, and ends the targets that lie within the selection.
+func (d Delete) Plan(s *State) (Plan, error) {
+	p := newPlanner(s, d.Phases())
+	// What is left of an account or OU that has gone from the organization can still be deleted.
+	leftOver := func(id string) bool {
+		return p.byAccount[id] != nil || p.byOU[id] != nil || p.targetOUs[id] || len(p.History) > 0
+	}
+	if err := p.checkTargets(d.Selection, leftOver); err != nil || p.plan.Needs.Any() {
+		return p.finish(err)
+	}
+	p.confirmMembers(d.Selection)
+
+	r := removal{retain: d.RetainStacks, phase: d.mainPhase(0)}
+	everyOU := d.All || d.Open() && p.holdsAll(d.Selection)
+	switch {
+	case everyOU:
+		for _, in := range p.Instances {
+			if d.InRegion(in.Region) && !d.excludes(in.Account) {
+				r.add(in, append(p.deleteRoutes(in), p.anyTargetRoutes(d.root())...), "")
+			}
+		}
+	case p.exact() || !d.Open():
+		p.addMembers(&r, d.Selection)
+	default:
+		p.deleteUnknown(d, &r)
+	}
+
+	ends := func(target Place) bool {
+		whole := d.All || d.Open() && d.Filter != Difference
+		return whole && d.InRegion(target.Region) && (everyOU || p.within(target.Account, d.OUs...))
+	}
+	if everyOU || p.exact() && d.Open() {
+		r.targets = collect.Where(p.allTargets(), ends)
+	}
+	p.remove(r)
+	p.checkTargetsAfterDeletes(func(target Place) bool { return !ends(target) })
+	p.plan.Warnings = append(p.plan.Warnings, p.outsideWarning(d.Selection)...)
+	return p.finish(nil)
+}
+
+// addMembers adds the instances of the accounts that the selection is known to take in.
+func (p *planner) addMembers(r *removal, sel Selection) {
+	members := p.members(sel)
+	for _, m := range members {
+		for _, in := range p.instancesOf(sel, m) {
+			routes, excuse := p.deleteRoutes(in), ""
+			if !p.exact() && p.ServiceManaged() {
+				routes, excuse = p.routesByRecords(sel, m, in.Place, actionDelete)
+			}
+			r.add(in, routes, excuse)
+		}
+	}
+	if !p.exact() || !sel.Open() {
+		return
+	}
+	gone := collect.Where(p.Instances, func(in *Instance) bool {
+		return sel.mayHold(in.Place) && !has(sel.Accounts, in.Account) && p.within(in.OU, sel.OUs...) && !p.placed(in.Account)
+	})
+	if len(gone) > 0 {
+		p.leaveUnfinished("%s: not deleted, because the organization does not show where the account is; if it has left, name the account",
+			collect.Some(collect.Distinct(gone, (*Instance).String)))
+	}
+}
+
+// deleteRoutes returns the OUs through which a delete may find the instance. AWS may look for a moved account by the OU
+// that its instance records, or by its present one, and may refuse an OU that is not a target.
+func (p *planner) deleteRoutes(in *Instance) []route {
+	ous := []string{in.OU}
+	// Where the account is now matters only once the recorded OU has failed.
+	if p.exact() && (p.tried(true, in.Place, ous) != nil || !p.targetOUs[in.OU]) && p.placed(in.Account) {
+		above := p.Organization.Ancestors(in.Account)
+		ous = append(ous, collect.Where(above, func(ou string) bool { return p.targetOUs[ou] })...)
+		ous = append(ous, p.Organization.Accounts[in.Account].Parent)
+	}
+	var routes []route
+	for _, ou := range collect.Unique(ous) {
+		routes = append(routes, p.routeThrough(actionDelete, ou))
+	}
+	return routes
+}
+
+// removal is what a delete or a prune takes away.
+type removal struct {
+	retain  bool
+	phase   int
+	tasks   []task
+	targets []Place // those to end
+}
+
+func (r *removal) add(in *Instance, routes []route, excuse string) {
+	r.tasks = append(r.tasks, task{Item: Item{Place: in.Place}, routes: routes, excuse: excuse})
+}
+
+// Removal returns the change that deletes the instance in the place.
+func (s *State) Removal(at Place, retainStack bool) awsteady.Change {
+	if retainStack {
+		return change.Remove(s.Resource(at), "", "instance; its stack stays")
+	}
+	return change.Remove(s.Resource(at), "", "instance and stack")
+}
+
+// remove plans the removal. It goes account by account, but for the accounts of a target that is to end.
+func (p *planner) remove(r removal) {
+	doomed := map[Place]bool{}
+	var tasks []task
+	for _, t := range r.tasks {
+		doomed[t.Place] = true
+		if in := p.At(t.Place); in.Suspended && !r.retain {
+			p.plan.Skipped = append(p.plan.Skipped, in)
+			if p.exact() && p.placed(in.Account) {
+				continue // The account is closed now, and AWS would pass over it.
+			}
+		}
+		t.phase, t.Changes = r.phase, []awsteady.Change{p.Removal(t.Place, r.retain)}
+		tasks = append(tasks, t)
+	}
+
+	whole := p.endTargets(r, doomed)
+	stepFor := map[Place]*Step{}
+	for i := range whole {
+		for _, item := range whole[i].Items {
+			stepFor[item.Place] = &whole[i]
+		}
+	}
+	tasks = slices.DeleteFunc(tasks, func(t task) bool {
+		in := p.At(t.Place)
+		st := stepFor[Place{in.OU, in.Region}]
+		moved := st != nil && p.exact() && !p.within(in.Account, in.OU)
+		if st == nil || moved || p.reachedFor(true, nil, t.Place) {
+			return false
+		}
+		st.Items = append(st.Items, t.Item)
+		return true
+	})
+
+	p.add(p.schedule(tasks, nil))
+	p.add(whole)
+	for i := range p.plan.Steps {
+		if st := &p.plan.Steps[i]; st.Action == actionDelete {
+			st.RetainStacks = r.retain
+			if p.AutoDeploys() {
+				st.targetsBefore = collect.SetOf(p.allTargets())
+			}
+		}
+	}
+}
+
+// endTargets returns the deletes of whole OUs that end the removal's targets. Such a delete takes every instance in
+// and beneath the OU, so it is sent only where all of those are doomed.
+func (p *planner) endTargets(r removal, doomed map[Place]bool) []Step {
+	if len(r.targets) == 0 || p.ended[r.phase] && !p.AutoDeploys() {
+		return nil
+	}
+	holdsKept, holdsDoomed := p.occupied(doomed)
+	var together []Item
+	var steps []Step
+	var blocked, lasting []Place
+	for _, target := range r.targets {
+		item := Item{Place: target, Kind: Target, Changes: p.targetRemoval(target), phase: r.phase}
+		refused := p.refusal(target.Account)
+		switch {
+		case holdsKept[target]:
+			blocked = append(blocked, target)
+		case p.triedToEnd(target) || p.ended[r.phase] && refused == nil:
+			lasting = append(lasting, target)
+		case refused == nil:
+			together = append(together, item)
+		case holdsDoomed[target]:
+			// AWS may refuse a whole OU for an account that has no instance. The instances go by account first.
+		case len(refused.Step.OUs) > 1:
+			item.phase = p.sharedPhase()
+			steps = append(steps, p.byWholeOU(Step{Action: actionDelete}, []Item{item})...)
+		default:
+			lasting = append(lasting, target)
+		}
+	}
+	p.plan.NotMade = append(p.plan.NotMade, lasting...)
+	if p.AutoDeploys() && len(blocked) > 0 {
+		p.warn("%s: still a target, so new accounts there get an instance; to end it would delete stacks that are to stay",
+			collect.Some(collect.Distinct(blocked, Place.String)))
+	}
+	if p.AutoDeploys() && len(lasting) > 0 {
+		p.warn("%s: still a target, so new accounts there get an instance; AWS did not end it", collect.Some(collect.Distinct(lasting, Place.String)))
+	}
+	return append(p.byWholeOU(Step{Action: actionDelete}, together), steps...)
+}
+
+// occupied returns the OUs and regions whose delete may take an instance that is to stay, and one that is doomed.
+// AWS may find an instance by the OU that it records, or by where its account is now.
+func (p *planner) occupied(doomed map[Place]bool) (kept, removed map[Place]bool) {
+	kept, removed = map[Place]bool{}, map[Place]bool{}
+	for _, in := range p.Instances {
+		ous := []string{in.OU}
+		if p.exact() {
+			if _, known := p.Organization.OUs[in.OU]; !known && !doomed[in.Place] && p.Organization.Ancestors(in.Account) != nil {
+				p.ask(in.OU) // The account has moved, and its old OU may be beneath a target.
+			}
+			ous = slices.Concat(ous, p.Organization.Ancestors(in.OU), p.Organization.Ancestors(in.Account))
+		}
+		for _, ou := range ous {
+			if doomed[in.Place] {
+				removed[Place{ou, in.Region}] = true
+			} else {
+				kept[Place{ou, in.Region}] = true
+			}
+		}
+	}
+	return kept, removed
+}
+
+// triedToEnd reports whether the call has sent a delete for the whole of the target.
+func (p *planner) triedToEnd(target Place) bool {
+	return slices.ContainsFunc(p.sentTo[target.Account], func(op *Operation) bool {
+		inRegion := slices.Contains(op.Step.Regions, target.Region)
+		if op.Step.Regions == nil {
+			// Of another Client's operation, only the results tell the regions.
+			inRegion = len(op.Results) == 0
+			for place := range op.Results {
+				inRegion = inRegion || place.Region == target.Region
+			}
+		}
+		return op.Step.Action == actionDelete && op.Refusal == Accepted && !op.Overtaken && inRegion
+	})
+}

@@ -1,0 +1,420 @@
+package plan
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
+
+	"github.com/awsteady/awsteady"
+	"github.com/awsteady/awsteady/internal/change"
+	"github.com/awsteady/awsteady/internal/ident"
+	"github.com/awsteady/awsteady/stackset/internal/collect"
+)
+
+// Group is a selection whose accounts must each have an instance in each of its regions.
+type Group struct {
+	Selection
+	Overrides Edit
+}
+
+// Deploy is what a create or a sync wants.
+type Deploy struct {
+	Groups []Group
+	// Sync keeps a plan that has no step free of advice, so that a pipeline can gate on it.
+	Sync bool
+	// Prune deletes the instances that no group wants.
+	Prune, RetainStacks bool
+	// LeaveOutdated keeps every step away from an instance that has a stack and is not current.
+	LeaveOutdated bool
+}
+
+// partPhases are the phases of one part of a group. The first two are for a group whose accounts are not known.
+type partPhases struct {
+	open           int
+	offers         map[string]int // by region
+	create, update int
+}
+
+type deployPhases struct {
+	all          []Phase
+	parts        [][]partPhases // by group
+	prune, probe int
+}
+
+// Phases returns the phases of the call.
+func (d Deploy) Phases() []Phase { return d.layOut().all }
+
+func (d Deploy) layOut() deployPhases {
+	l := deployPhases{parts: make([][]partPhases, len(d.Groups))}
+	next := func(phase Phase) int {
+		l.all = append(l.all, phase)
+		return len(l.all) - 1
+	}
+	for i, g := range d.Groups {
+		for range g.parts() {
+			part := partPhases{offers: map[string]int{}}
+			if g.Open() {
+				part.open = next(Phase{Group: i, Single: true})
+			}
+			if g.Open() && (d.Prune || !g.Overrides.Empty()) {
+				for _, region := range g.Regions {
+					part.offers[region] = next(Phase{Group: i, Region: region})
+				}
+			}
+			part.create = next(Phase{Group: i})
+			part.update = next(Phase{Group: i})
+			l.parts[i] = append(l.parts[i], part)
+		}
+	}
+	if d.Prune {
+		l.prune = next(Phase{Group: AllGroups})
+		l.probe = next(Phase{Group: len(d.Groups), Shared: true})
+	}
+	next(Phase{Group: AllGroups, Shared: true})
+	return l
+}
+
+// deployer plans a Deploy.
+type deployer struct {
+	*planner
+	Deploy
+	layout deployPhases
+	groups []group
+	claims map[Place][]claim
+	// inOpenStep has the places that a step for a whole OU will create.
+	inOpenStep map[Place]bool
+	// shownWanted has the places that the results of a create show to be wanted.
+	shownWanted map[Place]bool
+	// byLastOperation has the places of the instances. It is made when it is first needed.
+	byLastOperation map[string][]Place
+	// wantedTargets has each group's OUs and regions. It is made when it is first needed.
+	wantedTargets map[Place]bool
+}
+
+// group is a Group laid over the state.
+type group struct {
+	Group
+	index   int
+	members []member
+	// merged has the indexes of the groups that it stands for, if there are several.
+	merged []int
+	// firstToName has the index of the first of those that names each OU. It is made when it is first needed.
+	firstToName map[string]int
+}
+
+// claim is one group's wish for an instance.
+type claim struct {
+	member
+	group *group
+}
+
+// Plan creates what is missing, updates what differs, and then prunes.
+func (d Deploy) Plan(s *State) (Plan, error) {
+	p := &deployer{Deploy: d, layout: d.layOut(), claims: map[Place][]claim{}, inOpenStep: map[Place]bool{}}
+	p.groups = p.mergeAlike(s)
+	p.planner = newPlanner(s, p.layout.all)
+	if err := p.check(); err != nil || p.plan.Needs.Any() {
+		return p.finish(err)
+	}
+	wants, err := p.wants()
+	if err != nil {
+		return p.finish(err)
+	}
+
+	open := p.planOpenGroups()
+	var tasks []task
+	for _, w := range wants {
+		tasks = p.appendTask(tasks, w)
+	}
+	p.add(open, p.schedule(tasks, p.regions()))
+	p.makeTargets()
+	if d.Prune {
+		p.prune()
+	}
+	p.advise()
+	return p.finish(nil)
+}
+
+func (p *deployer) check() error {
+	for _, g := range p.Groups {
+		if err := p.checkTargets(g.Selection, spareNone); err != nil {
+			return err
+		}
+	}
+	if p.plan.Needs.Any() {
+		return nil
+	}
+	for i := range p.groups {
+		g := &p.groups[i]
+		p.confirmMembers(g.Selection)
+		g.members = p.members(g.Selection)
+		var existing []*Instance
+		for _, m := range g.members {
+			existing = append(existing, p.instancesOf(g.Selection, m)...)
+			for _, region := range g.Regions {
+				place := Place{m.account, region}
+				p.claims[place] = append(p.claims[place], claim{m, g})
+			}
+		}
+		if !g.Open() && len(existing) == len(g.Accounts)*len(g.Regions) {
+			if err := checkOperable(g.Selection, existing); err != nil {
+				return err
+			}
+		}
+	}
+	return p.checkWithoutOrganization()
+}
+
+// regions returns those of all the groups, in the order in which the caller gave them.
+func (p *deployer) regions() []string {
+	var regions []string
+	for _, g := range p.Groups {
+		regions = append(regions, g.Regions...)
+	}
+	return collect.Unique(regions)
+}
+
+// want is an instance that must exist, with the groups' overrides laid over one another.
+type want struct {
+	Place
+	claims []claim // the widest first
+	edit   Edit
+}
+
+func (p *deployer) wants() ([]want, error) {
+	var wants []want
+	for _, place := range slices.SortedFunc(maps.Keys(p.claims), comparePlaces) {
+		claims := p.claims[place]
+		slices.SortStableFunc(claims, func(a, b claim) int { return cmp.Compare(a.depth, b.depth) })
+		if _, err := layer(place, claims); err != nil {
+			return nil, err
+		}
+		// Only AWS can tell whether a conditional claim holds, so each needs a request of its own.
+		conditional, sure := collect.Split(claims, func(c claim) bool { return c.conditional })
+		if len(sure) > 0 {
+			edit, _ := layer(place, sure)
+			wants = append(wants, want{place, sure, edit})
+		}
+		for _, c := range conditional {
+			wants = append(wants, want{place, []claim{c}, c.group.Overrides})
+		}
+		p.plan.Wanted = append(p.plan.Wanted, place)
+	}
+	return wants, p.checkSameOUs()
+}
+
+// checkSameOUs refuses groups that disagree about an OU, even one that holds no account yet.
+func (p *deployer) checkSameOUs() error {
+	claims := map[Place][]claim{}
+	for _, g := range p.Groups {
+		for _, place := range g.targets() {
+			if g.Filter == None {
+				claims[place] = append(claims[place], claim{group: &group{Group: g}})
+			}
+		}
+	}
+	for _, place := range slices.SortedFunc(maps.Keys(claims), comparePlaces) {
+		if _, err := layer(place, claims[place]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// layer lays the claims' overrides over one another, from the widest to the narrowest.
+func layer(place Place, claims []claim) (Edit, error) {
+	if len(claims) == 1 {
+		return claims[0].group.Overrides, nil
+	}
+	edit := Edit{Set: map[string]string{}}
+	for len(claims) > 0 {
+		n := 1
+		for n < len(claims) && claims[n].depth == claims[0].depth {
+			n++
+		}
+		level, err := agree(place, claims[:n])
+		if err != nil {
+			return edit, err
+		}
+		if level.Replace {
+			edit = level
+		}
+		maps.Copy(edit.Set, level.Set)
+		claims = claims[n:]
+	}
+	return edit, nil
+}
+
+// agree joins the overrides of equally narrow claims, and refuses those that contradict one another.
+func agree(place Place, claims []claim) (Edit, error) {
+	joined := Edit{Set: map[string]string{}}
+	setBy := map[string]*group{}
+	for _, c := range claims {
+		for _, key := range collect.SortedKeys(c.group.Overrides.Set) {
+			value := c.group.Overrides.Set[key]
+			if other := setBy[key]; other != nil && joined.Set[key] != value {
+				return joined, ident.Refuse(KeyField(c.group.Field+"SetOverrides", key), "%s has another value in %sSetOverrides", place, other.Field)
+			}
+			joined.Set[key], setBy[key] = value, c.group
+		}
+	}
+	for _, c := range claims {
+		if !c.group.Overrides.Replace {
+			continue
+		}
+		joined.Replace = true
+		if lost := collect.Where(collect.SortedKeys(joined.Set), c.group.Overrides.removes); len(lost) > 0 {
+			return joined, ident.Refuse(KeyField(setBy[lost[0]].Field+"SetOverrides", lost[0]),
+				"%sReplaceOverrides removes it from %s", c.group.Field, place)
+		}
+	}
+	return joined, nil
+}
+
+// appendTask appends the work that a wanted place needs, if it needs any.
+func (p *deployer) appendTask(tasks []task, w want) []task {
+	t := task{Item: Item{Place: w.Place}}
+	for _, c := range w.claims {
+		t.groups = append(t.groups, c.group.index)
+	}
+	in := p.At(w.Place)
+	if p.inOpenStep[w.Place] || p.leaveAlone(w, in) || p.reachedFor(false, t.groups, w.Place) {
+		return tasks
+	}
+	if in != nil && (in.createFailed() || !w.edit.Empty()) && !p.hasOverrides(in) {
+		return tasks
+	}
+
+	action := actionUpdate
+	if lacks(w.edit, in) {
+		action = actionCreate
+		t.Changes, t.overrides = p.additions(w.Place, w.edit), w.edit.overrides(nil)
+	} else {
+		t.Changes, t.overrides = p.updates(in, w.edit), w.edit.overrides(in.Overrides)
+	}
+	if in != nil && in.Suspended {
+		// The account may have been reopened, and only an operation can tell. That is worth it for a new override.
+		p.plan.Skipped = append(p.plan.Skipped, in)
+	}
+	if len(t.Changes) == 0 {
+		return tasks
+	}
+	t.routes, t.excuse = p.routesFor(w, action)
+	t.phase = p.phaseFor(w, t.routes[0].action)
+	return append(tasks, t)
+}
+
+// leaveAlone reports whether no step may work in the place, and notes why.
+func (p *deployer) leaveAlone(w want, in *Instance) bool {
+	closed := p.exact() && p.Organization.Accounts[w.Account].Closed()
+	switch {
+	case closed && in == nil && (p.Sync || !w.narrowest().named):
+	case closed && in == nil:
+		p.plan.Skipped = append(p.plan.Skipped, &Instance{Place: w.Place, Suspended: true, Reason: "the account is closed"})
+	case closed && p.Sync:
+		p.plan.Closed = append(p.plan.Closed, in)
+	case in == nil:
+		return false
+	case closed, in.Inoperable(), in.Suspended && p.LeaveOutdated:
+		p.plan.Skipped = append(p.plan.Skipped, in)
+	case p.heldBack(in):
+		p.plan.Outdated = append(p.plan.Outdated, in)
+	default:
+		return false
+	}
+	return true
+}
+
+// heldBack reports whether the instance is part of a staged rollout that the call must not end.
+// Any operation that reached it would deploy the set's new definition.
+func (p *deployer) heldBack(in *Instance) bool {
+	return p.LeaveOutdated && !in.Current() && !in.createFailed()
+}
+
+func (w want) narrowest() claim { return w.claims[len(w.claims)-1] }
+
+// lacks reports whether a create is what the place needs. One that is sent to an existing instance replaces its
+// overrides, so an instance with others to keep gets an update.
+func lacks(edit Edit, in *Instance) bool {
+	return in == nil || in.createFailed() && len(edit.Kept(in.Overrides)) == 0 && !slices.ContainsFunc(collect.SortedKeys(in.Overrides), edit.removes)
+}
+
+// additions lists a new instance, or a new target, and its overrides.
+func (p *planner) additions(at Place, edit Edit) []awsteady.Change {
+	resource := p.Resource(at)
+	return append([]awsteady.Change{change.Add(resource, "", "")}, edit.Changes(resource, "Overrides", nil, p.Secret)...)
+}
+
+// updates lists what the instance needs to be current and to have the edit. Its overrides must have been read.
+func (p *planner) updates(in *Instance, edit Edit) []awsteady.Change {
+	changes := edit.Changes(p.Resource(in.Place), "Overrides", in.Overrides, p.Secret)
+	if len(changes) == 0 && !in.Current() && !in.Skipped() {
+		return []awsteady.Change{p.Redeployment(in)}
+	}
+	return changes
+}
+
+// Redeployment returns the change that deploying the set's definition makes to the instance.
+func (s *State) Redeployment(in *Instance) awsteady.Change {
+	if in.Current() {
+		return change.Update(s.Resource(in.Place), "", "", "")
+	}
+	return change.Update(s.Resource(in.Place), "Status", string(in.Status), string(types.StackInstanceStatusCurrent))
+}
+
+func (p *deployer) routesFor(w want, action types.StackSetOperationAction) (routes []route, excuse string) {
+	switch c := w.narrowest(); {
+	case !p.ServiceManaged():
+		return []route{{action: action}}, ""
+	case !p.exact():
+		return p.routesByRecords(c.group.Selection, c.member, w.Place, action)
+	case action == actionUpdate:
+		// AWS may look for a moved account by the OU that its instance records, or by its present one.
+		// An update of the account alone reaches it either way.
+		return []route{{action: action}}, ""
+	}
+	return []route{p.routeThrough(action, p.createThrough(w))}, ""
+}
+
+// createThrough returns the OU through which an instance is created. A create makes that OU a target, so it is one that
+// a group names or, for an account named alone, one that is a target already or else its parent.
+func (p *deployer) createThrough(w want) string {
+	for _, c := range slices.Backward(w.claims) {
+		if c.ou != "" {
+			return c.ou
+		}
+	}
+	above := p.Organization.Ancestors(w.Account)
+	// A prune would have to end a target that no group wants.
+	if i := slices.IndexFunc(above, func(ou string) bool { return !p.Prune && p.isTarget(Place{ou, w.Region}) }); i >= 0 {
+		return above[i]
+	}
+	return p.Organization.Accounts[w.Account].Parent
+}
+
+func (p *deployer) phaseFor(w want, action types.StackSetOperationAction) int {
+	c := w.narrowest()
+	if len(w.claims) > 1 || c.group.merged != nil {
+		return p.sharedPhase()
+	}
+	part := p.layout.parts[c.group.index][c.group.partOf(c.ou)]
+	if action == actionCreate {
+		return part.create
+	}
+	return part.update
+}
+
+// advise adds the warnings about input that may not do what the caller meant.
+func (p *deployer) advise() {
+	if p.Sync && len(p.plan.Steps) == 0 && len(p.History) == 0 {
+		return
+	}
+	for _, g := range p.Groups {
+		p.plan.Warnings = append(p.plan.Warnings, p.outsideWarning(g.Selection)...)
+	}
+	if p.AutoDeploys() && slices.ContainsFunc(p.Groups, func(g Group) bool { return len(g.Accounts) > 0 }) {
+		p.warn("auto-deployment ignores account filters: an account that joins one of the set's OUs later gets an instance")
+	}
+}

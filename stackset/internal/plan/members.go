@@ -1,0 +1,236 @@
+package plan
+
+import (
+	"math"
+	"slices"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/aws/arn"
+
+	"github.com/awsteady/awsteady/internal/ident"
+	"github.com/awsteady/awsteady/stackset/internal/collect"
+)
+
+// member is an account that a selection takes in.
+type member struct {
+	account string
+	// ou is the narrowest of the selection's OUs that holds it. It is empty if the account is only named.
+	ou string
+	// depth says how narrowly it is selected: 0 by the root, more by a deeper OU, and most by name.
+	depth int
+	// named means that the caller expects the account to be reached.
+	named bool
+	// conditional means that it is selected only if it is in the selection's OUs, which nobody but AWS knows.
+	conditional bool
+}
+
+const byName = math.MaxInt
+
+// exact reports whether the accounts of each OU are known.
+func (p *planner) exact() bool { return p.Organization != nil }
+
+func (p *planner) indexOrganization() {
+	if !p.exact() {
+		return
+	}
+	p.children = map[string][]string{}
+	for id, ou := range p.Organization.OUs {
+		p.children[ou.Parent] = append(p.children[ou.Parent], id)
+	}
+	for id, account := range p.Organization.Accounts {
+		p.children[account.Parent] = append(p.children[account.Parent], id)
+	}
+}
+
+// ask reports whether the organization has been asked about all the IDs, and asks about the others.
+func (p *planner) ask(ids ...string) bool {
+	unasked := collect.Where(ids, func(id string) bool { return p.exact() && !p.Asked[id] })
+	p.plan.Needs.Organization = append(p.plan.Needs.Organization, unasked...)
+	return len(unasked) == 0
+}
+
+// placed reports whether the organization has shown where the account is. Its absence from the lists of some OUs
+// proves nothing, since it may have joined or moved while they were read, so it is then asked for by its ID.
+func (p *planner) placed(account string) bool {
+	_, seen := p.Organization.Accounts[account]
+	if !seen {
+		p.ask(account)
+	}
+	return seen
+}
+
+// within reports whether an account or OU is one of the OUs, or is known to be beneath one.
+func (p *planner) within(id string, ous ...string) bool {
+	return slices.Contains(ous, id) ||
+		p.exact() && slices.ContainsFunc(p.Organization.Ancestors(id), func(ou string) bool { return slices.Contains(ous, ou) })
+}
+
+// accountsIn returns the accounts in the OU, at any depth, to which a set can deploy.
+func (p *planner) accountsIn(ou string) []string {
+	var accounts []string
+	seen := map[string]bool{ou: true} // A faulty inventory may have a cycle.
+	for queue := []string{ou}; len(queue) > 0; queue = queue[1:] {
+		for _, id := range p.children[queue[0]] {
+			if _, isAccount := p.Organization.Accounts[id]; !isAccount && !seen[id] {
+				seen[id] = true
+				queue = append(queue, id)
+			} else if isAccount && id != p.Organization.ManagementAccount {
+				accounts = append(accounts, id)
+			}
+		}
+	}
+	return accounts
+}
+
+// managementAccount returns its ID if that is known. A service-managed set lives there, whoever administers it.
+func (p *planner) managementAccount() string {
+	if p.exact() {
+		return p.Organization.ManagementAccount
+	}
+	parsed, _ := arn.Parse(aws.ToString(p.Set.StackSetARN))
+	return parsed.AccountID
+}
+
+// members returns the accounts that the selection is known to take in, in order.
+func (p *planner) members(sel Selection) []member {
+	found := map[string]member{}
+	if p.exact() {
+		p.findInOrganization(sel, found)
+	} else {
+		p.findByRecords(sel, found)
+	}
+	members := make([]member, 0, len(found))
+	for _, account := range collect.SortedKeys(found) {
+		if !sel.excludes(account) {
+			members = append(members, found[account])
+		}
+	}
+	return members
+}
+
+func (p *planner) findInOrganization(sel Selection, found map[string]member) {
+	if sel.Open() {
+		for _, ou := range sel.OUs {
+			depth := len(p.Organization.Ancestors(ou))
+			for _, account := range p.accountsIn(ou) {
+				if other, ok := found[account]; !ok || other.depth < depth {
+					found[account] = member{account: account, ou: ou, depth: depth}
+				}
+			}
+		}
+	}
+	for _, account := range sel.Named() {
+		m := member{account: account, depth: byName, named: true}
+		above := p.Organization.Ancestors(account)
+		if i := slices.IndexFunc(above, func(ou string) bool { return has(sel.OUs, ou) }); i >= 0 {
+			m.ou = above[i]
+		}
+		if m.ou != "" || sel.Filter != Intersection {
+			found[account] = m
+		}
+	}
+}
+
+// instancesOf returns the members' instances in the selection's regions.
+func (p *planner) instancesOf(sel Selection, m member) []*Instance {
+	return collect.Where(p.byAccount[m.account], func(in *Instance) bool { return sel.InRegion(in.Region) })
+}
+
+// checkTargets refuses targets that the set cannot have. It reads the organization first, if there is one.
+// spare says which IDs may be missing from the organization.
+func (p *planner) checkTargets(sel Selection, spare func(id string) bool) error {
+	field := sel.Field + "Targets"
+	if len(sel.OUs) > 0 && !p.ServiceManaged() {
+		return ident.Refuse(field, "%s: stack set %s is self-managed, and takes only accounts", collect.Some(sel.OUs), p.Name)
+	}
+	if !p.exact() || !p.ask(slices.Concat(sel.OUs, sel.Accounts)...) {
+		return nil
+	}
+	tree := p.Organization
+	noOU := collect.Where(sel.OUs, func(id string) bool {
+		_, exists := tree.OUs[id]
+		return !exists && !spare(id)
+	})
+	noAccount := collect.Where(sel.Accounts, func(id string) bool {
+		_, exists := tree.Accounts[id]
+		return !exists && !spare(id) && id != tree.ManagementAccount
+	})
+	switch {
+	case len(noOU) > 0:
+		return ident.Refuse(field, "%s: the organization has no such OU or root", collect.Some(noOU))
+	case len(noAccount) > 0:
+		return ident.Refuse(field, "%s: not an account of the organization", collect.Some(noAccount))
+	case has(sel.Named(), tree.ManagementAccount):
+		return ident.Refuse(field, "%s is the management account, to which a service-managed set never deploys", tree.ManagementAccount)
+	}
+	return nil
+}
+
+func spareNone(string) bool { return false }
+
+// confirmMembers asks about each account that was deployed through one of the selection's OUs, and that the lists of
+// those OUs lack. It has either moved out or been missed.
+func (p *planner) confirmMembers(sel Selection) {
+	if !p.exact() || !sel.Open() {
+		return
+	}
+	for ou, instances := range p.byOU {
+		if p.within(ou, sel.OUs...) {
+			for _, in := range instances {
+				p.placed(in.Account)
+			}
+		}
+	}
+}
+
+// outsideWarning names the accounts that INTERSECTION leaves out, since the caller may have meant to reach them.
+func (p *planner) outsideWarning(sel Selection) []string {
+	outside := collect.Where(sel.Accounts, func(account string) bool {
+		return p.exact() && sel.Filter == Intersection && !p.within(account, sel.OUs...)
+	})
+	if len(outside) == 0 {
+		return nil
+	}
+	return []string{collect.Some(outside) + ": passed over, for not being in " + collect.Some(sel.OUs)}
+}
+
+// checkOperable refuses a call that AWS would pass over altogether.
+func checkOperable(sel Selection, instances []*Instance) error {
+	if len(instances) == 0 || slices.ContainsFunc(instances, func(in *Instance) bool { return !in.Inoperable() }) {
+		return nil
+	}
+	return ident.Refuse(sel.Field+"Targets", "%s: INOPERABLE, so AWS skips it; delete it with RetainStacks, and create it again",
+		collect.Some(collect.Distinct(instances, (*Instance).String)))
+}
+
+// Selected is what a selection holds of the instances that were read.
+type Selected struct {
+	// Inside are known to be selected.
+	Inside []*Instance
+	// Unknown came through other OUs, which may lie above or beneath the selection's. With an organization there are none.
+	Unknown []*Instance
+	// Needs is what has to be read first. Unless it is empty, the rest means nothing.
+	Needs Needs
+}
+
+// Select lays a selection over the instances, after it has refused the targets that the set cannot have.
+func Select(s *State, sel Selection) (Selected, error) {
+	withoutHistory := *s
+	withoutHistory.History = nil
+	p := newPlanner(&withoutHistory, nil)
+	if err := p.checkTargets(sel, spareNone); err != nil || p.plan.Needs.Any() {
+		return Selected{Needs: p.plan.Needs}, err
+	}
+	p.confirmMembers(sel)
+	members := p.members(sel)
+	selected := Selected{Unknown: p.membershipUnknown(sel, members), Needs: p.plan.Needs}
+	for _, m := range members {
+		inside := p.instancesOf(sel, m)
+		if m.conditional && m.ou == "" {
+			selected.Unknown = append(selected.Unknown, inside...)
+		} else {
+			selected.Inside = append(selected.Inside, inside...)
+		}
+	}
+	return selected, nil
+}

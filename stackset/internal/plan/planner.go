@@ -1,0 +1,260 @@
+package plan
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
+
+	"github.com/awsteady/awsteady/stackset/internal/collect"
+)
+
+// planner makes one plan.
+type planner struct {
+	*State
+	progress
+	plan   Plan
+	phases []Phase
+
+	byOU, byAccount map[string][]*Instance
+	targetOUs       map[string]bool     // the OUs that the set is deployed to, in any region
+	usedIn          map[Place]bool      // the OUs and regions that instances have come through
+	children        map[string][]string // the OUs and accounts directly in each OU
+	passedOver      map[string][]Place  // by the warning that they get
+	unreachable     []Place             // those to which AWS refuses every route
+	unfinished      []string
+	lastResorts     []route // see anyTargetRoutes
+}
+
+func newPlanner(s *State, phases []Phase) *planner {
+	p := &planner{
+		State:      s,
+		progress:   newProgress(s, phases),
+		phases:     phases,
+		byOU:       map[string][]*Instance{},
+		byAccount:  map[string][]*Instance{},
+		targetOUs:  collect.SetOf(s.Set.OrganizationalUnitIds),
+		usedIn:     map[Place]bool{},
+		passedOver: map[string][]Place{},
+	}
+	for _, in := range s.Instances {
+		p.byAccount[in.Account] = append(p.byAccount[in.Account], in)
+		if in.OU != "" {
+			p.byOU[in.OU] = append(p.byOU[in.OU], in)
+			p.usedIn[Place{in.OU, in.Region}] = true
+			// An instance can outlast its target.
+			p.targetOUs[in.OU] = p.targetOUs[in.OU] || s.Set.OrganizationalUnitIds == nil
+		}
+	}
+	p.indexOrganization()
+	return p
+}
+
+// sharedPhase returns the phase of the steps that belong to no other, which is always the last.
+func (p *planner) sharedPhase() int { return len(p.phases) - 1 }
+
+// finish returns the plan. A refusal that rests on a part of the state counts for nothing.
+func (p *planner) finish(err error) (Plan, error) {
+	if p.plan.Needs.Any() {
+		return Plan{Needs: p.plan.Needs}, nil
+	}
+	for _, why := range collect.SortedKeys(p.passedOver) {
+		p.warn("%s: %s", collect.Some(collect.Distinct(p.passedOver[why], Place.String)), why)
+	}
+	if len(p.unreachable) > 0 {
+		p.leaveUnfinished("%s: AWS refuses each OU that could reach it, for not being a target of %s; "+
+			"move the account into a target, or name the OU that it was deployed through",
+			collect.Some(collect.Distinct(p.unreachable, Place.String)), p.Name)
+	}
+	if len(p.unfinished) > 0 {
+		p.plan.Unfinished = errors.New(strings.Join(p.unfinished, "; "))
+	}
+	return p.plan, err
+}
+
+func (p *planner) warn(format string, args ...any) {
+	p.plan.Warnings = append(p.plan.Warnings, fmt.Sprintf(format, args...))
+}
+
+func (p *planner) doubt(format string, args ...any) {
+	p.plan.Doubts = append(p.plan.Doubts, fmt.Sprintf(format, args...))
+}
+
+func (p *planner) leaveUnfinished(format string, args ...any) {
+	p.unfinished = append(p.unfinished, fmt.Sprintf(format, args...))
+}
+
+// hasOverrides reports whether the instance's overrides have been read, and asks for them if they have not.
+func (p *planner) hasOverrides(in *Instance) bool {
+	if in.Overrides == nil {
+		p.plan.Needs.Overrides = append(p.plan.Needs.Overrides, in)
+	}
+	return in.Overrides != nil
+}
+
+// task is work that one place needs, before it is known which step will do it.
+type task struct {
+	Item
+	groups    []int // those that it is for; none for a delete
+	overrides []types.Parameter
+	// routes are the ways to reach the account, in the order in which they are tried.
+	routes []route
+	// excuse is the warning that the place gets if no route reaches it. With none, that is a failure.
+	excuse string
+}
+
+// route is one way to send a task.
+type route struct {
+	action types.StackSetOperationAction
+	// ous are sent beside the account, with INTERSECTION. With none, the account is sent alone.
+	ous []string
+	// shareable means that the account is known to be selected, so a step may have other OUs as well.
+	shareable bool
+}
+
+// routeThrough returns the route through an OU that is thought to hold the account, or with none for "".
+func (p *planner) routeThrough(action types.StackSetOperationAction, ou string) route {
+	if ou == "" {
+		return route{action: action}
+	}
+	// AWS may refuse a whole update or delete for one OU that is not a target.
+	return route{action: action, ous: []string{ou}, shareable: action == actionCreate || p.targetOUs[ou]}
+}
+
+// schedule returns the steps that do the tasks, but for those that the call's operations have dealt with.
+// Tasks that need the same request share a step, whichever groups they are for.
+func (p *planner) schedule(tasks []task, regionOrder []string) []Step {
+	var todo []task
+	for _, t := range tasks {
+		if p.chooseRoute(&t) {
+			todo = append(todo, t)
+		}
+	}
+	var steps []Step
+	for _, batch := range collect.GroupBy(todo, task.request) {
+		first := batch[0]
+		step := Step{Action: first.routes[0].action, Overrides: first.overrides}
+		if first.through == "" {
+			step.OUs = first.routes[0].ous
+		}
+		items := make([]Item, len(batch))
+		for i, t := range batch {
+			items[i] = t.Item
+		}
+		steps = append(steps, cover(step, items, regionOrder)...)
+	}
+	for i := range steps {
+		p.assignPhase(&steps[i])
+	}
+	return steps
+}
+
+// assignPhase gives the step the phase that all its items have, or else the shared one.
+func (p *planner) assignPhase(st *Step) {
+	st.Phase = st.Items[0].phase
+	if slices.ContainsFunc(st.Items, func(item Item) bool { return item.phase != st.Phase }) {
+		st.Phase = p.sharedPhase()
+	}
+}
+
+// chooseRoute drops the routes that have been tried, and reports whether the task is still to be sent.
+func (p *planner) chooseRoute(t *task) bool {
+	deletes := t.routes[0].action == actionDelete
+	if p.reachedFor(deletes, t.groups, t.Place) {
+		return false
+	}
+	var last *Operation
+	for i, r := range t.routes {
+		op := p.tried(deletes, t.Place, r.ous)
+		switch {
+		case op == nil:
+			if i > 0 {
+				t.phase = p.sharedPhase()
+			}
+			if t.routes = t.routes[i:]; r.shareable {
+				t.through = r.ous[0]
+			}
+			return !p.ended[t.phase]
+		case op.Refusal == Accepted && !p.wasPassedOver(t.Place, op):
+			return false
+		case last == nil || op.Refusal == Accepted:
+			last = op
+		}
+		p.plan.NotMade = append(p.plan.NotMade, t.Place)
+	}
+	p.giveUp(t, last)
+	return false
+}
+
+// wasPassedOver reports whether an operation that has no result for the place did no work there.
+func (p *planner) wasPassedOver(at Place, op *Operation) bool {
+	in := p.At(at)
+	switch {
+	case op.Running:
+		return false
+	case in == nil:
+		return true
+	case op.Step.Action == actionDelete:
+		return !in.Suspended || op.Whole
+	case in.LastOperation == op.ID:
+		return false
+	}
+	return op.Whole || in.createFailed() || in.LastOperation != ""
+}
+
+// giveUp reports a task that no route reaches.
+func (p *planner) giveUp(t *task, last *Operation) {
+	reason := "AWS gave no result here, and the instance is not as it should be"
+	switch {
+	case t.Account == p.managementAccount() && p.ServiceManaged():
+		reason = "a service-managed set never deploys to the management account"
+	case t.excuse != "":
+		p.passedOver[t.excuse] = append(p.passedOver[t.excuse], t.Place)
+		return
+	case last.Refusal != Accepted:
+		p.unreachable = append(p.unreachable, t.Place)
+		return
+	case p.exact():
+		reason = "AWS passed over this account, which has moved; run the call again, and if that fails too, " +
+			"move the account into one of the set's target OUs"
+	case len(last.Step.OUs) > 0:
+		reason = "AWS passed over this account, which may have left the OU that it was deployed through, or the " +
+			"organization; give Options.Organization, or name its present OU, with INTERSECTION"
+	}
+	p.plan.Missed = append(p.plan.Missed, Miss{Place: t.Place, Operation: last, Reason: reason})
+}
+
+// request returns what tasks must have in common to share a step.
+func (t task) request() string {
+	ous := "any"
+	if t.through == "" {
+		ous = strings.Join(t.routes[0].ous, " ")
+	}
+	return string(t.routes[0].action) + " " + listKey(t.overrides) + " " + ous
+}
+
+// listKey returns a text that is the same for equal lists of overrides.
+func listKey(overrides []types.Parameter) string {
+	if overrides == nil {
+		return ""
+	}
+	key := []byte("list")
+	for _, override := range overrides {
+		key = strconv.AppendQuote(key, aws.ToString(override.ParameterKey))
+		if override.ParameterValue != nil {
+			key = strconv.AppendQuote(append(key, '='), *override.ParameterValue)
+		}
+	}
+	return string(key)
+}
+
+// add appends the steps to the plan, in the order of their phases.
+func (p *planner) add(steps ...[]Step) {
+	all := slices.Concat(steps...)
+	slices.SortStableFunc(all, func(a, b Step) int { return a.Phase - b.Phase })
+	p.plan.Steps = append(p.plan.Steps, all...)
+}

@@ -1,0 +1,105 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
+
+	"github.com/awsteady/awsteady/stackset/internal/collect"
+)
+
+// prune deletes the instances that are known to be unwanted, after every other step.
+func (p *deployer) prune() {
+	unwanted, unproven := p.pruneCandidates(), []*Instance(nil)
+	if p.exact() {
+		unwanted, unproven = collect.Split(unwanted, func(in *Instance) bool { return !p.mayBeInAGroup(in) || p.placed(in.Account) })
+	} else {
+		unwanted, unproven = p.proveUnwanted(unwanted)
+	}
+	ends := p.unwantedTargets()
+	if failed := p.failedCreates(); len(failed) > 0 && len(unwanted)+len(unproven)+len(ends) > 0 {
+		p.leaveUnfinished("nothing was pruned, because the create failed in %s", collect.Some(collect.Distinct(failed, Place.String)))
+		p.plan.Steps = slices.DeleteFunc(p.plan.Steps, func(st Step) bool { return st.Phase == p.layout.probe })
+		return
+	}
+
+	r := removal{retain: p.RetainStacks, targets: ends, phase: p.layout.prune}
+	for _, in := range unwanted {
+		r.add(in, p.deleteRoutes(in), "")
+	}
+	if len(unproven) > 0 && !p.ended[p.layout.prune] {
+		r.phase = p.sharedPhase() // A rerun with the same token must come to this failure too.
+		p.reportUnproven(unproven)
+	}
+	p.remove(r)
+	p.checkTargetsAfterDeletes(p.wantsTarget)
+}
+
+// pruneCandidates returns the instances that no group is known to want.
+func (p *deployer) pruneCandidates() []*Instance {
+	return collect.Where(p.Instances, func(in *Instance) bool {
+		return p.claims[in.Place] == nil && !p.SeenWanted[in.Place] && !p.shownWanted[in.Place]
+	})
+}
+
+// mayBeInAGroup reports whether it depends on the account's place in the organization that no group wants the instance.
+func (p *deployer) mayBeInAGroup(in *Instance) bool {
+	return slices.ContainsFunc(p.groups, func(g group) bool { return g.mayHold(in.Place) })
+}
+
+func (sel Selection) mayHold(at Place) bool {
+	return sel.Open() && sel.InRegion(at.Region) && !sel.excludes(at.Account)
+}
+
+// failedCreates returns the places where the call has failed to give an instance its stack. AllowPartialFailure lets a
+// call go on after that, but the stacks to be pruned may be all that is left to do the job.
+func (p *deployer) failedCreates() []Place {
+	var failed []Place
+	for _, op := range p.History {
+		for place, status := range op.Results {
+			ok := status == types.StackInstanceDetailedStatusSucceeded || status == types.StackInstanceDetailedStatusSkippedSuspendedAccount
+			if in := p.At(place); !ok && (op.Step.Action == actionCreate || op.Step.Action == actionUpdate && in != nil && !in.HasStack) {
+				failed = append(failed, place)
+			}
+		}
+	}
+	return failed
+}
+
+func (p *deployer) reportUnproven(instances []*Instance) {
+	names := collect.Some(collect.Distinct(instances, (*Instance).String))
+	if p.exact() {
+		p.leaveUnfinished("%s: not pruned, because the organization does not show where the account is; "+
+			"if it has left, delete the instance by name with DeleteStackInstances", names)
+		return
+	}
+	p.leaveUnfinished("%s: not pruned, because nothing proves that the account is outside the wanted OUs; "+
+		"give Options.Organization, or delete the instance by name with DeleteStackInstances", names)
+}
+
+// unwantedTargets returns the targets through which a new account would get an instance that no group wants.
+func (p *deployer) unwantedTargets() []Place {
+	if !p.exact() || !p.AutoDeploys() {
+		return nil
+	}
+	return collect.Where(p.allTargets(), func(target Place) bool { return !p.wantsTarget(target) })
+}
+
+// wantsTarget reports whether the target is a group's OU, is beneath one, or is the parent of an account named alone.
+func (p *deployer) wantsTarget(target Place) bool {
+	if p.wantedTargets == nil {
+		p.wantedTargets = map[Place]bool{}
+		for _, g := range p.Groups {
+			for _, place := range g.targets() {
+				p.wantedTargets[place] = true
+			}
+		}
+	}
+	ous := []string{target.Account}
+	if p.exact() {
+		ous = append(ous, p.Organization.Ancestors(target.Account)...)
+	}
+	named := func(account string) bool { return p.claims[Place{account, target.Region}] != nil }
+	return slices.ContainsFunc(ous, func(ou string) bool { return p.wantedTargets[Place{ou, target.Region}] }) ||
+		slices.ContainsFunc(p.children[target.Account], named)
+}

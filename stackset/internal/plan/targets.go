@@ -1,0 +1,232 @@
+package plan
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/awsteady/awsteady"
+	"github.com/awsteady/awsteady/internal/change"
+	"github.com/awsteady/awsteady/stackset/internal/collect"
+)
+
+// A target is an OU and region that a create has named. With auto-deployment on, an account that joins it gets an
+// instance. Only a delete of the whole OU is documented to end one, but a delete with an account filter may end it too.
+
+const targetPath = "AutoDeploymentTarget"
+
+// targets returns each pair of the selection's OUs and regions.
+func (sel Selection) targets() []Place {
+	var targets []Place
+	for _, ou := range sel.OUs {
+		for _, region := range sel.Regions {
+			targets = append(targets, Place{ou, region})
+		}
+	}
+	return targets
+}
+
+func (p *planner) askForTargets() {
+	p.plan.Needs.Targets = p.plan.Needs.Targets || !p.TargetsAsked && len(p.Set.OrganizationalUnitIds) > 0
+}
+
+// isTarget reports whether the set is deployed to the OU in the region.
+func (p *planner) isTarget(target Place) bool {
+	ou, region := target.Account, target.Region
+	if !p.targetOUs[ou] {
+		return false
+	}
+	if p.AutoDeploys() && p.exact() || !p.usedIn[target] {
+		p.askForTargets()
+	}
+	if p.Targets != nil {
+		return p.Targets[target]
+	}
+	// The set's description lists its OUs with no regions, and only those regions that have instances.
+	return p.usedIn[target] || p.byOU[ou] == nil && p.mayHaveRegion(region)
+}
+
+func (p *planner) mayHaveRegion(region string) bool {
+	return len(p.Set.Regions) == 0 || slices.Contains(p.Set.Regions, region)
+}
+
+// allTargets returns the set's targets in order, as far as they are known.
+func (p *planner) allTargets() []Place {
+	p.askForTargets()
+	targets := p.Targets
+	if targets == nil {
+		targets = collect.SetOf(collect.Where(Selection{OUs: collect.SortedKeys(p.targetOUs), Regions: p.knownRegions()}.targets(), p.isTarget))
+	}
+	return slices.SortedFunc(maps.Keys(targets), comparePlaces)
+}
+
+func (p *planner) knownRegions() []string {
+	return collect.Unique(append(collect.Distinct(p.Instances, func(in *Instance) string { return in.Region }), p.Set.Regions...))
+}
+
+// makeTargets makes each group's OUs targets, and lists each target that the plan's creates add.
+func (p *deployer) makeTargets() {
+	if !p.exact() || !p.AutoDeploys() {
+		return
+	}
+	lost := collect.SetOf(p.lostTargets())
+	missing := map[Place]bool{}
+	for _, g := range p.Groups {
+		for _, target := range g.targets() {
+			if !p.isTarget(target) && !p.triedToMake(target) {
+				missing[target] = true
+			}
+		}
+	}
+	listed := map[Place]bool{}
+	item := func(target Place) Item {
+		it := Item{Place: target, Kind: Target, phase: p.sharedPhase()}
+		if !lost[target] && !listed[target] {
+			it.Changes = []awsteady.Change{change.Add(p.Resource(target), targetPath, "")}
+		}
+		listed[target] = true
+		delete(missing, target)
+		return it
+	}
+
+	// A create that is planned anyway can name more OUs, since its filter keeps it to its own accounts.
+	ous := collect.Distinct(slices.Collect(maps.Keys(missing)), func(target Place) string { return target.Account })
+	for _, add := range []bool{false, true} {
+		for i := range p.plan.Steps {
+			st := &p.plan.Steps[i]
+			for _, ou := range ous {
+				fits := !slices.ContainsFunc(st.Regions, func(region string) bool { return !missing[Place{ou, region}] })
+				if add && fits && st.Action == actionCreate && len(st.OUs) < maxOUs {
+					st.OUs = append(st.OUs, ou)
+				}
+			}
+			for _, target := range (Selection{OUs: st.OUs, Regions: st.Regions}).targets() {
+				if st.Action == actionCreate && !listed[target] && !p.isTarget(target) {
+					st.Items = append(st.Items, item(target))
+				}
+			}
+		}
+	}
+	var rest []Item
+	for _, target := range slices.SortedFunc(maps.Keys(missing), comparePlaces) {
+		rest = append(rest, item(target))
+	}
+	p.add(p.targetCreates(rest, false))
+}
+
+// targetCreates returns creates that make the items' OUs targets, and reach none of their accounts.
+func (p *planner) targetCreates(items []Item, optional bool) []Step {
+	steps := p.byWholeOU(Step{Action: actionCreate, Optional: optional}, items)
+	for i := range steps {
+		st := &steps[i]
+		p.ask(st.OUs...)
+		for _, ou := range st.OUs {
+			st.Accounts = append(st.Accounts, p.accountsIn(ou)...)
+		}
+		slices.Sort(st.Accounts)
+		if st.Accounts = slices.Compact(st.Accounts); len(st.Accounts) > 0 {
+			st.Filter = Difference
+		}
+	}
+	return steps
+}
+
+// byWholeOU returns copies of the step that name the items' OUs and regions with no filter.
+func (p *planner) byWholeOU(step Step, targets []Item) []Step {
+	var steps []Step
+	for _, block := range sameLines(targets, itemAccount, itemRegion) {
+		for byOU := range slices.Chunk(collect.GroupBy(block, itemAccount), maxOUs) {
+			st := step
+			st.Items, st.Filter = slices.Concat(byOU...), None
+			st.OUs, st.Regions = collect.Distinct(st.Items, itemAccount), collect.Distinct(st.Items, itemRegion)
+			p.assignPhase(&st)
+			steps = append(steps, st)
+		}
+	}
+	return steps
+}
+
+// triedToMake reports whether a create has named the target since the call's last delete. AWS has then made it one, or
+// never will, and another create would not help.
+func (p *planner) triedToMake(target Place) bool {
+	for _, op := range slices.Backward(p.History) {
+		// Which regions another Client's create had shows in the targets, if those can be read.
+		inRegion := slices.Contains(op.Step.Regions, target.Region) || op.Step.Regions == nil && (p.Targets == nil || op.Running)
+		switch {
+		case op.Step.Action == actionDelete && op.Refusal == Accepted:
+			return false
+		case op.Step.Action == actionCreate && op.Origin != SameRequest && inRegion && slices.Contains(op.Step.OUs, target.Account):
+			return true
+		}
+	}
+	return false
+}
+
+// lostTargets returns the targets that were there before one of the call's deletes, and are gone now.
+func (p *planner) lostTargets() []Place {
+	lost := map[Place]bool{}
+	for _, op := range p.History {
+		for target := range op.Step.targetsBefore {
+			mayHaveEnded := slices.Contains(op.Step.Regions, target.Region) && p.within(target.Account, op.Step.OUs...)
+			if mayHaveEnded && op.Refusal == Accepted && !p.stillTarget(target) {
+				lost[target] = true
+			}
+		}
+	}
+	return slices.SortedFunc(maps.Keys(lost), comparePlaces)
+}
+
+// stillTarget is isTarget for one that a delete may have ended, which its instances do not show.
+func (p *planner) stillTarget(target Place) bool {
+	p.askForTargets()
+	return p.isTarget(target)
+}
+
+// checkTargetsAfterDeletes lists the targets that the call's deletes have ended, and restores those that are wanted.
+func (p *planner) checkTargetsAfterDeletes(wanted func(Place) bool) {
+	if !p.AutoDeploys() {
+		return
+	}
+	planned := map[Place]bool{}
+	for _, st := range p.plan.Steps {
+		for _, item := range st.Items {
+			planned[item.Place] = planned[item.Place] || st.Action == actionCreate
+		}
+	}
+	var restore []Item
+	var ended []Place
+	for _, target := range p.lostTargets() {
+		switch {
+		case !wanted(target):
+			p.plan.Made = append(p.plan.Made, p.targetRemoval(target)...)
+		case planned[target]:
+		case p.exact() && !p.triedToMake(target):
+			restore = append(restore, Item{Place: target, Kind: Target, phase: p.sharedPhase()})
+		default:
+			ended = append(ended, target)
+		}
+	}
+	p.add(p.targetCreates(restore, true))
+
+	// What was a target before another Client's delete is not known, but the OU that it went through will have been.
+	for _, op := range p.History {
+		if op.Step.Action != actionDelete || op.Step.Items != nil || op.Step.Filter != Intersection && op.Step.Filter != Difference {
+			continue
+		}
+		regions := collect.Distinct(slices.Collect(maps.Keys(op.Results)), func(at Place) string { return at.Region })
+		ended = append(ended, collect.Where(Selection{OUs: op.Step.OUs, Regions: regions}.targets(), func(target Place) bool {
+			return wanted(target) && !planned[target] && !p.stillTarget(target)
+		})...)
+	}
+	if len(ended) > 0 {
+		p.warn("%s: no longer a target after the delete, so new accounts there get no instance; CreateStackInstances makes it one again",
+			collect.Some(collect.Distinct(ended, Place.String)))
+	}
+}
+
+// targetRemoval lists the end of a target, if that makes a difference to new accounts.
+func (p *planner) targetRemoval(target Place) []awsteady.Change {
+	if !p.AutoDeploys() {
+		return nil
+	}
+	return []awsteady.Change{change.Remove(p.Resource(target), targetPath, "")}
+}

@@ -1,0 +1,348 @@
+package plan
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/awsteady/awsteady/internal/ident"
+	"github.com/awsteady/awsteady/stackset/internal/collect"
+)
+
+// With no organization, a group's OUs take in accounts that only AWS knows. So one create goes through the whole OUs,
+// and leaves out the accounts that are known to need less than that. An instance that came through another OU may be
+// among the rest. The way to learn that is to offer it to a create through the group's OUs, which must keep its other
+// overrides.
+
+// mergeAlike returns the groups. With no organization, those that differ only in their OUs are made one, so that they
+// share their creates. It takes the phases of the first, and the others' count as its own.
+func (p *deployer) mergeAlike(s *State) []group {
+	var groups []group
+	first := map[string]int{}
+	for i, g := range p.Groups {
+		key := fmt.Sprint(g.Accounts, slices.Sorted(slices.Values(g.Regions)), listKey(g.Overrides.overrides(nil)), g.Overrides.Replace)
+		n, alike := first[key]
+		if s.Organization != nil || !g.Open() || !alike {
+			if g.Open() {
+				first[key] = len(groups)
+			}
+			groups = append(groups, group{Group: g, index: i})
+			continue
+		}
+		leader := &groups[n]
+		if leader.merged == nil {
+			leader.merged, leader.OUs = []int{leader.index}, slices.Clone(leader.OUs)
+		}
+		leader.merged, leader.OUs = append(leader.merged, i), append(leader.OUs, g.OUs...)
+	}
+	leaderOf := map[int]int{}
+	for i := range groups {
+		g := &groups[i]
+		for _, index := range g.merged {
+			leaderOf[index] = g.index
+		}
+		if g.merged != nil {
+			slices.Sort(g.OUs)
+			g.OUs = slices.Compact(g.OUs)
+		}
+	}
+	for i, phase := range p.layout.all {
+		if leader, ok := leaderOf[phase.Group]; ok {
+			p.layout.all[i].Group = leader
+		}
+	}
+	return groups
+}
+
+// checkWithoutOrganization refuses the groups that only an organization could make sense of.
+func (p *deployer) checkWithoutOrganization() error {
+	if p.exact() || !p.ServiceManaged() {
+		return nil
+	}
+	roots := collect.Where(p.Groups, func(g Group) bool { return g.root() != "" && g.Filter == None })
+	for _, g := range p.Groups {
+		withoutKnownOU := collect.Where(g.Accounts, func(account string) bool { return len(g.OUs) == 0 && p.byAccount[account] == nil })
+		if len(withoutKnownOU) > 0 {
+			return ident.Refuse(g.Field+"Targets", "%s: stack set %s is service-managed, and has no instance there to tell the OU; "+
+				"add the OU, with AccountFilter INTERSECTION, or give Options.Organization", collect.Some(withoutKnownOU), p.Name)
+		}
+		// The root holds the other group's accounts, and each sync would undo the last one's value.
+		for _, root := range roots {
+			if i := slices.IndexFunc(g.Regions, root.InRegion); i >= 0 && len(g.OUs) > 0 {
+				both := []claim{{group: &group{Group: root}}, {group: &group{Group: g}}}
+				if _, err := agree(Place{g.OUs[0], g.Regions[i]}, both); err != nil {
+					return fmt.Errorf("%w; with Options.Organization the narrower group wins", err)
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// openGroup is a group that takes in accounts that only AWS knows, laid over the instances.
+type openGroup struct {
+	*group
+	// offered are the instances of unknown membership that a create is to find out about: those that would be pruned,
+	// and those that came through a root, which surely holds the group, and lack its overrides.
+	offered []*Instance
+	// shielded has the accounts of unknown membership that must be left out of the create for the whole OUs.
+	shielded map[string]bool
+	leftOut  []*Instance // those that may lack the group's overrides, and are not offered
+}
+
+func (p *deployer) planOpenGroups() []Step {
+	if p.exact() {
+		return nil
+	}
+	p.learnFromResults()
+	doomed := map[*Instance]bool{}
+	if p.Prune {
+		doomed = collect.SetOf(p.pruneCandidates())
+	}
+	var steps []Step
+	others, named := map[string]bool{}, map[string]bool{}
+	for i := range p.groups {
+		if !p.groups[i].Open() {
+			continue
+		}
+		g := p.sortUnknown(&p.groups[i], doomed)
+		for _, ous := range g.parts() {
+			steps = append(steps, p.createWholeOUs(g, ous)...)
+		}
+		steps = append(steps, p.offerShielded(g)...)
+		for _, in := range g.leftOut {
+			others[in.OU] = true
+		}
+		for _, ou := range g.OUs {
+			named[ou] = named[ou] || len(g.leftOut) > 0
+		}
+	}
+	p.warnLeftOut(collect.SortedKeys(others), collect.Where(collect.SortedKeys(named), func(ou string) bool { return named[ou] }))
+	p.doubtAbout(steps)
+	return steps
+}
+
+func (p *deployer) sortUnknown(of *group, doomed map[*Instance]bool) openGroup {
+	g := openGroup{group: of, shielded: map[string]bool{}}
+	edit := g.Overrides
+	if edit.Empty() && len(doomed) == 0 && !p.LeaveOutdated {
+		return g // A create does no harm to an instance, and there is nothing to find out.
+	}
+	for _, in := range p.membershipUnknown(g.Selection, g.members) {
+		worthOffer := !in.Skipped() && !p.heldBack(in) && (doomed[in] || IsRoot(in.OU) && !edit.Empty())
+		dealtWith := p.reachedFor(false, []int{g.index}, in.Place) || p.offeredTo(g.OUs, in.Place)
+		switch {
+		case dealtWith:
+			g.shielded[in.Account] = g.shielded[in.Account] || !edit.Empty() && len(edit.Kept(in.Overrides)) > 0
+		case !worthOffer:
+			g.shielded[in.Account] = g.shielded[in.Account] || !edit.Empty() || p.heldBack(in)
+			if !edit.Empty() && !p.heldBack(in) {
+				g.leftOut = append(g.leftOut, in)
+			}
+		case edit.Empty():
+			g.offered = append(g.offered, in)
+		case !p.hasOverrides(in), !doomed[in] && len(p.updates(in, edit)) == 0:
+			g.shielded[in.Account] = true
+		default:
+			g.offered = append(g.offered, in)
+			g.shielded[in.Account] = g.shielded[in.Account] || len(edit.Kept(in.Overrides)) > 0
+		}
+	}
+	return g
+}
+
+// offeredTo reports whether the place has been offered to each of the OUs, and AWS has not named it.
+func (p *planner) offeredTo(ous []string, at Place) bool {
+	return !slices.ContainsFunc(ous, func(ou string) bool { return p.tried(false, at, []string{ou}) == nil })
+}
+
+// createWholeOUs has AWS create in those accounts of the OUs that are neither known nor shielded.
+func (p *deployer) createWholeOUs(g openGroup, part []string) []Step {
+	st := Step{Action: actionCreate, Filter: None, Overrides: g.Overrides.overrides(nil), Items: []Item{}}
+	for _, ou := range part {
+		phase := p.openPhase(g.group, ou)
+		regions := p.regionsLeft(ou, g.Regions, func(op *Operation) bool { return p.stillCovers(op, g.group, ou) })
+		if len(regions) == 0 || p.ended[phase] {
+			continue
+		}
+		if st.OUs == nil {
+			st.Phase, st.Regions = phase, regions
+		}
+		st.OUs, st.Regions = append(st.OUs, ou), collect.Unique(slices.Concat(st.Regions, regions))
+	}
+	if st.OUs == nil {
+		return nil
+	}
+
+	excluded := collect.SetOf(g.Accounts)
+	for account, shielded := range g.shielded {
+		if shielded {
+			excluded[account] = true
+		}
+	}
+	offered := collect.Where(g.offered, func(in *Instance) bool { return !excluded[in.Account] && slices.Contains(st.Regions, in.Region) })
+	needsControl := p.Prune && len(offered) > 0
+	for _, m := range g.members {
+		switch places := placesOf(m.account, st.Regions); {
+		case excluded[m.account]:
+		case slices.Contains(st.OUs, m.ou) && p.allLack(g.group, places):
+			for _, at := range places {
+				p.inOpenStep[at] = true
+				st.Items = append(st.Items, Item{Place: at, Changes: p.additions(at, g.Overrides)})
+			}
+		case needsControl && slices.Contains(st.OUs, m.ou) && p.unaffected(g.group, places):
+			needsControl = false
+			for _, at := range places {
+				st.Items = append(st.Items, p.offer(Edit{}, at))
+			}
+		default:
+			excluded[m.account] = true
+		}
+	}
+	for _, in := range offered {
+		st.Items = append(st.Items, p.offer(g.Overrides, in.Place))
+	}
+	for _, target := range (Selection{OUs: st.OUs, Regions: st.Regions}).targets() {
+		item := Item{Place: target, Kind: Target}
+		if !p.isTarget(target) {
+			item.Changes = p.additions(target, g.Overrides)
+		}
+		st.Items = append(st.Items, item)
+	}
+	if st.Accounts = collect.SortedKeys(excluded); len(st.Accounts) > 0 {
+		st.Filter = Difference
+	}
+	return []Step{st}
+}
+
+func placesOf(account string, regions []string) []Place {
+	return Selection{OUs: []string{account}, Regions: regions}.targets()
+}
+
+// openPhase returns the phase in which the OU is created as a whole, by the first group that names it.
+func (p *deployer) openPhase(g *group, ou string) int {
+	index := g.index
+	if g.merged != nil {
+		if g.firstToName == nil {
+			g.firstToName = map[string]int{}
+			for _, i := range slices.Backward(g.merged) {
+				for _, named := range p.Groups[i].OUs {
+					g.firstToName[named] = i
+				}
+			}
+		}
+		index = g.firstToName[ou]
+	}
+	return p.layout.parts[index][p.Groups[index].partOf(ou)].open
+}
+
+// stillCovers reports whether a create for the whole OU need not be sent again. That of an earlier run with no token
+// stands only while every account that it reached, or left out for having an instance, still has one.
+func (p *deployer) stillCovers(op *Operation, g *group, ou string) bool {
+	if op.Step.Action != actionCreate || p.phases[op.Step.Phase].Group != g.index {
+		return false
+	}
+	if op.Origin != SameRequest || op.Running {
+		return true
+	}
+	for place := range op.Results {
+		if p.At(place) == nil {
+			return false
+		}
+	}
+	gone := func(account string) bool { return !g.excludes(account) && p.byAccount[account] == nil }
+	return !slices.ContainsFunc(op.Step.Accounts, gone) && (p.targetOUs[ou] || p.Set.OrganizationalUnitIds == nil)
+}
+
+// allLack reports whether the group alone wants the places, and each needs a create.
+func (p *deployer) allLack(g *group, places []Place) bool {
+	return !slices.ContainsFunc(places, func(at Place) bool {
+		in := p.At(at)
+		unread := in != nil && (!in.createFailed() || !p.hasOverrides(in))
+		return unread || !lacks(g.Overrides, in) || len(p.claims[at]) > 1 || p.reachedFor(false, []int{g.index}, at)
+	})
+}
+
+// unaffected reports whether the places have CURRENT instances that the group's create would leave just as they are.
+func (p *deployer) unaffected(g *group, places []Place) bool {
+	return !slices.ContainsFunc(places, func(at Place) bool {
+		in := p.At(at)
+		if in == nil || !in.Current() || g.Overrides.Empty() {
+			return in == nil || !in.Current()
+		}
+		return len(p.claims[at]) > 1 || !p.hasOverrides(in) || len(p.updates(in, g.Overrides))+len(g.Overrides.Kept(in.Overrides)) > 0
+	})
+}
+
+// offer returns the item for a place that a create reaches only if AWS finds the account in its OUs.
+func (p *planner) offer(edit Edit, at Place) Item {
+	in := p.At(at)
+	if in == nil {
+		return Item{Place: at, Kind: Offer, Changes: p.additions(at, edit)}
+	}
+	return Item{Place: at, Kind: Offer, Changes: p.updates(in, edit), current: in.Current()}
+}
+
+// offerShielded offers the accounts that the create for the whole OUs leaves out, in each region where they have no
+// instance or one that is worth an offer. Each list of overrides takes a step.
+func (p *deployer) offerShielded(g openGroup) []Step {
+	offered := collect.SetOf(g.offered)
+	accounts := collect.Where(collect.SortedKeys(g.shielded), func(account string) bool { return g.shielded[account] })
+	var tasks []task
+	for _, region := range g.Regions {
+		for _, account := range accounts {
+			at := Place{account, region}
+			in := p.At(at)
+			if in != nil && !offered[in] || p.reachedFor(false, []int{g.index}, at) {
+				continue
+			}
+			for part, ous := range g.parts() {
+				t := task{Item: p.offer(g.Overrides, at), groups: []int{g.index}, overrides: g.Overrides.overrides(nil)}
+				t.routes, t.phase = []route{{action: actionCreate, ous: ous}}, p.offerPhase(g.group, part, region)
+				if in != nil {
+					t.overrides = g.Overrides.overrides(in.Overrides)
+				}
+				if p.tried(false, at, ous) == nil {
+					tasks = append(tasks, t)
+				}
+			}
+		}
+	}
+	var steps []Step
+	for _, inRegion := range collect.GroupBy(tasks, func(t task) string { return t.Region }) {
+		steps = append(steps, p.schedule(inRegion, nil)...)
+	}
+	return steps
+}
+
+func (p *deployer) offerPhase(g *group, part int, region string) int {
+	if g.merged == nil {
+		if phase, ok := p.layout.parts[g.index][part].offers[region]; ok {
+			return phase
+		}
+	}
+	return p.sharedPhase()
+}
+
+// doubtAbout says what a dry run cannot list of the steps.
+func (p *deployer) doubtAbout(steps []Step) {
+	var deployed, changing []string
+	for _, st := range steps {
+		for _, item := range st.Items {
+			if in := p.At(item.Place); item.Kind == Target && len(item.Changes) == 0 {
+				deployed = append(deployed, item.Account)
+			} else if item.Kind == Offer && in != nil && len(item.Changes) > 0 && st.Overrides != nil {
+				changing = append(changing, in.OU)
+			}
+		}
+	}
+	const cure = "which a dry run cannot list without Options.Organization"
+	if len(deployed) > 0 {
+		p.doubt("%s: deployed already; any of its accounts that lacks an instance gets one, %s",
+			collect.Some(collect.Distinct(deployed, strings.Clone)), cure)
+	}
+	if len(changing) > 0 {
+		p.doubt("instances deployed through %s get a group's overrides if their accounts are in its OUs, %s",
+			collect.Some(collect.Distinct(changing, strings.Clone)), cure)
+	}
+}
