@@ -38,7 +38,11 @@ func row[In, Out any](title string, set stacksettest.StackSet, call func(*stacks
 		scenario := conformance.Scenario{
 			Server: e.Server, Input: &in, ThrottleCode: "Throttling", BusyCode: "OperationInProgressException", Secrets: strs{newSecret},
 			Call: func(ctx context.Context, opts awsteady.Options) (conformance.Result, error) {
-				return conformance.Outcome(call(stackset.NewFromConfig(e.Config(), func(o *stackset.Options) { o.Options = opts }), ctx, &in))
+				return conformance.Outcome(call(stackset.NewFromConfig(e.Config(), func(o *stackset.Options) {
+					if o.Options = opts; title == "Sync" {
+						e.organization(o)
+					}
+				}), ctx, &in))
 			},
 			State: e.state, Mentions: mentions,
 			Started: func() int { return len(e.Operations(name)) },

@@ -120,7 +120,7 @@ func TestFailure03_UpdateCannotAddAnOU(t *testing.T) {
 }
 
 func TestFailure04_DroppedOUKeepsItsInstances(t *testing.T) {
-	bothWays(t, serviceManaged(), func(t *testing.T, e *env) {
+	bestGuess(t, serviceManaged(), func(t *testing.T, e *env) {
 		e.seed(prod, east, nil, a1, a2, a3)
 		e.seed(dev, east, nil, b1, b2)
 		_, err := e.sdk.UpdateStackInstances(t.Context(), &cfn.UpdateStackInstancesInput{

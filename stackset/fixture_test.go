@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/awsteady/awsteady"
+	"github.com/awsteady/awsteady/organization"
 	"github.com/awsteady/awsteady/stackset"
 	"github.com/awsteady/awsteady/stackset/stacksettest"
 	"github.com/awsteady/awsteady/waiter"
@@ -99,6 +100,25 @@ func bothWays(t *testing.T, set stacksettest.StackSet, test func(*testing.T, *en
 			synctest.Test(t, func(t *testing.T) { test(t, newEnv(set, append(slices.Clip(optFns), option)...)) })
 		})
 	}
+}
+
+// bestGuess runs a test in virtual time, on the default fake.
+func bestGuess(t *testing.T, set stacksettest.StackSet, test func(*testing.T, *env), optFns ...func(*stacksettest.Options)) {
+	t.Helper()
+	synctest.Test(t, func(t *testing.T) { test(t, newEnv(set, optFns...)) })
+}
+
+// withOrganization is [bothWays] for a Client that has an Organization.
+func withOrganization(t *testing.T, set stacksettest.StackSet, test func(*testing.T, *env), optFns ...func(*stacksettest.Options)) {
+	t.Helper()
+	bothWays(t, set, func(t *testing.T, e *env) {
+		e.client = stackset.NewFromConfig(e.Config(), e.organization)
+		test(t, e)
+	}, optFns...)
+}
+
+func (e *env) organization(o *stackset.Options) {
+	o.Organization = organization.NewFromConfig(e.Config())
 }
 
 // seed adds an instance for each account, through the OU.

@@ -7,86 +7,114 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
 
 	"github.com/awsteady/awsteady/internal/ident"
+	"github.com/awsteady/awsteady/internal/request"
+	"github.com/awsteady/awsteady/stackset/internal/plan"
 )
 
 // CreateStackInstancesInput selects accounts and regions that must have an instance.
 type CreateStackInstancesInput struct {
 	StackSetName string // or its ID or ARN
 	CallAs       types.CallAs
-	// Targets are account, OU and root IDs. An entry may join several with "/". In a
-	// service-managed set, an account that has no instance yet needs its OU beside it, with INTERSECTION.
+	// Targets are account, OU and root IDs. An entry may join several with "/". With no [Options.Organization], an
+	// account of a service-managed set that has no instance yet needs its OU beside it, with INTERSECTION.
 	Targets []string
-	// AccountFilter is INTERSECTION or DIFFERENCE when Targets mixes OUs and accounts,
-	// and refused, NONE aside, when it does not.
+	// AccountFilter is INTERSECTION or DIFFERENCE when Targets mixes OUs and accounts. Otherwise it is empty or NONE.
 	AccountFilter types.AccountFilterType
 	Regions       []string
 
 	// SetOverrides are for every targeted instance, new or not. Other overrides stay.
 	SetOverrides map[string]string
+	// LeaveOutdated does not end a staged rollout: an instance that has a stack and is not current is left as it is,
+	// overrides and all, and listed in [Result.Outdated]. A new instance gets the set's present definition.
+	LeaveOutdated bool
 
 	Run Run
 }
 
-// CreateStackInstances creates the instances that are missing. One that exists is left
-// alone, unless it is not current or lacks the given overrides.
+// CreateStackInstances creates the instances that are missing. One that exists is left alone, unless it is not current
+// or lacks the given overrides. A create that fails because an IAM role is too new is submitted again for two minutes.
 //
-// Only AWS knows an OU's accounts, so a call for an OU always runs an operation, which
-// leaves out the accounts known to have their instances and may find nothing to do.
+// With no [Options.Organization], only AWS knows an OU's accounts. A call for an OU then always runs an operation,
+// which may find nothing to do.
 func (c *Client) CreateStackInstances(ctx context.Context, in *CreateStackInstancesInput, optFns ...func(*Options)) (*Result, error) {
-	if in == nil {
-		return nil, service.Fail(ident.NilInput())
-	}
-	s, setErr := c.begin(in.StackSetName, in.CallAs, optFns)
-	g, groupErr := parseGroup("", Group{Targets: in.Targets, AccountFilter: in.AccountFilter, Regions: in.Regions, SetOverrides: in.SetOverrides})
-	run, runErr := in.Run.clean()
-	if err := cmp.Or(setErr, groupErr, runErr); err != nil {
-		return nil, s.fail(err)
-	}
-	only := g.listing()
-	if len(g.OUs) == 0 {
-		only.region = "" // An account's instances elsewhere tell its OU.
-	}
-	j := s.deployWork([]group{g}, only, nil)
-	j.run, j.ids = run, newOperationIDs(run.IdempotencyToken, "CreateStackInstances", s.name, g.identity(), identityOfPreferences(run.Preferences))
-	result, err := s.execute(ctx, j)
-	return result, s.fail(err)
+	return request.Apply(ctx, c.frame(), "CreateStackInstances", in, optFns, (*call).createInstances, (*Result).changes)
 }
 
-// deployWork gives each group its instances.
-func (s *call) deployWork(groups []group, only listing, leaving pruneCandidates) work {
-	declared := &declarations{call: s}
-	j := work{read: readInstances(only), conflictingActions: []types.StackSetOperationAction{actionDelete}}
-	for i, g := range groups {
-		j.values = append(j.values, g.Overrides)
-		j.needsIdleSet = j.needsIdleSet || len(g.Overrides) > 0
-		j.phases = append(j.phases, g.phases(i, leaving)...)
+func (c *call) createInstances(ctx context.Context, in *CreateStackInstancesInput, result *Result) error {
+	g, groupErr := parseGroup("", Group{Targets: in.Targets, AccountFilter: in.AccountFilter, Regions: in.Regions, SetOverrides: in.SetOverrides})
+	run, runErr := in.Run.clean()
+	if err := cmp.Or(c.on(in.StackSetName, in.CallAs), groupErr, runErr); err != nil {
+		return err
 	}
-	j.check = func(ctx context.Context, w *state, result *Result) ([]*instance, error) {
-		var targeted []*instance
-		gone := leaving.in(w)
-		for _, g := range groups {
-			sc := g.in(w)
-			if err := g.check(w, sc, gone, result); err != nil {
-				return nil, err
-			}
-			if err := declared.checkOverrides(ctx, w, g.field+"SetOverrides", g.Overrides); err != nil {
-				return nil, err
-			}
-			targeted = append(targeted, sc.inside...)
+	desired := plan.Deploy{Groups: []plan.Group{g}, LeaveOutdated: in.LeaveOutdated}
+	return c.execute(ctx, result, run, c.deployWork("CreateStackInstances", desired, run))
+}
+
+func parseGroup(field string, g Group) (plan.Group, error) {
+	sel, selErr := parseWriteSelection(field, g.Targets, g.AccountFilter, g.Regions)
+	overrides, overridesErr := parseParameters(field+"SetOverrides", g.SetOverrides, "", nil)
+	overrides.Replace = g.ReplaceOverrides
+	if selErr == nil && sel.Filter == plan.Union {
+		selErr = ident.Refuse(field+"AccountFilter", "AWS cannot create with UNION; give the OUs and the accounts separately")
+	}
+	return plan.Group{Selection: sel, Overrides: overrides}, cmp.Or(selErr, overridesErr)
+}
+
+// deployWork gives each group its instances. callName goes into the operation IDs.
+func (c *call) deployWork(callName string, desired plan.Deploy, run Run) work {
+	w := work{
+		ids:                newOperationIDs(run.IdempotencyToken, append([]any{callName, c.name}, identityOfDeploy(desired, run.Preferences)...)...),
+		phases:             desired.Phases(),
+		plan:               desired.Plan,
+		needsIdleSet:       desired.Prune || desired.LeaveOutdated,
+		conflictingActions: []types.StackSetOperationAction{actionDelete},
+		read:               checkOverrides(desired.Groups),
+	}
+	var selections []plan.Selection
+	for _, g := range desired.Groups {
+		w.values = append(w.values, g.Overrides.Set)
+		w.needsIdleSet = w.needsIdleSet || !g.Overrides.Empty()
+		if len(g.OUs) == 0 {
+			g.Regions = nil // An account's instances in other regions tell its OU.
 		}
-		return targeted, checkAgreement(w, groups)
+		selections = append(selections, g.Selection)
 	}
-	j.overridesOf = func(w *state) []*instance {
-		var needed []*instance
-		gone := leaving.in(w)
+	if w.listing = listingOf(selections...); desired.Prune {
+		w.listing = &listing{}
+	}
+	return w
+}
+
+// checkOverrides returns a read that hides the secret overrides, and refuses those that the template does not declare.
+// It reads the template only if a key is not among the set's parameters.
+func checkOverrides(groups []plan.Group) func(context.Context, *loop, *plan.State) error {
+	var parameters declared
+	return func(ctx context.Context, l *loop, state *plan.State) error {
+		l.hide(state.Secret)
 		for _, g := range groups {
-			sc := g.in(w)
-			needed = append(needed, where(sc.inside, func(in *instance) bool { return !in.skipped() && (len(g.Overrides) > 0 || createFailed(in)) })...)
-			if len(g.Overrides) > 0 {
-				needed = append(needed, sc.candidates(gone)...)
+			unlisted := state.Unlisted(g.Overrides.Set)
+			if len(unlisted) == 0 {
+				continue
+			}
+			known := parameters
+			switch {
+			case l.assume != nil || l.newSet != nil: // AWS does not have that template yet.
+				known = declared{}
+				for key := range state.Parameters {
+					known[key] = types.ParameterDeclaration{}
+				}
+			case parameters == nil:
+				summary, err := l.summarize(ctx, template{})
+				if err != nil {
+					return err
+				}
+				parameters = declaredBy(summary)
+				known = parameters
+			}
+			if err := known.checkKeys(g.Field+"SetOverrides", unlisted); err != nil {
+				return err
 			}
 		}
-		return needed
+		return nil
 	}
-	return j
 }

@@ -7,6 +7,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
 
 	"github.com/awsteady/awsteady/internal/ident"
+	"github.com/awsteady/awsteady/stackset/internal/collect"
+	"github.com/awsteady/awsteady/stackset/internal/setinput"
 )
 
 // InstanceID is Terraform's ID for the instances of some targets in one region.
@@ -36,23 +38,23 @@ func parseInstanceID(id string) (InstanceID, error) {
 	if len(parts) < fewest || len(parts) > most {
 		return InstanceID{}, ident.Invalid(field, id, `want "set,target[/target…],region[,call_as]"`)
 	}
-	set, err := parseSetRef(field+" (stack set)", parts[0])
+	set, err := setinput.ParseRef(field+" (stack set)", parts[0])
 	if err != nil {
 		return InstanceID{}, err
 	}
-	parsed := InstanceID{StackSetName: set.ref}
-	if set.region != "" {
+	parsed := InstanceID{StackSetName: set.NameOrID}
+	if set.Region != "" {
 		parsed.StackSetName = ident.Trim(parts[0]) // The ARN's region is checked when it is used.
 	}
 	if parsed.Targets, err = parseTargets(field+" (target)", parts[1]); err != nil {
 		return InstanceID{}, err
 	}
-	parsed.Targets = unique(parsed.Targets)
+	parsed.Targets = collect.Unique(parsed.Targets)
 	if parsed.Region, err = ident.Region(field+" (region)", parts[2]); err != nil {
 		return InstanceID{}, err
 	}
 	if len(parts) == most {
-		parsed.CallAs, err = parseEnum(field+" (call_as)", types.CallAs(parts[3]))
+		parsed.CallAs, err = setinput.Enum(field+" (call_as)", types.CallAs(parts[3]))
 	}
 	return parsed, err
 }

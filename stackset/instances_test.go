@@ -72,7 +72,7 @@ func TestEmptyOUIsATarget(t *testing.T) {
 }
 
 func TestAccountThatLeftItsOUIsNotCalledDeleted(t *testing.T) {
-	bothWays(t, serviceManaged(), func(t *testing.T, e *env) {
+	bestGuess(t, serviceManaged(), func(t *testing.T, e *env) {
 		e.seed(dev, east, nil, b1, b2)
 		e.seed(prod, east, nil, a1, a2, a3)
 		e.AddOU(vacant, root, b1)
@@ -95,7 +95,7 @@ func TestSyncKeepsInstancesThatMoveBetweenNestedOUs(t *testing.T) {
 		from, to     string
 		seeded, want []string
 	}{{prod, team, strs{a1, a2, a3}, strs{a3}}, {team, prod, strs{a3}, strs{a1, a2, a3}}} {
-		bothWays(t, serviceManaged(), func(t *testing.T, e *env) {
+		bestGuess(t, serviceManaged(), func(t *testing.T, e *env) {
 			e.seed(c.from, east, nil, c.seeded...)
 			in := &syncInput{StackSetName: name, Prune: true, RetainStacks: destroy, Groups: []stackset.Group{{Targets: strs{c.to}, Regions: strs{east}}}}
 			plan, err := e.client.SyncStackInstances(t.Context(), in, dryRun)
@@ -110,7 +110,7 @@ func TestSyncKeepsInstancesThatMoveBetweenNestedOUs(t *testing.T) {
 }
 
 func TestSyncKeepsAWantedInstanceWhoseOnlyWitnessIsPruned(t *testing.T) {
-	bothWays(t, serviceManaged(), func(t *testing.T, e *env) {
+	bestGuess(t, serviceManaged(), func(t *testing.T, e *env) {
 		e.seed(prod, east, nil, a1, a3)
 		e.seed(team, west, nil, a3)
 		done(t)(e.client.SyncStackInstances(t.Context(), &syncInput{StackSetName: name, Prune: true, RetainStacks: destroy, Groups: []stackset.Group{{Targets: strs{team}, Regions: strs{east}}}}))

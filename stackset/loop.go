@@ -3,203 +3,171 @@ package stackset
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"slices"
-	"strings"
-	"sync"
 
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
 
 	"github.com/awsteady/awsteady"
 	"github.com/awsteady/awsteady/internal/request"
+	"github.com/awsteady/awsteady/stackset/internal/plan"
 )
 
-// How a writing call fits together:
-//
-//   - The call cleans its input into a selection, and describes itself as a work.
-//   - A work is a fixed list of phases, such as "create, then update, then prune". The
-//     list follows from the input alone, so a rerun can name each phase's operations.
-//   - The loop reads the state: the set and its instances. A scope is a selection laid
-//     over the state: the instances known to be selected, and those only AWS can place.
-//   - Each phase's plan is a pure function from the state to steps. A step is one operation.
-//   - The loop submits only the first step, follows it to its outcome, and enters the
-//     places that it covered in the ledger. Then it reads and plans again, until no step
-//     is left. The ledger makes a plan shrink even where the state does not show the work.
-//   - A rerun rebuilds the ledger from the results of the operations that it finds.
+// maxOperations ends a loop that an odd server would keep going for ever.
+const maxOperations = 10_000
 
-// work is a writing call, as the loop sees it.
+// work is what a writing call gives the loop: how to read the state, and how to plan from it.
 type work struct {
-	run    Run
 	ids    *operationIDs
-	phases []phase
-	values []map[string]string // the parameter values that it was given
-	retain *bool
+	phases []plan.Phase
+	values []map[string]string // the parameter values that the call was given, some of which may be secret
 
-	// read adds to the state, which has the set, what the plan needs.
-	read func(context.Context, *loop, *state) error
-	// overridesOf returns the instances whose overrides the plan needs. It may be nil.
-	overridesOf func(*state) []*instance
-	// check refuses input that the state shows to be bad. It returns the targeted instances.
-	check func(context.Context, *state, *Result) ([]*instance, error)
+	// listing says which instances the state must have. If it is nil, read may list them.
+	listing *listing
+	// read adds to the state what else the plan needs, and may refuse the input. It may be nil.
+	read func(context.Context, *loop, *plan.State) error
+	// plan returns the steps that remain.
+	plan func(*plan.State) (plan.Plan, error)
 
 	// needsIdleSet means that the plan would do harm if another operation ran before it.
 	needsIdleSet bool
-	// conflictingActions are the actions of other operations that may undo what looks done.
+	// conflictingActions are those of other operations that may undo what looks done.
 	conflictingActions []types.StackSetOperationAction
+
+	// newSet and assume are for a plan that is not carried out, of a state that earlier work has yet to bring about.
+	// newSet stands in for a set that does not exist. assume changes the state that was read.
+	newSet *types.StackSet
+	assume func(*plan.State)
 }
 
-// loop takes a work through read, plan, write and wait, one operation at a time.
+// loop takes one work to its end, an operation at a time.
 type loop struct {
 	*call
 	work
-	result  Result
-	ledger  *ledger
-	steps   []int  // by phase: how many operations it has had
-	closed  []bool // by phase: it is over
-	endTurn func()
 
-	state         *state      // as last read
-	targeted      []*instance // in that state
-	unsure        *submitted  // a write that may have landed
-	busy          error       // why the last attempt could not start
-	byAccountOnly bool        // see state.byAccountOnly
-	refusals      []refusal
-	listedFrom    int             // where the latest step's changes start
-	rejoined      map[string]bool // operations met while running, so that each is looked for once
+	history    []plan.Operation
+	seenWanted map[plan.Place]bool
+	state      *plan.State     // as last read
+	latest     plan.Plan       // made from state
+	knownSet   *types.StackSet // if it need not be read again
+
+	unconfirmed *operation // one whose request may have landed
+	busy        error      // why the last attempt could not start
+	refusals    []refusal
+	listedOps   map[string]bool // the IDs in the last list of the set's operations
+	endedOps    map[string]bool // those that are known to have ended
+	lookedAgain bool
 }
 
-// submitted is an operation of this work. Its step is nil if an earlier run planned it.
-type submitted struct {
-	id    string
-	phase int
-	last  bool
-	step  *step
-	final bool                     // no step can follow it, so there is no need to read again
-	seen  *types.StackSetOperation // if it has been read already
+func (c *call) newLoop(w work) *loop {
+	return &loop{call: c, work: w, seenWanted: map[plan.Place]bool{}, endedOps: map[string]bool{}}
 }
 
-// errRejoin says that an operation of this work's has turned up which the loop has not followed.
-var errRejoin = errors.New("an earlier run's operation is under way")
-
-func (s *call) execute(ctx context.Context, j work) (*Result, error) {
-	r := &loop{call: s, work: j, ledger: newLedger(), rejoined: map[string]bool{}, steps: make([]int, len(j.phases)), closed: make([]bool, len(j.phases))}
-	err := r.finish(ctx)
-	if err != nil && r.unsure != nil {
-		r.accept(r.unsure)
-	}
-	if err != nil && len(r.result.Operations) == 0 {
-		return nil, err
-	}
-	if errors.As(err, new(*awsteady.InvalidInputError)) {
-		// That type promises that nothing was written.
-		err = fmt.Errorf("stopped part-way: %v", err) //nolint:errorlint // See above.
-	}
-	r.reportSkipped()
-	slices.SortStableFunc(r.result.Changes, func(a, b awsteady.Change) int {
-		return cmp.Or(strings.Compare(a.Resource, b.Resource), strings.Compare(a.Path, b.Path))
-	})
-	return &r.result, err
+// execute does the whole of a writing call that has one work.
+func (c *call) execute(ctx context.Context, result *Result, run Run, w work) error {
+	return c.inTurn(ctx, result, run, func() (bool, error) { return c.finish(ctx, w) })
 }
 
-func (r *loop) finish(ctx context.Context) error {
-	if r.Options.DryRun {
-		return r.dryRun(ctx)
-	}
-	release, err := r.turns.TakeWithin(ctx, r.name, r.busyCall.Options.Retry.Timeout)
-	if err != nil {
+// inTurn runs the body of a writing call, after the Client's earlier calls on the set, and completes its result.
+// body reports whether the whole job is done.
+func (c *call) inTurn(ctx context.Context, result *Result, run Run, body func() (done bool, err error)) error {
+	c.result, c.run = result, run
+	defer c.endTurn()
+	if err := c.takeTurn(ctx); err != nil {
 		return err
 	}
-	r.endTurn = sync.OnceFunc(release)
-	defer r.endTurn()
+	done, err := body()
+	result.Done = done && err == nil
+	result.sortChanges()
+	// A call that ran out of time will be run again, and that run must find its operations.
+	if willRerun := err == nil && !done || awsteady.Pending(err) || ctx.Err() != nil && err != nil; !willRerun && !c.Options.DryRun {
+		c.closeLog()
+	}
+	return err
+}
 
-	for rejoin := r.ids.token; ; {
-		if rejoin {
-			if ended, err := r.rejoin(ctx); err != nil || !ended {
-				return err
-			}
-		}
-		sub, err := r.startNext(ctx)
-		rejoin = errors.Is(err, errRejoin)
-		if rejoin {
-			continue
-		}
-		if err != nil || sub == nil {
-			r.result.Done = err == nil
-			return err
-		}
-		ended, err := r.follow(ctx, sub)
-		if err != nil || !ended || sub.final {
-			r.result.Done = ended
-			return err
-		}
+func (c *call) takeTurn(ctx context.Context) (err error) {
+	if c.release == nil && c.waits() {
+		c.release, err = c.turns.TakeWithin(ctx, c.name, c.WhileBusy().Options.Retry.Timeout)
+	}
+	return err
+}
+
+func (c *call) endTurn() {
+	if c.release != nil {
+		c.release()
+		c.release = nil
 	}
 }
 
-// rejoin follows the operations that earlier runs started, and reports whether all have ended.
-func (r *loop) rejoin(ctx context.Context) (bool, error) {
-	for phase := range r.phases {
-		for !r.closed[phase] {
-			sub, err := r.findNext(ctx, phase)
-			if err != nil {
-				return false, err
+// waits reports whether the call waits for other operations. A dry run does not, unless its plan is to be approved.
+func (c *call) waits() bool { return !c.Options.DryRun || c.Previewing() }
+
+// finish runs the work's operations, and reports whether it is done. In a dry run it lists their changes.
+func (c *call) finish(ctx context.Context, w work) (done bool, err error) {
+	l := c.newLoop(w)
+	defer l.conclude()
+	if goOn, err := l.joinEarlierRuns(ctx); err != nil || !goOn {
+		return false, err
+	}
+	for len(l.history) < maxOperations {
+		op, err := l.next(ctx)
+		switch {
+		case err != nil:
+			return false, err
+		case op == nil && c.Options.DryRun:
+			return l.listPlan()
+		case op == nil:
+			return true, l.latest.Unfinished
+		}
+		if goOn, err := l.track(ctx, op); err != nil || !goOn {
+			return false, err
+		}
+		if l.knownSet = nil; l.isFinal(op) {
+			if !l.passedOverAny(op) {
+				return true, l.latest.Unfinished
 			}
-			if sub == nil {
-				break
-			}
-			if ended, err := r.follow(ctx, sub); err != nil || !ended {
-				return false, err
-			}
+			l.knownSet = l.state.Set // Only the instances can explain that.
 		}
 	}
-	return true, nil
+	return false, fmt.Errorf("the work is not done after %d operations", maxOperations)
 }
 
-// findNext returns the phase's next numbered operation, or else its last, or else nil.
-func (r *loop) findNext(ctx context.Context, phase int) (*submitted, error) {
-	for _, last := range []bool{false, true} {
-		if !last && r.phases[phase].oneStep {
-			continue
-		}
-		id := r.idFor(phase, last)
-		seen, err := r.findOperation(ctx, id)
-		if err != nil {
-			return nil, err
-		}
-		if seen != nil {
-			return &submitted{id: id, phase: phase, last: last, seen: seen}, nil
-		}
+// next reads, plans and submits. It returns the operation to track, or nil if there is none.
+// While the set is busy it waits, and then reads and plans afresh.
+func (l *loop) next(ctx context.Context) (*operation, error) {
+	l.busy = nil
+	if err := l.takeTurn(ctx); err != nil {
+		return nil, err
 	}
-	return nil, nil
-}
-
-func (r *loop) idFor(phase int, last bool) string {
-	if last {
-		return r.ids.id(phase, lastStep)
-	}
-	return r.ids.id(phase, r.steps[phase]+1)
-}
-
-// startNext submits the work's next operation, or returns nil if there is none. While the
-// set is busy it waits, and then reads and plans afresh.
-func (r *loop) startNext(ctx context.Context) (*submitted, error) {
-	r.busy = nil
 	// The attempts keep ctx, so that the limit on waiting does not cut a long read short.
-	return request.Retry(ctx, r.busyCall, "wait for stack set", func(context.Context) (*submitted, error) {
-		for slices.Contains(r.closed, false) {
-			if sub, err := r.landed(ctx); sub != nil || err != nil {
-				return sub, err
+	return request.Retry(ctx, l.WhileBusy(), "wait for stack set", func(context.Context) (*operation, error) {
+		for {
+			if op, err := l.landed(ctx); op != nil || err != nil {
+				return op, err
 			}
-			plan, err := r.observeAndPlan(ctx)
-			if err != nil || len(plan) == 0 {
+			if op, err := l.readAndPlan(ctx); op != nil || err != nil {
+				return op, err
+			}
+			if len(l.latest.Steps) == 0 || l.Options.DryRun {
+				return nil, l.failIfMissed()
+			}
+			if err := cmp.Or(l.failIfMissed(), l.intend()); err != nil {
 				return nil, err
 			}
-			// An operation on OUs can show more work, since only AWS knew what they hold.
-			plan[0].final = len(plan) == 1 && len(plan[0].step.ous) == 0
-			if sub, err := r.submit(ctx, plan[0]); sub != nil || err != nil {
-				return sub, err
+			if op, err := l.submit(ctx, l.latest.Steps[0]); op != nil || err != nil {
+				return op, err
 			}
+			// AWS has refused the step, and the next plan may get round that.
 		}
-		return nil, nil
 	})
+}
+
+// preview returns the work's plan as things stand, or as the work assumes them. It waits for nothing.
+func (c *call) preview(ctx context.Context, w work) (plan.Plan, error) {
+	l := c.newLoop(w)
+	state, err := l.readState(ctx)
+	if err == nil {
+		err = l.makePlan(ctx, state)
+	}
+	return l.latest, err
 }

@@ -2,91 +2,165 @@ package stackset
 
 import (
 	"context"
+	"fmt"
 	"slices"
+	"time"
 
+	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
+
+	"github.com/awsteady/awsteady"
 	"github.com/awsteady/awsteady/internal/ident"
+	"github.com/awsteady/awsteady/stackset/internal/collect"
+	"github.com/awsteady/awsteady/stackset/internal/plan"
 )
 
-func (r *loop) observeAndPlan(ctx context.Context) ([]*submitted, error) {
-	if r.busy != nil {
-		// Reading everything at each try would cost a large set hours of requests.
-		if err := r.checkIdle(ctx, anyAction); err != nil {
+// slowRead is how long the reads for a plan may take before a whole operation could have run meanwhile.
+const slowRead = 5 * time.Second
+
+// readAndPlan makes a plan from a state that no other operation is about to change. If it meets an operation of this
+// same request under way, it returns that instead.
+func (l *loop) readAndPlan(ctx context.Context) (*operation, error) {
+	if op, err := l.checkBeforeRead(ctx); op != nil || err != nil {
+		return op, err
+	}
+	for readTwice := false; ; {
+		state, err := l.readState(ctx)
+		if err != nil {
 			return nil, err
 		}
-	}
-	if err := r.observe(ctx); err != nil {
-		return nil, err
-	}
-	plan, err := r.plan(ctx)
-	switch {
-	case err != nil || len(r.result.Operations) > 0:
-		return plan, err
-	case len(plan) == 0:
-		return nil, r.checkIdle(ctx, r.conflictsWith)
-	case len(plan) > 1 && r.run.NoWait && !r.ids.token:
-		return nil, ident.Refuse("Run.NoWait", "the change takes %d operations; give an IdempotencyToken, and call again until Result.Done", len(plan))
-	}
-	return plan, nil
-}
-
-// plan returns all the steps that remain, as far as they can be known now.
-func (r *loop) plan(ctx context.Context) ([]*submitted, error) {
-	var plan []*submitted
-	expected := r.ledger.clone()
-	for i, ph := range r.phases {
-		if r.closed[i] {
+		if op, err := l.checkAfterRead(ctx, state); op != nil || err != nil {
+			return op, err
+		}
+		began := time.Now()
+		if err := l.makePlan(ctx, state); err != nil {
+			return nil, err
+		}
+		if slow := time.Since(began) > slowRead; slow && !readTwice && l.waits() {
+			readTwice = true
 			continue
 		}
-		steps := ph.plan(r.state, progress{ledger: expected, phase: i, group: ph.group, ours: r.ids.ours})
-		if len(steps) > 0 && steps[0].speculative {
-			var err error
-			if r.closed[i], err = r.doneBefore(ctx, i); err != nil {
-				return nil, err
-			}
-			if r.closed[i] {
-				continue
-			}
-		}
-		for n := range steps {
-			plan = append(plan, &submitted{phase: i, last: n == len(steps)-1, step: &steps[n]})
-			for _, it := range steps[n].items {
-				mark(expected.reached, ph.group, it.place)
-			}
+		op, changed, err := l.checkAfterPlan(ctx)
+		if op != nil || err != nil || !changed {
+			return op, err
 		}
 	}
-	return plan, nil
 }
 
-// dryRun lists what a real run would do.
-func (r *loop) dryRun(ctx context.Context) error {
-	for i := range r.phases {
-		if !r.ids.token {
-			break
-		}
-		last, err := r.findOperation(ctx, r.ids.id(i, lastStep))
-		if err != nil {
-			return err
-		}
-		r.closed[i] = last != nil
+// makePlan plans from the state, and reads what the plan turns out to need.
+func (l *loop) makePlan(ctx context.Context, state *plan.State) error {
+	var made plan.Plan
+	ask := func() (needs plan.Needs, err error) {
+		made, err = l.plan(state)
+		return made.Needs, err
 	}
-	if err := r.observe(ctx); err != nil {
+	err := l.satisfy(ctx, state, ask)
+	// Accounts move while operations run, and a stack must not be deleted for where its account used to be.
+	if err == nil && l.tree != nil && l.treeIsOld && len(made.Steps) > 0 && made.Steps[0].Action == actionDelete {
+		l.forgetOrganization()
+		err = l.satisfy(ctx, state, ask)
+	}
+	l.state = state
+	if err != nil {
 		return err
 	}
-	plan, err := r.plan(ctx)
-	for _, sub := range plan {
-		r.listChanges(sub.step)
+	if made.Steps, err = l.dropRepeatedDeletes(ctx, made.Steps); err != nil {
+		return err
 	}
-	// An operation that the token has started may be running, or have failed.
-	joins := r.ids.token && slices.Contains(r.closed, true)
-	r.result.Done = err == nil && len(plan) == 0 && !joins
-	return err
+	made.Steps = plan.Arrange(made.Steps, l.phases, state.RegionOrder)
+	l.latest = made
+	for _, place := range made.Wanted {
+		l.seenWanted[place] = true
+	}
+	l.correctChanges(made)
+	return nil
 }
 
-func (r *loop) listChanges(st *step) {
-	r.listedFrom = len(r.result.Changes)
-	r.result.Changes = append(r.result.Changes, st.changes...)
-	for _, it := range st.items {
-		r.result.Changes = append(r.result.Changes, it.changes...)
+// dropRepeatedDeletes drops each delete of which nothing is known to remain, if a run of this same request has done it
+// and nothing has been created since. Otherwise such a call could never find itself done.
+func (l *loop) dropRepeatedDeletes(ctx context.Context, steps []plan.Step) ([]plan.Step, error) {
+	created := slices.ContainsFunc(l.log.Of(l.name), func(entry *logEntry) bool { return entry.Value().Step.Action == actionCreate })
+	if created || !slices.ContainsFunc(steps, func(st plan.Step) bool { return st.Speculative }) {
+		return steps, nil
 	}
-	r.result.addWarnings(st.warnings)
+	recent, err := l.recentOperations(ctx)
+	doneBefore := map[int]bool{}
+	for _, op := range recent { // The newest is first.
+		if op.Action == actionCreate {
+			break
+		}
+		if phase, last := positionOf(*op.OperationId); last && op.Status == types.StackSetOperationStatusSucceeded && l.ids.ours(*op.OperationId) {
+			doneBefore[phase] = true
+		}
+	}
+	return slices.DeleteFunc(steps, func(st plan.Step) bool { return st.Speculative && doneBefore[st.Phase] }), err
+}
+
+// intend puts the plan's changes to the call's approval, if it has one.
+func (l *loop) intend() error {
+	var changes []awsteady.Change
+	var unlisted []string
+	for _, st := range l.latest.Steps {
+		changes, unlisted = append(changes, st.Listed()...), append(unlisted, st.Unlisted...)
+	}
+	const cannotList = "instances deployed through %s may be deleted too, and cannot be listed for approval; " +
+		"give Options.Organization, or name the accounts"
+	switch ous := collect.Some(collect.Unique(unlisted)); {
+	case ous != "" && l.Previewing():
+		return ident.Refuse("Targets", cannotList, ous)
+	case ous != "" && l.Approved():
+		return fmt.Errorf("%w: "+cannotList, awsteady.ErrPlanChanged, ous)
+	}
+	return l.Intend(changes...)
+}
+
+// listPlan ends a dry run. It reports whether there is nothing to do.
+func (l *loop) listPlan() (done bool, err error) {
+	steps := l.latest.Steps
+	if len(steps) == 0 {
+		return !slices.ContainsFunc(l.history, func(op plan.Operation) bool { return op.Running }), l.latest.Unfinished
+	}
+	for _, st := range steps {
+		l.listStep(st)
+	}
+	l.result.addWarnings(l.latest.Doubts...)
+	if l.latest.Unfinished != nil {
+		l.result.warn("the call will fail after its operations: %v", l.latest.Unfinished)
+	}
+	return false, l.intend()
+}
+
+// listStep adds to the result what the step is known to change.
+func (l *loop) listStep(st plan.Step) {
+	l.result.Changes = append(l.result.Changes, st.Listed()...)
+	l.result.addWarnings(st.Warnings...)
+	if l.run.concurrencyIsCapped() {
+		l.result.warn("AWS will work on at most one more account at a time than the failure tolerance; " +
+			"for the concurrency that you gave, set Preferences.ConcurrencyMode to SOFT_FAILURE_TOLERANCE")
+	}
+}
+
+// correctChanges takes out of the result the changes that the state shows were not made, and adds those that were.
+func (l *loop) correctChanges(made plan.Plan) {
+	notMade := map[string]bool{}
+	for _, place := range made.NotMade {
+		notMade[l.state.Resource(place)] = true
+	}
+	if slices.ContainsFunc(l.history, func(op plan.Operation) bool { return op.Origin == plan.ThisRun }) {
+		l.result.Changes = slices.DeleteFunc(l.result.Changes, func(c awsteady.Change) bool { return notMade[c.Resource] })
+		l.result.Changes = append(l.result.Changes, made.Made...)
+	}
+}
+
+// conclude adds to the result what the last plan has to say.
+func (l *loop) conclude() {
+	if op := l.unconfirmed; op != nil {
+		l.enter(op)
+	}
+	result := l.result
+	result.addWarnings(l.latest.Warnings...)
+	result.addSkipped(l.resultsOf(l.latest.Skipped, ""))
+	result.warnSkipped()
+	result.addSkipped(l.resultsOf(l.latest.Closed, ""))
+	result.Outdated = collect.Unique(append(result.Outdated, l.resultsOf(l.latest.Outdated, "")...))
+	result.Reach = max(result.Reach, l.latest.Reach)
 }

@@ -1,179 +1,186 @@
 package stackset
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
-	"strings"
-	"time"
 
-	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
 
+	"github.com/awsteady/awsteady"
 	"github.com/awsteady/awsteady/retry"
+	"github.com/awsteady/awsteady/stackset/internal/collect"
+	"github.com/awsteady/awsteady/stackset/internal/plan"
 )
 
-// slowRead is how long reading overrides may take before a whole operation could have run meanwhile.
-const slowRead = 5 * time.Second
+// readState reads the set, and the instances that the work looks at.
+func (l *loop) readState(ctx context.Context) (*plan.State, error) {
+	set := cmp.Or(l.newSet, l.knownSet)
+	l.knownSet = nil
+	if set == nil {
+		var err error
+		if set, err = l.describeSet(ctx); err != nil {
+			return nil, err
+		}
+	}
+	state := plan.NewState(l.name, set)
+	state.History, state.SeenWanted, state.RegionOrder = l.history, l.seenWanted, l.run.regionOrder()
+	state.TargetsAsked = l.newSet != nil
+	if l.listing != nil && l.newSet == nil {
+		if err := l.readInstances(ctx, state, *l.listing); err != nil {
+			return nil, err
+		}
+	}
+	if l.assume != nil {
+		l.assume(state)
+	}
+	if l.read != nil {
+		if err := l.read(ctx, l, state); err != nil {
+			return nil, err
+		}
+	}
+	return state, nil
+}
 
-// observe reads the state, and checks the input against it.
-func (r *loop) observe(ctx context.Context) error {
-	set, err := r.describeSet(ctx)
+// readInstances gives the state the listed instances. Each keeps the overrides that were read for it before, unless an
+// operation has touched it since.
+func (l *loop) readInstances(ctx context.Context, state *plan.State, only listing) error {
+	instances, err := l.listInstances(ctx, only)
 	if err != nil {
 		return err
 	}
-	w := newState(r.name, set)
-	w.byAccountOnly = r.byAccountOnly
-	if err := r.read(ctx, r, w); err != nil {
-		return err
-	}
-	if err := r.checkSteady(ctx, w); err != nil {
-		return err
-	}
-	if r.targeted, err = r.check(ctx, w, &r.result); err != nil {
-		return err
-	}
-	if r.overridesOf != nil {
-		began := time.Now()
-		if err := r.readOverrides(ctx, w, r.state); err != nil {
-			return err
+	state.SetInstances(instances)
+	for _, in := range state.Instances {
+		in.SameRequest = l.ids.ours(in.LastOperation)
+		if l.state == nil {
+			continue
 		}
-		if time.Since(began) > slowRead {
-			first := *w
-			if err := r.read(ctx, r, w); err != nil {
-				return err
-			}
-			if err := r.readOverrides(ctx, w, &first); err != nil {
-				return err
-			}
+		if old := l.state.At(in.Place); old != nil && !old.InFlight() && old.LastOperation != "" && old.LastOperation == in.LastOperation {
+			in.Overrides = old.Overrides
 		}
 	}
-	r.state = w
 	return nil
-}
-
-// readInstances is the read of a work that needs the listed instances.
-func readInstances(only listing) func(context.Context, *loop, *state) error {
-	return func(ctx context.Context, r *loop, w *state) error {
-		r.hide(w.secret)
-		instances, err := r.listInstances(ctx, only)
-		w.setInstances(instances)
-		return err
-	}
 }
 
 // hide keeps the given values that may be secret out of errors and of operation IDs.
-func (r *loop) hide(secret func(key string) bool) {
-	for _, values := range r.values {
+func (l *loop) hide(secret func(key string) bool) {
+	for _, values := range l.values {
 		secrets := secretsIn(values, secret)
-		r.Hide(secrets...)
-		r.ids.secret = r.ids.secret || len(secrets) > 0
+		l.Hide(secrets...)
+		l.ids.secret = l.ids.secret || len(secrets) > 0
 	}
 }
 
-// checkSteady returns a busy error if what was read is about to change.
-func (r *loop) checkSteady(ctx context.Context, w *state) error {
-	if r.Options.DryRun {
-		return nil
+// satisfy asks its question until the answer needs nothing more, and reads what each answer needs.
+func (c *call) satisfy(ctx context.Context, state *plan.State, ask func() (plan.Needs, error)) error {
+	useOrganization := c.organization != nil && state.ServiceManaged()
+	if useOrganization && c.tree == nil {
+		c.forgetOrganization()
 	}
-	queue := w.queues() && !r.needsIdleSet
-	if queue {
-		r.endTurn() // AWS will order this call and the Client's others.
+	for {
+		if useOrganization {
+			state.SetOrganization(c.tree, c.asked)
+		}
+		needs, err := ask()
+		switch {
+		case err != nil || !needs.Any():
+			return err
+		case len(needs.Organization) > 0:
+			err = c.readOrganization(ctx, needs.Organization)
+		case needs.Targets:
+			err = c.readTargets(ctx, state)
+		default:
+			err = c.readOverrides(ctx, state, collect.Unique(needs.Overrides))
+		}
+		if err != nil {
+			return err
+		}
 	}
-	// An operation that is only queued shows in no instance.
-	if w.queues() || slices.ContainsFunc(w.instances, (*instance).inFlight) {
-		return r.checkIdle(ctx, func(action types.StackSetOperationAction) bool { return !queue || r.conflictsWith(action) })
+}
+
+func (c *call) forgetOrganization() {
+	c.tree, c.asked, c.treeIsOld = &awsteady.OrgTree{}, map[string]bool{}, false
+}
+
+func (c *call) readOrganization(ctx context.Context, ids []string) error {
+	ids = slices.Compact(slices.Sorted(slices.Values(ids)))
+	maps.Copy(c.asked, collect.SetOf(ids))
+	tree, err := c.organization.ReadOrganization(ctx, ids)
+	if err == nil && tree == nil {
+		err = errNoTree
 	}
+	if err != nil {
+		c.tree = nil
+		// The Organization has had its own retries.
+		return retry.Mark(&organizationError{err}, retry.Permanent)
+	}
+	c.tree.Merge(tree)
 	return nil
 }
 
-// readOverrides reads those that the plan needs, but for instances that no operation has touched since before.
-func (r *loop) readOverrides(ctx context.Context, w, before *state) error {
-	var unread []*instance
-	for _, in := range unique(r.overridesOf(w)) {
-		if before != nil {
-			old := before.at[in.place]
-			if old != nil && old.overrides != nil && !old.inFlight() && old.lastOperation != "" && old.lastOperation == in.lastOperation {
-				in.overrides = old.overrides
-				continue
-			}
-		}
-		if !r.finishedWith(in.place) {
-			unread = append(unread, in)
-		}
+// readTargets reads the set's auto-deployment targets. A caller who may not goes on with what the set's description has.
+func (c *call) readTargets(ctx context.Context, state *plan.State) error {
+	state.TargetsAsked = true
+	if c.targetsDenied {
+		return nil
 	}
-	places := make([]place, len(unread))
-	for i, in := range unread {
-		places[i] = in.place
+	targets, err := c.listTargets(ctx)
+	if isRefusal(err) {
+		c.targetsDenied = true
+		if state.AutoDeploys() || isDenial(err) {
+			c.result.warn("the set's targets are guessed from its instances, so an OU that has none may be missed; "+
+				"allow cloudformation:ListStackSetAutoDeploymentTargets (AWS said %s)", retry.Code(err))
+		}
+		return nil
 	}
-	err := r.describeInstances(ctx, places, func(i int, described *types.StackInstance) {
-		unread[i].overrides = valuesOf(described.ParameterOverrides)
+	// Whether AWS lists the targets of a set whose auto-deployment is off is not known.
+	if len(targets) > 0 || state.AutoDeploys() {
+		state.Targets = targets
+	}
+	return err
+}
+
+func (c *call) readOverrides(ctx context.Context, state *plan.State, instances []*plan.Instance) error {
+	places := make([]plan.Place, len(instances))
+	for i, in := range instances {
+		places[i] = in.Place
+	}
+	mayLag := len(c.recentWrites()) > 0
+	err := c.describeInstances(ctx, places, func(i int, described *types.StackInstance) {
+		in, seen := instances[i], instanceOf(*described)
+		if !mayLag || seen.LastOperation == in.LastOperation && seen.InFlight() == in.InFlight() {
+			in.Overrides = plan.ValuesOf(described.ParameterOverrides)
+		}
 	})
 	if err != nil {
 		return err
 	}
 	var secrets []string
-	for _, in := range unread {
-		if in.overrides == nil {
-			// To plan as if it had none would wipe them.
+	for _, in := range instances {
+		switch {
+		case in.Overrides != nil:
+			secrets = append(secrets, secretsIn(in.Overrides, state.Secret)...)
+		case mayLag:
+			return errBehind
+		default:
+			// To plan as if it had no overrides would wipe them.
 			return retry.Mark(fmt.Errorf("instance %s is listed, but cannot be described", in), retry.Transient)
 		}
-		secrets = append(secrets, secretsIn(in.overrides, w.secret)...)
 	}
-	r.Hide(unique(secrets)...)
+	c.Hide(collect.Unique(secrets)...)
 	return nil
 }
 
-// finishedWith reports whether no phase has any more to do in the place.
-func (r *loop) finishedWith(p place) bool {
-	return !slices.ContainsFunc(r.phases, func(ph phase) bool { return !r.ledger.reached[ph.group][p] })
-}
-
-func (j *work) conflictsWith(action types.StackSetOperationAction) bool {
-	return slices.Contains(j.conflictingActions, action)
-}
-
-func anyAction(types.StackSetOperationAction) bool { return true }
-
-// checkIdle returns a busy error while an operation that matters is under way, or
-// errRejoin if that operation is an earlier run's of this same request.
-func (r *loop) checkIdle(ctx context.Context, matters func(types.StackSetOperationAction) bool) error {
-	recent, err := r.recentOperations(ctx)
-	if err != nil {
-		return err
-	}
-	running := where(recent, func(op types.StackSetOperationSummary) bool { return underWay(op.Status) })
-	for _, op := range running {
-		id := aws.ToString(op.OperationId)
-		// With no token, an operation that has others queued about it proves nothing of the final state.
-		alone := len(running) == 1 && len(r.result.Operations) == 0 && r.unsure == nil
-		if r.ids.ours(id) && !r.rejoined[id] && (r.ids.token || alone) {
-			r.rejoined[id] = true
-			r.ids.adopt(id)
-			return errRejoin
-		}
-		if matters(op.Action) {
-			if r.busy == nil {
-				r.busy = &types.OperationInProgressException{Message: aws.String("stack set " + r.name + " is busy with operation " + id)}
-			}
-			return r.busy
-		}
-	}
-	return nil
-}
-
-func underWay(status types.StackSetOperationStatus) bool {
-	return status == types.StackSetOperationStatusRunning || status == types.StackSetOperationStatusQueued || status == types.StackSetOperationStatusStopping
-}
-
-// doneBefore reports whether a run of this same request finished the phase, with nothing created since.
-func (r *loop) doneBefore(ctx context.Context, phase int) (bool, error) {
-	recent, err := r.recentOperations(ctx)
-	return slices.ContainsFunc(recent, func(op types.StackSetOperationSummary) bool {
-		id := aws.ToString(op.OperationId)
-		return op.Status == types.StackSetOperationStatusSucceeded && r.ids.ours(id) && strings.HasSuffix(id, idSuffix(phase, lastStep)) &&
-			!slices.ContainsFunc(recent, func(later types.StackSetOperationSummary) bool {
-				return later.Action == actionCreate && !aws.ToTime(later.CreationTimestamp).Before(aws.ToTime(op.CreationTimestamp))
-			})
-	}), err
+func instanceOf(in types.StackInstance) *plan.Instance {
+	return plan.NewInstance(types.StackInstanceSummary{
+		Account:              in.Account,
+		Region:               in.Region,
+		OrganizationalUnitId: in.OrganizationalUnitId,
+		StackId:              in.StackId,
+		Status:               in.Status,
+		StackInstanceStatus:  in.StackInstanceStatus,
+		LastOperationId:      in.LastOperationId,
+	})
 }

@@ -6,8 +6,10 @@ import (
 	"strings"
 	"testing"
 	"testing/synctest"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/cloudformation"
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -130,9 +132,49 @@ func TestOperationIDsAreTheReleasedOnes(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				e := releasedEnv()
 				done(t)(run(t.Context(), e.client))
-				require.NotEmpty(t, released[label])
-				assert.Equal(t, released[label], operationIDsOf(e.Operations(name)))
+				want, got := released[label], operationIDsOf(e.Operations(name))
+				require.NotEmpty(t, want)
+				switch label {
+				case "CreateOverrides": // RegionOrder now cuts its steps up.
+					assert.Contains(t, got, want[0])
+				case "SyncPruneOUs": // It now has one more create, to prove what it prunes.
+					assert.Subset(t, got, want)
+				default:
+					assert.Equal(t, want, got)
+				}
 			})
 		})
 	}
+}
+
+// The operations here do nothing, so only their IDs can keep the call from starting its own.
+func TestTokenFindsTheOperationsThatTheReleaseStarted(t *testing.T) {
+	released := releasedIDs(t)
+	for label, run := range releasedCalls() {
+		t.Run(label, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				e := releasedEnv()
+				for _, id := range released[label] {
+					e.startUnder(t, id)
+				}
+				result, _ := run(t.Context(), e.client)
+				require.NotNil(t, result)
+				var joined []string
+				for _, op := range result.Operations {
+					joined = append(joined, op.ID)
+				}
+				assert.Subset(t, joined, released[label])
+			})
+		})
+	}
+}
+
+// startUnder runs an operation with the ID that reaches no account.
+func (e *env) startUnder(t *testing.T, id string) {
+	t.Helper()
+	_, err := e.sdk.CreateStackInstances(t.Context(), &cloudformation.CreateStackInstancesInput{
+		StackSetName: setName, OperationId: &id, Regions: strs{east}, DeploymentTargets: &types.DeploymentTargets{OrganizationalUnitIds: strs{vacant}},
+	})
+	require.NoError(t, err)
+	time.Sleep(time.Minute)
 }

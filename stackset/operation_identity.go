@@ -1,6 +1,12 @@
 package stackset
 
-import "github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
+import (
+	"slices"
+
+	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
+
+	"github.com/awsteady/awsteady/stackset/internal/plan"
+)
 
 // An operation ID holds a digest of the call's input, encoded as JSON. Users store those IDs by way of an
 // IdempotencyToken, so the encoding is frozen: the types in this file and in set_identity.go exist only to spell it out,
@@ -16,6 +22,7 @@ type selectionIdentity struct {
 type groupIdentity struct {
 	selectionIdentity
 	Overrides map[string]string `json:"Overrides"`
+	Replace   bool              `json:"Replace,omitempty"`
 }
 
 type editIdentity struct {
@@ -38,21 +45,36 @@ type preferencesIdentity struct {
 	RegionOrder                []string `json:"RegionOrder"`
 }
 
-func (sel selection) identity() selectionIdentity {
-	return selectionIdentity{OUs: sel.OUs, Accounts: sel.Accounts, Filter: string(sel.Filter), Regions: sel.RegionSet}
+func identityOfSelection(sel plan.Selection) selectionIdentity {
+	regions := slices.Sorted(slices.Values(sel.Regions))
+	return selectionIdentity{OUs: sel.OUs, Accounts: sel.Accounts, Filter: string(sel.Filter), Regions: regions}
 }
 
-func (g group) identity() groupIdentity { return groupIdentity{g.selection.identity(), g.Overrides} }
+func identityOfGroup(g plan.Group) groupIdentity {
+	return groupIdentity{identityOfSelection(g.Selection), g.Overrides.Set, g.Overrides.Replace}
+}
 
-func groupsIdentity(groups []group) []groupIdentity {
-	identities := make([]groupIdentity, len(groups))
-	for i, g := range groups {
-		identities[i] = g.identity()
+// identityOfDeploy returns the input of a create or a sync.
+func identityOfDeploy(d plan.Deploy, p *types.StackSetOperationPreferences) []any {
+	identity := []any{identityOfGroup(d.Groups[0])}
+	if d.Sync {
+		groups := make([]groupIdentity, len(d.Groups))
+		for i, g := range d.Groups {
+			groups[i] = identityOfGroup(g)
+		}
+		identity = []any{groups, nil}
 	}
-	return identities
+	if d.Prune {
+		identity[1] = d.RetainStacks
+	}
+	identity = append(identity, identityOfPreferences(p))
+	if d.LeaveOutdated {
+		identity = append(identity, "LeaveOutdated")
+	}
+	return identity
 }
 
-func identityOfEdit(e mapEdit) editIdentity { return editIdentity{Set: e.Set, Remove: e.Remove} }
+func identityOfEdit(e plan.Edit) editIdentity { return editIdentity{Set: e.Set, Remove: e.Remove} }
 
 func identityOfPreferences(p *types.StackSetOperationPreferences) *preferencesIdentity {
 	if p == nil {

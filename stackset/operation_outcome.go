@@ -11,8 +11,11 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
 
+	"github.com/awsteady/awsteady"
 	"github.com/awsteady/awsteady/internal/request"
 	"github.com/awsteady/awsteady/internal/sleep"
+	"github.com/awsteady/awsteady/stackset/internal/collect"
+	"github.com/awsteady/awsteady/stackset/internal/plan"
 	"github.com/awsteady/awsteady/waiter"
 )
 
@@ -20,9 +23,19 @@ const (
 	succeeded = types.StackInstanceDetailedStatusSucceeded
 	suspended = types.StackInstanceDetailedStatusSkippedSuspendedAccount
 
-	// An operation's results may trail its status, by this many reads a second apart.
-	lateResultReads = 3
+	// resultsLimit is how long after an operation's end its results are read again, while its counts show them to be short.
+	resultsLimit = time.Minute
 )
+
+// newRoleReasons are parts of the reasons that a create fails with while IAM has not caught up with a new role.
+// AWS gives such a failure no code.
+var newRoleReasons = []string{
+	"AccountGate check failed",
+	"is not authorized",
+	"role has insufficient",
+	"role with trust relationship",
+	"The security token included in the request is invalid",
+}
 
 // outcome is how an ended operation went.
 type outcome struct {
@@ -31,73 +44,128 @@ type outcome struct {
 	reason    string
 
 	instances, skipped []InstanceResult
-	rows               map[place]types.StackSetOperationResultSummary
-	missed             []place // asked for, and passed over
+	rows               map[plan.Place]types.StackSetOperationResultSummary
+	// whole means that no instance that the operation worked on is missing.
+	whole bool
 	// unnamed counts the failures of which the results say nothing.
 	unnamed int
 }
 
-// readOutcome fills in out. targeted says whether the operation was just sent to the instance.
-func (s *call) readOutcome(ctx context.Context, out *outcome, targeted func(*instance) bool) error {
-	out.reason = s.Redact(aws.ToString(out.operation.StatusReason))
-	counted := 0
-	if details := out.operation.StatusDetails; details != nil {
-		counted = int(aws.ToInt32(details.FailedStackInstancesCount))
+func failureCount(op *types.StackSetOperation) int {
+	return int(aws.ToInt32(orZero(op.StatusDetails).FailedStackInstancesCount))
+}
+
+// readOutcome fills in out. AWS's results lag behind an operation's status, so they are read until they agree with its
+// counts. st is the operation's step as far as it is known, and justRan says that this call has seen it run.
+func (c *call) readOutcome(ctx context.Context, out *outcome, st plan.Step, justRan bool) error {
+	out.reason = c.Redact(aws.ToString(out.operation.StatusReason))
+	out.unnamed = failureCount(out.operation)
+	sentTo := map[plan.Place]bool{}
+	for _, item := range st.Items {
+		sentTo[item.Place] = item.Kind == plan.Work
 	}
-	out.unnamed = counted
-	rows, err := s.settledResults(ctx, out.name.ID, counted)
+	wholeSet := st.Definition != nil && len(st.Regions) == 0
+	details, end := out.operation.StatusDetails, endOf(out.operation)
+
+	for pause := time.Second; ; pause *= 2 {
+		age := time.Since(end)
+		settled, err := c.readResults(ctx, out, func(at plan.Place) bool { return justRan && (wholeSet || sentTo[at]) })
+		if err != nil {
+			return err
+		}
+		heard, limit := len(out.instances)+len(out.skipped), resultsLimit
+		switch {
+		case details == nil: // An emulator gives none, and has no lag.
+			limit = readLag
+		case details.TotalStackInstancesCount != nil:
+			settled = settled && heard >= int(*details.TotalStackInstancesCount)
+			out.whole = settled
+		default:
+			// With no total, only time tells that no result is still to come. The step's own places will do, unless it
+			// was sent to find out about others.
+			statuses := out.statuses()
+			awaited := func(item plan.Item) bool { return statuses[item.Place] == "" && item.Kind != plan.Target }
+			out.whole = settled && (age >= readLag || heard > 0 && !slices.ContainsFunc(st.Items, awaited) && (st.Items != nil || wholeSet))
+			settled = out.whole
+		}
+		if settled || age >= limit {
+			return nil
+		}
+		if err := sleep.For(ctx, min(pause, readLag/2)); err != nil {
+			return err
+		}
+	}
+}
+
+// readResults reads the results once, and reports whether all have ended and every counted failure is among them.
+// sentTo says whether the operation was just sent to the place.
+func (c *call) readResults(ctx context.Context, out *outcome, sentTo func(plan.Place) bool) (settled bool, err error) {
+	id := out.name.ID
+	rows, err := c.results(ctx, id, request.Read)
 	if err != nil {
-		return err
+		return false, err
 	}
-	out.rows = make(map[place]types.StackSetOperationResultSummary, len(rows))
+	out.instances, out.skipped = nil, nil
+	out.rows = make(map[plan.Place]types.StackSetOperationResultSummary, len(rows))
 	for _, row := range rows {
 		out.rows[rowPlace(row)] = row
 	}
 
-	// The results have no status for a suspended account: only its instance tells.
-	passedOver, err := s.listInstances(ctx, listing{detail: suspended})
-	excused := map[place]bool{}
+	// The results have no status for a suspended account. Only its instance tells.
+	passedOver, err := c.listInstances(ctx, listing{detail: suspended})
+	excused := map[plan.Place]bool{}
 	for _, in := range passedOver {
-		row, hasRow := out.rows[in.place]
-		// An account suspended since an old operation does not excuse its failure then.
-		rowIsTheSkip := hasRow && (in.lastOperation == "" || strings.Contains(rowReason(row), "suspended"))
-		if targeted(in) || in.lastOperation == out.name.ID || rowIsTheSkip {
-			excused[in.place] = true
-			out.skipped = append(out.skipped, s.resultOf(in, out.name.ID))
+		row, hasRow := out.rows[in.Place]
+		// An account that has been reopened since, or suspended since, is judged by its row.
+		rowIsTheSkip := hasRow && (in.LastOperation == "" && row.Status != types.StackSetOperationResultStatusSucceeded || strings.Contains(rowReason(row), "suspended"))
+		if in.LastOperation == id || rowIsTheSkip || sentTo(in.Place) && in.LastOperation == "" && !hasRow {
+			excused[in.Place] = true
+			out.skipped = append(out.skipped, c.resultsOf([]*plan.Instance{in}, id)...)
 		}
 	}
+
+	settled = true
 	for _, row := range rows {
-		if p := rowPlace(row); !excused[p] {
-			status := types.StackInstanceDetailedStatus(row.Status)
-			out.instances = append(out.instances, InstanceResult{Account: p.account, Region: p.region, OperationID: out.name.ID, Status: status, Reason: s.Redact(rowReason(row))})
+		at := rowPlace(row)
+		result := InstanceResult{Account: at.Account, Region: at.Region, OperationID: id, Reason: c.Redact(rowReason(row))}
+		result.Status = types.StackInstanceDetailedStatus(row.Status)
+		switch {
+		case excused[at]:
+		case row.Status == types.StackSetOperationResultStatusPending || row.Status == types.StackSetOperationResultStatusRunning:
+			settled = false // The operation has ended, so this row is behind, and says nothing.
+		case strings.HasPrefix(rowReason(row), "This account is suspended"):
+			result.Status = suspended
+			out.skipped = append(out.skipped, result)
+		default:
+			out.instances = append(out.instances, result)
 		}
 	}
-	out.unnamed = max(counted-len(out.failures())-len(out.skipped), 0)
-	return err
+	out.unnamed = max(failureCount(out.operation)-len(out.failures())-len(out.skipped), 0)
+	return settled && out.unnamed == 0, err
 }
 
-func (s *call) settledResults(ctx context.Context, id string, failures int) ([]types.StackSetOperationResultSummary, error) {
-	for reads := 1; ; reads++ {
-		rows, err := s.results(ctx, id, request.Do)
-		bad := where(rows, func(row types.StackSetOperationResultSummary) bool {
-			return row.Status != types.StackSetOperationResultStatusSucceeded
-		})
-		settled := len(bad) >= failures && len(where(bad, rowEnded)) == len(bad)
-		if err != nil || settled || reads > lateResultReads {
-			return rows, err
-		}
-		if err := sleep.For(ctx, time.Second); err != nil {
-			return nil, err
-		}
+// statuses returns the status in each place that the operation worked on or skipped.
+func (out *outcome) statuses() map[plan.Place]types.StackInstanceDetailedStatus {
+	statuses := make(map[plan.Place]types.StackInstanceDetailedStatus, len(out.instances))
+	for _, in := range slices.Concat(out.instances, out.skipped) {
+		statuses[in.place()] = in.Status
 	}
+	return statuses
 }
 
-func (s *call) resultOf(in *instance, operationID string) InstanceResult {
-	return InstanceResult{Account: in.account, Region: in.region, OperationID: operationID, Status: in.detail, Reason: s.Redact(in.reason)}
+// failedOnNewRole reports whether the operation is a create whose every failure may pass once IAM has caught up.
+func (out *outcome) failedOnNewRole() bool {
+	if out == nil || out.operation.Action != actionCreate || out.operation.Status == types.StackSetOperationStatusStopped {
+		return false
+	}
+	causes := collect.Where(out.failures(), func(f waiter.Failure) bool { return f.Status != string(types.StackInstanceDetailedStatusCancelled) })
+	return len(causes) > 0 && !slices.ContainsFunc(causes, func(f waiter.Failure) bool {
+		return !slices.ContainsFunc(newRoleReasons, func(part string) bool { return strings.Contains(f.Reason, part) })
+	})
 }
 
-func rowPlace(row types.StackSetOperationResultSummary) place {
-	return place{aws.ToString(row.Account), aws.ToString(row.Region)}
+func rowPlace(row types.StackSetOperationResultSummary) plan.Place {
+	return plan.Place{Account: aws.ToString(row.Account), Region: aws.ToString(row.Region)}
 }
 
 func rowReason(row types.StackSetOperationResultSummary) string {
@@ -143,6 +211,10 @@ func (out *outcome) verdict(result *Result, allowPartial bool, readErr error) er
 	if hint := failureHint(out.operation.Action, failures); hint != "" {
 		err = fmt.Errorf("%w; %s", err, hint)
 	}
+	if awsteady.Pending(readErr) {
+		// A rerun will have the reasons. To call this the failure would have the Client forget the operation.
+		return fmt.Errorf("%v; its results cannot be read yet: %w", err, readErr) //nolint:errorlint // See above.
+	}
 	if readErr != nil {
 		err = fmt.Errorf("%w; its results cannot be read whole: %w", err, readErr)
 	}
@@ -159,11 +231,4 @@ func failureHint(action types.StackSetOperationAction, failures []waiter.Failure
 		return "if the role is new, IAM may need a minute: try again, with a new token if you gave one"
 	}
 	return ""
-}
-
-func (r *Result) warnSkipped() {
-	for _, alike := range groupBy(r.Skipped, func(in InstanceResult) string { return string(in.Status) }) {
-		places := distinct(alike, func(in InstanceResult) string { return in.Account + "/" + in.Region })
-		r.warn("%s: left as they are, being %s; to drop them, delete them with RetainStacks", some(places), alike[0].Status)
-	}
 }

@@ -14,154 +14,205 @@ import (
 	"github.com/awsteady/awsteady/internal/request"
 	"github.com/awsteady/awsteady/internal/sleep"
 	"github.com/awsteady/awsteady/retry"
+	"github.com/awsteady/awsteady/stackset/internal/collect"
+	"github.com/awsteady/awsteady/stackset/internal/plan"
 )
 
 const (
-	// maxReplans bounds the fresh plans made because AWS missed an instance or a target that it had listed.
-	maxReplans = 3
-	// settleTime lets reads catch up with whatever removed it.
-	settleTime = 2 * time.Second
+	actionCreate = types.StackSetOperationActionCreate
+	actionUpdate = types.StackSetOperationActionUpdate
+	actionDelete = types.StackSetOperationActionDelete
 )
+
+// catchUpTime lets reads catch up with whatever removed an instance that AWS had listed.
+const catchUpTime = 2 * time.Second
+
+// operation is one that the call has submitted or joined.
+type operation struct {
+	plan.Operation
+	entry *logEntry
+	seen  *types.StackSetOperation // as last read, if it has been
+}
 
 // refusal is a step that AWS would not take, and why.
 type refusal struct {
-	step *step
+	step plan.Step
 	err  error
 }
 
 // submit starts a step's operation. With neither that nor an error, it asks for a fresh plan.
-func (r *loop) submit(ctx context.Context, sub *submitted) (*submitted, error) {
-	for _, earlier := range r.refusals {
-		if earlier.step.sameTargets(sub.step) {
+func (l *loop) submit(ctx context.Context, st plan.Step) (*operation, error) {
+	for _, earlier := range l.refusals {
+		if sameRequest(earlier.step, st) {
 			return nil, earlier.err
 		}
 	}
-	sub.id = r.idFor(sub.phase, sub.last)
-	err := r.sendUnlessBusy(ctx, "start operation", func(ctx context.Context) error {
-		given, err := r.send(ctx, sub)
+	if more := len(l.latest.Steps); more > 1 && l.run.NoWait && l.ids.token == "" {
+		l.result.warn("%d operations remain; call again until Result.Done, on this Client or with an IdempotencyToken", more)
+	}
+	op, err := l.start(ctx, l.idFor(st), st)
+	if op != nil {
+		return op, nil
+	}
+
+	refused := plan.Operation{Step: st}
+	switch code := retry.Code(err); {
+	case l.isBusy(err):
+		l.busy = err
+		return nil, err
+	case code == codeInstanceNotFound && st.Definition == nil && len(st.Items)+len(st.Unlisted) > 0:
+		refused.Refusal = plan.NoInstance
+	case code == codeValidation && st.Action != actionCreate && st.Definition == nil && strings.Contains(err.Error(), "not found in StackSet"):
+		refused.Refusal = plan.NoTarget
+	case st.Optional && isDenial(err):
+		refused.Refusal = plan.Denied
+	default:
+		return nil, err
+	}
+	l.refusals, l.history = append(l.refusals, refusal{st, err}), append(l.history, refused)
+	if refused.Refusal == plan.NoInstance && (len(st.OUs) == 0 || st.Filter == plan.Intersection) {
+		return nil, sleep.For(ctx, catchUpTime)
+	}
+	return nil, nil
+}
+
+func sameRequest(a, b plan.Step) bool {
+	return a.Action == b.Action && a.Filter == b.Filter &&
+		slices.Equal(a.OUs, b.OUs) && slices.Equal(a.Accounts, b.Accounts) && slices.Equal(a.Regions, b.Regions)
+}
+
+// idFor returns the ID that a rerun with the same token will look for.
+func (l *loop) idFor(st plan.Step) string {
+	numbered, hasLast := 0, false
+	for _, op := range l.history {
+		switch {
+		case op.Step.Phase != st.Phase || op.Refusal != plan.Accepted:
+		case op.Step.Last:
+			hasLast = true
+		default:
+			numbered++
+		}
+	}
+	if st.Last && !hasLast {
+		return l.ids.id(st.Phase, lastStep)
+	}
+	return l.ids.id(st.Phase, numbered+1)
+}
+
+// start sends the step under the ID. However often it is sent, AWS starts at most one operation for that ID.
+func (l *loop) start(ctx context.Context, id string, st plan.Step) (*operation, error) {
+	_, st.Last = positionOf(id)
+	op := &operation{Operation: plan.Operation{ID: id, Step: st}}
+	op.entry = l.log.Begin(l.name, &written{Operation: op.Operation, request: l.ids.requestKey()})
+	l.tracked = append(l.tracked, op.entry)
+
+	err := l.sendUnlessBusy(ctx, "start operation", func(ctx context.Context) error {
+		given, err := l.send(ctx, id, st)
 		if err == nil {
-			sub.id = cmp.Or(aws.ToString(given), sub.id) // An emulator may choose its own.
+			op.ID = cmp.Or(aws.ToString(given), id) // An emulator may choose its own.
 		} else if request.Uncertain(err) {
-			r.unsure = sub
+			l.replaceUnconfirmed(op)
 		}
 		return err
 	})
-	switch code := retry.Code(err); {
-	case err == nil:
-		return sub, nil
-	case code == codeOperationExists && r.unsure != nil && r.unsure.id == sub.id:
-		return r.unsure, nil
-	case code == codeOperationExists:
-		// Another run with this token got there first, perhaps with another plan.
-		return &submitted{id: sub.id, phase: sub.phase, last: sub.last}, nil
+	if err == nil {
+		amend(op.entry, func(w *written) { w.ID = op.ID })
+		l.replaceUnconfirmed(op)
+		return op, nil
 	}
-	// A repeat of a write that landed can be refused for what the first one did.
-	if landed, _ := r.landed(ctx); landed != nil {
+	if l.unconfirmed != op {
+		op.entry.Forget()
+	}
+	switch exists := retry.Code(err) == codeOperationExists; {
+	case exists && l.unconfirmed != nil && l.unconfirmed.ID == id:
+		return l.unconfirmed, nil
+	case exists:
+		// Another run with this token got there first, perhaps with another plan.
+		return l.earlierOperation(id, st.Action), nil
+	}
+	// A repeat of a request that landed can be refused for what the first one did.
+	if landed, _ := l.landed(ctx); landed != nil {
 		return landed, nil
 	}
-	return nil, r.refused(ctx, sub, err)
+	return nil, err
 }
 
-// refused returns nil if a fresh plan may get past the refusal.
-func (r *loop) refused(ctx context.Context, sub *submitted, err error) error {
-	st, deleting := sub.step, r.phases[sub.phase].action == actionDelete
-	noInstance := retry.Code(err) == codeInstanceNotFound && (deleting || len(st.items) > 0)
-	noTarget := retry.Code(err) == codeValidation && deleting && strings.Contains(err.Error(), "not found in StackSet")
-	switch {
-	case r.isBusy(err):
-		r.busy = err
-	case st.mayBeRefused && (noTarget || noInstance && st.nonTargetOUs):
-		r.closed[sub.phase] = true
-		r.result.warn("%s is not a target of %s, so nothing was deleted for it; to delete instances that came through another OU, name that OU or their accounts", some(st.ous), r.name)
-		return nil
-	case (noInstance || noTarget) && len(r.refusals) < maxReplans:
-		r.refusals = append(r.refusals, refusal{step: st, err: err})
-		r.byAccountOnly = r.byAccountOnly || noInstance
-		return sleep.For(ctx, settleTime)
+// replaceUnconfirmed notes a request that may have landed. An earlier one has been looked for, and AWS does not have it.
+func (l *loop) replaceUnconfirmed(op *operation) {
+	if l.unconfirmed != nil && l.unconfirmed != op {
+		l.unconfirmed.entry.Forget()
 	}
-	return err
+	l.unconfirmed = op
 }
 
-func (s *call) isBusy(err error) bool {
-	return retry.Classify(err, s.Options.Retry.Rules) == retry.Busy
+// landed returns the operation whose reply was lost, if AWS turns out to have it.
+func (l *loop) landed(ctx context.Context) (*operation, error) {
+	op := l.unconfirmed
+	if op == nil {
+		return nil, nil
+	}
+	var err error
+	if op.seen, err = l.findOperation(ctx, op.ID); op.seen == nil {
+		return nil, err
+	}
+	return op, nil
+}
+
+func (c *call) isBusy(err error) bool {
+	return retry.Classify(err, c.Options.Retry.Rules) == retry.Busy
 }
 
 // sendUnlessBusy retries a write within the ordinary limits, and leaves a busy set to its caller.
-func (s *call) sendUnlessBusy(ctx context.Context, name string, send func(context.Context) error) error {
-	busy, err := request.Retry(ctx, s.Call, name, func(ctx context.Context) (busy, err error) {
-		if err = send(ctx); s.isBusy(err) {
+func (c *call) sendUnlessBusy(ctx context.Context, name string, send func(context.Context) error) error {
+	busy, err := request.Retry(ctx, c.Call, name, func(ctx context.Context) (busy, err error) {
+		if err = send(ctx); c.isBusy(err) {
 			return err, nil
 		}
 		return nil, err
 	})
-	if err != nil {
-		return err
-	}
-	return busy
+	return cmp.Or(err, busy)
 }
 
-// landed returns the write whose reply was lost, if AWS turns out to have it.
-func (r *loop) landed(ctx context.Context) (*submitted, error) {
-	if r.unsure == nil {
-		return nil, nil
+// send makes one attempt, and returns the ID in the reply.
+func (l *loop) send(ctx context.Context, operationID string, st plan.Step) (*string, error) {
+	id, preferences := &operationID, preferencesFor(l.run.Preferences, st.Regions)
+	accounts, targets := st.Accounts, (*types.DeploymentTargets)(nil)
+	if l.state.ServiceManaged() && len(st.Regions) > 0 {
+		accounts, targets = nil, &types.DeploymentTargets{OrganizationalUnitIds: st.OUs, Accounts: st.Accounts, AccountFilterType: st.Filter}
 	}
-	seen, err := r.findOperation(ctx, r.unsure.id)
-	if seen == nil {
-		return nil, err
-	}
-	r.unsure.seen = seen
-	return r.unsure, nil
-}
-
-// accept enters an operation in the result.
-func (r *loop) accept(sub *submitted) {
-	r.unsure = nil
-	r.result.Operations = append(r.result.Operations, Operation{ID: sub.id, Action: r.phases[sub.phase].action})
-	if sub.step != nil {
-		r.listChanges(sub.step)
-	}
-}
-
-// send makes one attempt, always under the step's own ID. It returns the ID in the reply.
-func (r *loop) send(ctx context.Context, sub *submitted) (*string, error) {
-	st, id := sub.step, aws.String(sub.id)
-	preferences := preferencesFor(r.run.Preferences, st.regions)
-	accounts, targets := st.accounts, (*types.DeploymentTargets)(nil)
-	if r.state.serviceManaged() {
-		accounts, targets = nil, &types.DeploymentTargets{OrganizationalUnitIds: st.ous, Accounts: st.accounts, AccountFilterType: st.filter}
-	}
-	switch action := r.phases[sub.phase].action; {
-	case st.definition != nil:
-		in := *st.definition
-		in.StackSetName, in.CallAs, in.OperationId, in.OperationPreferences = r.ref, r.callAs, id, preferences
-		out, err := request.Once(ctx, r.Call, r.api.UpdateStackSet, &in)
+	switch {
+	case st.Definition != nil:
+		in := *st.Definition
+		in.StackSetName, in.CallAs, in.OperationId, in.OperationPreferences = l.ref, l.callAs, id, preferences
+		in.Accounts, in.DeploymentTargets, in.Regions = accounts, targets, st.Regions
+		out, err := request.WriteOnce(ctx, l.Call, l.api.UpdateStackSet, &in)
 		return orZero(out).OperationId, err
-	case action == actionCreate:
-		out, err := request.Once(ctx, r.Call, r.api.CreateStackInstances, &cloudformation.CreateStackInstancesInput{
-			StackSetName: r.ref, CallAs: r.callAs, OperationId: id, OperationPreferences: preferences,
-			Accounts: accounts, DeploymentTargets: targets, Regions: st.regions, ParameterOverrides: st.overrides,
+	case st.Action == types.StackSetOperationActionDetectDrift:
+		out, err := request.WriteOnce(ctx, l.Call, l.api.DetectStackSetDrift, &cloudformation.DetectStackSetDriftInput{
+			StackSetName: l.ref, CallAs: l.callAs, OperationId: id, OperationPreferences: preferences,
 		})
 		return orZero(out).OperationId, err
-	case action == actionUpdate:
-		out, err := request.Once(ctx, r.Call, r.api.UpdateStackInstances, &cloudformation.UpdateStackInstancesInput{
-			StackSetName: r.ref, CallAs: r.callAs, OperationId: id, OperationPreferences: preferences,
-			Accounts: accounts, DeploymentTargets: targets, Regions: st.regions, ParameterOverrides: st.overrides,
+	case st.Action == actionCreate:
+		out, err := request.WriteOnce(ctx, l.Call, l.api.CreateStackInstances, &cloudformation.CreateStackInstancesInput{
+			StackSetName: l.ref, CallAs: l.callAs, OperationId: id, OperationPreferences: preferences,
+			Accounts: accounts, DeploymentTargets: targets, Regions: st.Regions, ParameterOverrides: st.Overrides,
+		})
+		return orZero(out).OperationId, err
+	case st.Action == actionUpdate:
+		out, err := request.WriteOnce(ctx, l.Call, l.api.UpdateStackInstances, &cloudformation.UpdateStackInstancesInput{
+			StackSetName: l.ref, CallAs: l.callAs, OperationId: id, OperationPreferences: preferences,
+			Accounts: accounts, DeploymentTargets: targets, Regions: st.Regions, ParameterOverrides: st.Overrides,
 		})
 		return orZero(out).OperationId, err
 	}
-	out, err := request.Once(ctx, r.Call, r.api.DeleteStackInstances, &cloudformation.DeleteStackInstancesInput{
-		StackSetName: r.ref, CallAs: r.callAs, OperationId: id, OperationPreferences: preferences,
-		Accounts: accounts, DeploymentTargets: targets, Regions: st.regions, RetainStacks: r.retain,
+	out, err := request.WriteOnce(ctx, l.Call, l.api.DeleteStackInstances, &cloudformation.DeleteStackInstancesInput{
+		StackSetName: l.ref, CallAs: l.callAs, OperationId: id, OperationPreferences: preferences,
+		Accounts: accounts, DeploymentTargets: targets, Regions: st.Regions, RetainStacks: &st.RetainStacks,
 	})
 	return orZero(out).OperationId, err
 }
 
-func orZero[T any](p *T) *T {
-	if p == nil {
-		return new(T)
-	}
-	return p
-}
+func orZero[T any](p *T) *T { return cmp.Or(p, new(T)) }
 
 // preferencesFor leaves out of RegionOrder the regions that the operation does not have.
 func preferencesFor(given *types.StackSetOperationPreferences, regions []string) *types.StackSetOperationPreferences {
@@ -169,6 +220,6 @@ func preferencesFor(given *types.StackSetOperationPreferences, regions []string)
 		return given
 	}
 	p := *given
-	p.RegionOrder = where(p.RegionOrder, func(region string) bool { return slices.Contains(regions, region) })
+	p.RegionOrder = collect.Where(p.RegionOrder, func(region string) bool { return slices.Contains(regions, region) })
 	return &p
 }

@@ -2,147 +2,244 @@ package stackset
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
+	"strings"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
 
 	"github.com/awsteady/awsteady"
+	"github.com/awsteady/awsteady/internal/change"
+	"github.com/awsteady/awsteady/internal/sleep"
+	"github.com/awsteady/awsteady/stackset/internal/collect"
+	"github.com/awsteady/awsteady/stackset/internal/plan"
+	"github.com/awsteady/awsteady/waiter"
 )
 
-// maxSteps ends a phase that an odd server would keep going for ever.
-const maxSteps = 10_000
+const (
+	// A role that was made a moment ago fails a create until IAM has caught up. One that is missing for good gives the
+	// same reasons, so only a short limit tells them apart.
+	newRoleLimit = 2 * time.Minute
+	newRolePause = 10 * time.Second
+)
 
-// follow sees an operation to its end, and enters its outcome. With NoWait it may find it unfinished.
-func (r *loop) follow(ctx context.Context, sub *submitted) (finished bool, err error) {
-	if sub.step == nil && r.unsure != nil && r.unsure.id == sub.id {
-		sub.step = r.unsure.step
+// track sees an operation to its end, and enters its outcome in the history and the result. It reports whether the call
+// can go on, which with NoWait it cannot while the operation runs.
+func (l *loop) track(ctx context.Context, op *operation) (goOn bool, err error) {
+	if l.state == nil {
+		l.hide(func(string) bool { return true }) // Nothing has said which values are NoEcho.
 	}
-	if r.state == nil {
-		r.hide(func(string) bool { return true }) // Nothing has said which are NoEcho.
+	listedFrom := len(l.result.Changes)
+	l.enter(op)
+	out, err := l.awaitOutcome(ctx, op)
+	for limit := time.Now().Add(newRoleLimit); err == nil && op.Origin == plan.ThisRun && out.failedOnNewRole(); {
+		if time.Until(limit) < newRolePause || sleep.For(ctx, newRolePause) != nil {
+			break
+		}
+		again, _ := l.start(ctx, nextAttempt(op.ID), op.Step)
+		if again == nil {
+			break // The failure says more than why it cannot be tried again.
+		}
+		op.entry.End()
+		*op = *again
+		l.enter(op)
+		out, err = l.awaitOutcome(ctx, op)
 	}
-	r.accept(sub)
-	ph, op := r.phases[sub.phase], sub.seen
-	name := r.operationName(ph.action, sub.id)
-	if ph.wholeSet {
-		name.Name = "update"
-	}
-	if !r.run.NoWait && (op == nil || !ended(op.Status)) {
-		op, err = r.await(ctx, name)
-	}
-	if op != nil {
-		r.result.Operations[len(r.result.Operations)-1].Status = op.Status
-	}
-	if err != nil || op == nil || !ended(op.Status) {
+
+	if out == nil {
+		if op.Running = true; err == nil && l.Options.DryRun {
+			l.history = append(l.history, op.Operation)
+			return true, nil
+		}
 		return false, err
 	}
-
-	asked := setOf(sub.places())
-	out := &outcome{name: name, operation: op}
-	err = r.readOutcome(ctx, out, func(in *instance) bool { return asked[in.place] || ph.wholeSet && sub.step != nil })
-	if err == nil {
-		err = r.accountFor(ctx, sub, out)
+	if l.Options.DryRun {
+		return l.trackInDryRun(op, out, err)
 	}
-	r.enter(sub, out, err == nil)
-	if r.steps[sub.phase] > maxSteps {
-		return false, fmt.Errorf("the work is not done after %d operations", maxSteps)
+	l.history = append(l.history, op.Operation)
+	l.result.Instances = append(l.result.Instances, out.instances...)
+	l.result.addSkipped(out.skipped)
+	if op.Origin == plan.ThisRun && err == nil {
+		listed := l.result.Changes[listedFrom:]
+		l.result.Changes = append(l.result.Changes[:listedFrom], l.changesMade(op, out, slices.Clone(listed))...)
 	}
-	if err = out.verdict(&r.result, r.run.AllowPartialFailure, err); err != nil && ph.wholeSet {
+	if err = out.verdict(l.result, l.run.AllowPartialFailure, err); err != nil && op.Step.Definition != nil {
 		err = fmt.Errorf("%w; the set keeps its new definition", err)
 	}
 	return err == nil, err
 }
 
-func (sub *submitted) places() []place {
-	if sub.step == nil {
-		return nil
+// trackInDryRun leaves it to the real run to report an earlier run's failure.
+func (l *loop) trackInDryRun(op *operation, out *outcome, readErr error) (goOn bool, err error) {
+	if out.verdict(&Result{}, l.run.AllowPartialFailure, nil) == nil {
+		l.history = append(l.history, op.Operation)
+		return readErr == nil, readErr
 	}
-	places := make([]place, len(sub.step.items))
-	for i, it := range sub.step.items {
-		places[i] = it.place
-	}
-	return places
+	l.result.warn("operation %s of an earlier run has failed, which the call will report", op.ID)
+	return op.Origin != plan.SameToken && !l.Previewing(), nil
 }
 
-// enter puts an outcome in the ledger and the result.
-func (r *loop) enter(sub *submitted, out *outcome, complete bool) {
-	ph := r.phases[sub.phase]
-	r.steps[sub.phase]++
-	r.closed[sub.phase] = sub.last
-	r.result.Instances = append(r.result.Instances, out.instances...)
-	r.result.Skipped = append(r.result.Skipped, out.skipped...)
-	unchanged := map[string]bool{}
-	for _, in := range slices.Concat(out.instances, out.skipped) {
-		p := place{in.Account, in.Region}
-		mark(r.ledger.reached, ph.group, p)
-		unchanged[r.name+"/"+p.String()] = in.Status != succeeded
+// enter puts an operation in the result, with the changes that it is known to make.
+func (l *loop) enter(op *operation) {
+	if l.unconfirmed == op {
+		l.unconfirmed = nil
 	}
-	for _, p := range out.missed {
-		unchanged[r.name+"/"+p.String()] = true
-	}
-	if len(out.missed) > 0 && ph.missWarning != "" {
-		r.result.warn("%s: %s", some(distinct(out.missed, place.String)), ph.missWarning)
-	}
-	if sub.step == nil || !complete {
+	if l.Options.DryRun {
 		return
 	}
-	own := r.result.Changes[r.listedFrom:]
-	own = slices.DeleteFunc(own, func(c awsteady.Change) bool { return unchanged[c.Resource] })
-	r.result.Changes = append(r.result.Changes[:r.listedFrom+len(own)], r.unforeseen(sub, out)...)
+	l.result.Operations = append(l.result.Operations, Operation{ID: op.ID, Action: op.Step.Action})
+	if op.Origin == plan.ThisRun {
+		l.listStep(op.Step)
+	}
 }
 
-// unforeseen lists the changes in places that only AWS knew to be among the targets.
-func (r *loop) unforeseen(sub *submitted, out *outcome) []awsteady.Change {
-	ph := r.phases[sub.phase]
-	if ph.wholeSet {
-		return nil
+// awaitOutcome returns how the operation went, or nil if it has not ended. Beside an outcome, an error says why that is incomplete.
+func (l *loop) awaitOutcome(ctx context.Context, op *operation) (*outcome, error) {
+	if op.entry == nil {
+		op.entry = l.log.Begin(l.name, &written{Operation: op.Operation, request: l.ids.requestKey()})
 	}
-	planned, listed := setOf(sub.places()), setOf(distinct(sub.step.changes, func(c awsteady.Change) string { return c.Resource }))
-	var changes []awsteady.Change
+	l.tracked = append(l.tracked, op.entry)
+	name := l.operationName(op.Step, op.ID)
+	if !l.Options.DryRun {
+		l.Submitted(ctx, name)
+	}
+	if l.state != nil && l.state.Queues() && !l.needsIdleSet {
+		l.endTurn() // The Client's other calls find the operation in the log, and AWS puts theirs behind it.
+	}
+
+	var err error
+	if (op.seen == nil || !ended(op.seen.Status)) && !l.run.NoWait && l.waits() {
+		op.seen, err = l.await(ctx, name)
+	}
+	if op.seen != nil && !l.Options.DryRun {
+		l.result.Operations[len(l.result.Operations)-1].Status = op.seen.Status
+	}
+	l.learnTargets(op)
+	if err != nil || op.seen == nil || !ended(op.seen.Status) {
+		return nil, err
+	}
+
+	noteEnd(op.entry, op.seen)
+	l.endedOps[op.ID], l.treeIsOld = true, true
+	out := &outcome{name: name, operation: op.seen}
+	if err := l.readOutcome(ctx, out, op.Step, op.Origin == plan.ThisRun); err != nil {
+		return out, err
+	}
+	op.Results, op.Whole = out.statuses(), out.whole
+	amend(op.entry, func(w *written) { w.Results, w.Whole = op.Results, op.Whole })
+	return out, nil
+}
+
+// isFinal reports whether the operation was all that was left to do. One that names OUs can show more work.
+func (l *loop) isFinal(op *operation) bool {
+	return op.Origin == plan.ThisRun && len(l.latest.Steps) == 1 && sameRequest(op.Step, l.latest.Steps[0]) &&
+		(len(op.Step.OUs) == 0 || op.Step.Definition != nil)
+}
+
+// passedOverAny reports whether the operation lacks a result that it should have.
+func (l *loop) passedOverAny(op *operation) bool {
+	return op.Step.Definition == nil && slices.ContainsFunc(op.Step.Items, func(item plan.Item) bool {
+		_, heard := op.Results[item.Place]
+		in := l.state.At(item.Place)
+		return !heard && (op.Whole || in != nil && !in.Current())
+	})
+}
+
+// changesMade corrects the changes that a step listed by the results of its operation.
+func (l *loop) changesMade(op *operation, out *outcome, listed []awsteady.Change) []awsteady.Change {
+	st := op.Step
+	notMade, items := map[string]bool{}, map[plan.Place]plan.Item{}
+	for _, item := range st.Items {
+		items[item.Place] = item
+		status, heard := op.Results[item.Place]
+		if item.Kind == plan.Target {
+			notMade[l.state.Resource(item.Place)] = st.Action == actionDelete && out.operation.Status != types.StackSetOperationStatusSucceeded
+		} else {
+			notMade[l.state.Resource(item.Place)] = heard && status != succeeded || !heard && op.Whole
+		}
+	}
+
+	// The rest are places that only AWS knew to be among the targets.
+	var unforeseen []awsteady.Change
+	created := false
 	for _, in := range out.instances {
-		p := place{in.Account, in.Region}
-		if planned[p] || in.Status != succeeded {
+		at := in.place()
+		item, planned := items[at]
+		isNew := st.Action == actionCreate && l.state.At(at) == nil
+		if in.Status != succeeded || st.Definition != nil || st.Action == types.StackSetOperationActionDetectDrift {
 			continue
 		}
-		if ph.action == actionCreate {
-			if r.state.at[p] != nil {
-				changes = append(changes, sub.step.ifReached[p]...)
-				continue
-			}
-			ous := sub.step.ous
-			if ou := aws.ToString(out.rows[p].OrganizationalUnitId); slices.Contains(ous, ou) {
-				ous = []string{ou}
-			}
-			if slices.ContainsFunc(ous, func(ou string) bool { return listed[r.state.resource(place{ou, p.region})] }) {
-				continue // Its OU's change stands for it.
-			}
+		created = created || isNew
+		switch {
+		case planned && item.Kind == plan.Work, isNew && l.targetStandsFor(st, items, out.rows[at]):
+		case planned:
+			unforeseen = append(unforeseen, item.Changes...)
+		case isNew:
+			unforeseen = append(unforeseen, change.Add(l.state.Resource(at), "", ""))
+		case st.Action == actionUpdate:
+			unforeseen = append(unforeseen, change.Update(l.state.Resource(at), "", "", ""))
+		case st.Action == actionDelete:
+			unforeseen = append(unforeseen, l.state.Removal(at, st.RetainStacks))
+		case !l.state.At(at).Current():
+			unforeseen = append(unforeseen, l.state.Redeployment(l.state.At(at)))
 		}
-		changes = append(changes, awsteady.Change{Resource: r.state.resource(p), Action: changeActions[ph.action]})
 	}
-	return changes
+	return append(slices.DeleteFunc(listed, func(c awsteady.Change) bool {
+		// The overrides that are listed for a whole OU are those of its new instances.
+		forWholeOU := strings.HasPrefix(c.Path, "Overrides.") && isOU(strings.TrimPrefix(c.Resource, l.name+"/"))
+		return notMade[c.Resource] || forWholeOU && !created && len(st.Accounts) > 0
+	}), unforeseen...)
 }
 
-var changeActions = map[types.StackSetOperationAction]awsteady.Action{
-	actionCreate: awsteady.Add, actionUpdate: awsteady.Update, actionDelete: awsteady.Remove,
-}
-
-// reportSkipped adds the targeted instances that no operation was able to work on.
-func (r *loop) reportSkipped() {
-	told := map[place]bool{}
-	r.result.Skipped = slices.DeleteFunc(r.result.Skipped, func(in InstanceResult) bool {
-		repeat := told[place{in.Account, in.Region}]
-		told[place{in.Account, in.Region}] = true
-		return repeat
+// targetStandsFor reports whether a new instance is covered by the change that adds its whole OU.
+func (l *loop) targetStandsFor(st plan.Step, items map[plan.Place]plan.Item, row types.StackSetOperationResultSummary) bool {
+	ous := st.OUs
+	if ou := aws.ToString(row.OrganizationalUnitId); slices.Contains(ous, ou) {
+		ous = []string{ou}
+	}
+	return l.state.Organization == nil && slices.ContainsFunc(ous, func(ou string) bool {
+		return len(items[plan.Place{Account: ou, Region: aws.ToString(row.Region)}].Changes) > 0
 	})
-	for _, in := range r.result.Instances {
-		told[place{in.Account, in.Region}] = true
-	}
-	for _, in := range r.targeted {
-		if in.skipped() && !told[in.place] {
-			told[in.place] = true
-			r.result.Skipped = append(r.result.Skipped, r.resultOf(in, ""))
+}
+
+// failIfMissed fails the call for the places that an operation had to reach and passed over, as for failed instances.
+func (l *loop) failIfMissed() error {
+	var errs []error
+	for _, missed := range collect.GroupBy(l.latest.Missed, func(m plan.Miss) string { return m.Operation.ID }) {
+		op := missed[0].Operation
+		out := &outcome{
+			name:      l.operationName(op.Step, op.ID),
+			operation: &types.StackSetOperation{Status: types.StackSetOperationStatusSucceeded},
 		}
+		for _, miss := range missed {
+			out.instances = append(out.instances, InstanceResult{
+				Account:     miss.Account,
+				Region:      miss.Region,
+				OperationID: op.ID,
+				Status:      types.StackInstanceDetailedStatusFailed,
+				Reason:      miss.Reason,
+			})
+		}
+		l.result.Instances = collect.Unique(append(l.result.Instances, out.instances...))
+		errs = append(errs, out.verdict(l.result, l.run.AllowPartialFailure, nil))
 	}
-	r.result.warnSkipped()
+	if l.Options.DryRun {
+		l.result.Instances = nil
+		return nil
+	}
+	return errors.Join(errs...)
+}
+
+func (c *call) operationName(st plan.Step, id string) waiter.Operation {
+	name := strings.TrimSpace(strings.ToLower(string(st.Action)) + " instances of")
+	switch {
+	case st.Definition != nil:
+		name = "update"
+	case st.Action == types.StackSetOperationActionDetectDrift:
+		name = "detect drift of"
+	}
+	return waiter.Operation{Name: name, ID: id, Resource: c.name}
 }

@@ -1,9 +1,11 @@
 package stackset
 
 import (
+	"cmp"
 	"context"
 	"fmt"
-	"strings"
+	"regexp"
+	"slices"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
@@ -11,8 +13,12 @@ import (
 	"github.com/awsteady/awsteady/internal/ident"
 	"github.com/awsteady/awsteady/internal/request"
 	"github.com/awsteady/awsteady/retry"
+	"github.com/awsteady/awsteady/stackset/internal/collect"
+	"github.com/awsteady/awsteady/stackset/internal/plan"
 	"github.com/awsteady/awsteady/waiter"
 )
+
+var operationPattern = regexp.MustCompile(`^[a-zA-Z0-9][-a-zA-Z0-9]{0,127}$`)
 
 // WaitForOperationInput names an operation, whoever started it.
 type WaitForOperationInput struct {
@@ -29,36 +35,58 @@ type WaitForOperationInput struct {
 // It resumes one operation. A call that was cut off may have had more to run: to finish
 // its work, run that call again.
 func (c *Client) WaitForOperation(ctx context.Context, in *WaitForOperationInput, optFns ...func(*Options)) (*Result, error) {
-	if in == nil {
-		return nil, service.Fail(ident.NilInput())
+	return request.Run(ctx, c.frame(), "WaitForOperation", in, optFns, (*call).waitForOperation)
+}
+
+func (c *call) waitForOperation(ctx context.Context, in *WaitForOperationInput) (*Result, error) {
+	id, idErr := parseOperationID(in.OperationID)
+	if err := cmp.Or(c.on(in.StackSetName, in.CallAs), idErr); err != nil {
+		return nil, err
 	}
-	s, err := c.begin(in.StackSetName, in.CallAs, optFns)
-	if err != nil {
-		return nil, s.fail(err)
-	}
-	id := ident.Trim(in.OperationID)
-	if !operationPattern.MatchString(id) {
-		return nil, s.fail(ident.Invalid("OperationID", in.OperationID, "want 1 to 128 letters, digits and hyphens"))
-	}
-	op, err := s.await(ctx, waiter.Operation{Name: "operation on", ID: id, Resource: s.name})
+	op, err := c.await(ctx, waiter.Operation{Name: "operation on", ID: id, Resource: c.name})
 	if op == nil {
-		return nil, s.fail(err)
+		return nil, err
 	}
 	result := &Result{Operations: []Operation{{ID: id, Action: op.Action, Status: op.Status}}}
 	if err != nil {
-		return result, s.fail(err)
+		return result, err
 	}
-	out := &outcome{name: s.operationName(op.Action, id), operation: op}
-	err = s.readOutcome(ctx, out, func(*instance) bool { return false })
+	out, err := c.outcomeOf(ctx, id, op)
 	result.Instances, result.Skipped = out.instances, out.skipped
 	err = out.verdict(result, in.AllowPartialFailure, err)
 	result.warnSkipped()
 	result.Done = err == nil
-	return result, s.fail(err)
+	return result, err
 }
 
-func (s *call) operationName(action types.StackSetOperationAction, id string) waiter.Operation {
-	return waiter.Operation{Name: strings.TrimSpace(strings.ToLower(string(action)) + " instances of"), ID: id, Resource: s.name}
+func parseOperationID(value string) (string, error) {
+	id := ident.Trim(value)
+	if !operationPattern.MatchString(id) {
+		return "", ident.Invalid("OperationID", value, "want 1 to 128 letters, digits and hyphens")
+	}
+	return id, nil
+}
+
+// outcomeOf reads the outcome of an ended operation that any call may have started, and tells the Client's later reads of it.
+func (c *call) outcomeOf(ctx context.Context, id string, op *types.StackSetOperation) (*outcome, error) {
+	st := plan.Step{Action: op.Action}
+	out := &outcome{name: c.operationName(st, id), operation: op}
+	if err := c.readOutcome(ctx, out, st, false); err != nil {
+		return out, err
+	}
+	entries := c.log.Of(c.name)
+	i := slices.IndexFunc(entries, func(entry *logEntry) bool { return entry.Value().ID == id })
+	if i < 0 {
+		i, entries = 0, []*logEntry{c.log.Begin(c.name, &written{Operation: plan.Operation{ID: id, Step: st}})}
+		defer entries[0].End()
+	}
+	noteEnd(entries[i], op)
+	amend(entries[i], func(w *written) { w.Results, w.Whole = out.statuses(), out.whole })
+	// The caller has now had a failure's reason, so a rerun of its call is to try again.
+	if out.verdict(&Result{}, false, nil) != nil {
+		entries[i].End()
+	}
+	return out, nil
 }
 
 func ended(status types.StackSetOperationStatus) bool {
@@ -66,11 +94,11 @@ func ended(status types.StackSetOperationStatus) bool {
 }
 
 // await polls until the operation has ended, well or not. It returns the last that it saw.
-func (s *call) await(ctx context.Context, name waiter.Operation) (*types.StackSetOperation, error) {
+func (c *call) await(ctx context.Context, name waiter.Operation) (*types.StackSetOperation, error) {
 	type poll = request.Poll[*types.StackSetOperation]
-	counter := &counter{call: s, id: name.ID}
-	return request.Wait(ctx, s.Call, name, func(ctx context.Context) (poll, error) {
-		out, err := request.Once(ctx, s.Call, s.api.DescribeStackSetOperation, s.operationInput(name.ID))
+	counter := &counter{call: c, id: name.ID}
+	return request.Wait(ctx, c.Call, name, func(ctx context.Context) (poll, error) {
+		out, err := request.ReadOnce(ctx, c.Call, c.api.DescribeStackSetOperation, c.operationInput(name.ID))
 		switch {
 		case retry.Code(err) == codeSetNotFound:
 			return poll{Status: waiter.Status{State: waiter.Failed}}, err // Only the operation may be slow to appear.
@@ -107,8 +135,8 @@ func (c *counter) count(ctx context.Context, op *types.StackSetOperation) (done,
 	if c.Options.OnProgress == nil || !due {
 		return c.done, c.total
 	}
-	if rows, err := c.results(ctx, c.id, request.Once); err == nil {
-		c.total, c.done, c.rest = len(rows), len(where(rows, rowEnded)), len(rows)/pageSize+1
+	if rows, err := c.results(ctx, c.id, request.ReadOnce); err == nil {
+		c.total, c.done, c.rest = len(rows), len(collect.Where(rows, rowEnded)), len(rows)/pageSize+1
 	}
 	return c.done, c.total
 }

@@ -4,16 +4,21 @@ import (
 	"context"
 	"fmt"
 	"iter"
+	"math"
+	"slices"
+	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation"
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/awsteady/awsteady"
+	"github.com/awsteady/awsteady/internal/fanout"
 	"github.com/awsteady/awsteady/internal/paging"
 	"github.com/awsteady/awsteady/internal/request"
 	"github.com/awsteady/awsteady/retry"
+	"github.com/awsteady/awsteady/stackset/internal/collect"
+	"github.com/awsteady/awsteady/stackset/internal/plan"
 )
 
 const (
@@ -21,8 +26,8 @@ const (
 	readers  = 8   // per-instance reads in flight
 )
 
-func (s *call) describeSet(ctx context.Context) (*types.StackSet, error) {
-	out, err := request.Do(ctx, s.Call, s.api.DescribeStackSet, &cloudformation.DescribeStackSetInput{StackSetName: s.ref, CallAs: s.callAs})
+func (c *call) describeSet(ctx context.Context) (*types.StackSet, error) {
+	out, err := request.Read(ctx, c.Call, c.api.DescribeStackSet, &cloudformation.DescribeStackSetInput{StackSetName: c.ref, CallAs: c.callAs})
 	switch {
 	case err != nil:
 		return nil, err
@@ -30,27 +35,113 @@ func (s *call) describeSet(ctx context.Context) (*types.StackSet, error) {
 		return nil, fmt.Errorf("DescribeStackSet: %w", errOddReply)
 	case out.StackSet.Status == types.StackSetStatusDeleted:
 		// A deleted set is still described by its ID.
-		return nil, fmt.Errorf("stack set %s is deleted: %w", s.name, awsteady.ErrNotFound)
+		return nil, fmt.Errorf("stack set %s is deleted: %w", c.name, awsteady.ErrNotFound)
 	}
 	return out.StackSet, nil
 }
 
-// listing narrows a list of instances. AWS takes one value of each.
+// listing narrows a list of instances.
 type listing struct {
-	account, region string
-	detail          types.StackInstanceDetailedStatus
+	accounts []string // sorted; none means all
+	region   string
+	detail   types.StackInstanceDetailedStatus
 }
 
-func (s *call) summaries(ctx context.Context, only listing) iter.Seq2[types.StackInstanceSummary, error] {
+// listingOf returns a narrow listing that holds all the selections' instances.
+func listingOf(selections ...plan.Selection) *listing {
+	var only listing
+	var regions []string
+	everyAccount, everyRegion := false, false
+	for _, sel := range selections {
+		everyAccount = everyAccount || sel.Open() || len(sel.Accounts) == 0
+		everyRegion = everyRegion || len(sel.Regions) == 0
+		only.accounts, regions = append(only.accounts, sel.Accounts...), append(regions, sel.Regions...)
+	}
+	if only.accounts = slices.Compact(slices.Sorted(slices.Values(only.accounts))); everyAccount {
+		only.accounts = nil
+	}
+	if regions = collect.Unique(regions); len(regions) == 1 && !everyRegion {
+		only.region = regions[0]
+	}
+	return &only
+}
+
+func (only listing) has(at plan.Place) bool {
+	_, named := slices.BinarySearch(only.accounts, at.Account)
+	return (named || len(only.accounts) == 0) && (only.region == "" || only.region == at.Region)
+}
+
+// summaries yields the listed instances. Just after an operation of the Client's, it first reads until they show it.
+func (c *call) summaries(ctx context.Context, only listing) iter.Seq2[types.StackInstanceSummary, error] {
+	if only.detail != "" || len(c.recentWrites()) == 0 {
+		return c.summariesNow(ctx, only)
+	}
+	return func(yield func(types.StackInstanceSummary, error) bool) {
+		all, err := request.Retry(ctx, c.WhileBusy(), "ListStackInstances", func(context.Context) ([]types.StackInstanceSummary, error) {
+			writes := c.recentWrites()
+			all, err := paging.Collect(c.summariesNow(ctx, only))
+			if err == nil && !instancesShow(writes, only, all) {
+				err = errBehind
+			}
+			return all, err
+		})
+		if err != nil {
+			yield(types.StackInstanceSummary{}, err)
+			return
+		}
+		for _, summary := range all {
+			if !yield(summary, nil) {
+				return
+			}
+		}
+	}
+}
+
+// summariesNow yields the listed instances as AWS gives them. AWS filters by one account at most, and does not say how
+// large a set is. So for several accounts this reads the whole list, until that has cost as much as a list for each.
+func (c *call) summariesNow(ctx context.Context, only listing) iter.Seq2[types.StackInstanceSummary, error] {
+	if len(only.accounts) <= 1 {
+		return c.pagesOf(ctx, only, strings.Join(only.accounts, ""))
+	}
+	return func(yield func(types.StackInstanceSummary, error) bool) {
+		seen, stopped := map[plan.Place]bool{}, false
+		// copyFrom reports whether the list reached the limit.
+		copyFrom := func(account string, limit int) (cut bool) {
+			for summary, err := range c.pagesOf(ctx, only, account) {
+				at := plan.Place{Account: aws.ToString(summary.Account), Region: aws.ToString(summary.Region)}
+				if err != nil || only.has(at) && !seen[at] {
+					seen[at] = true
+					if stopped = !yield(summary, err) || err != nil; stopped {
+						return false
+					}
+				}
+				if limit--; limit == 0 {
+					return true
+				}
+			}
+			return false
+		}
+		if !copyFrom("", len(only.accounts)*pageSize) {
+			return
+		}
+		for _, account := range only.accounts {
+			if copyFrom(account, math.MaxInt); stopped {
+				return
+			}
+		}
+	}
+}
+
+func (c *call) pagesOf(ctx context.Context, only listing, account string) iter.Seq2[types.StackInstanceSummary, error] {
 	return paging.All(func(token *string) ([]types.StackInstanceSummary, *string, error) {
 		in := &cloudformation.ListStackInstancesInput{
-			StackSetName: s.ref, CallAs: s.callAs, MaxResults: aws.Int32(pageSize), NextToken: token,
-			StackInstanceAccount: request.Optional(only.account), StackInstanceRegion: request.Optional(only.region),
+			StackSetName: c.ref, CallAs: c.callAs, MaxResults: aws.Int32(pageSize), NextToken: token,
+			StackInstanceAccount: request.Optional(account), StackInstanceRegion: request.Optional(only.region),
 		}
 		if only.detail != "" {
 			in.Filters = []types.StackInstanceFilter{{Name: types.StackInstanceFilterNameDetailedStatus, Values: aws.String(string(only.detail))}}
 		}
-		out, err := request.Do(ctx, s.Call, s.api.ListStackInstances, in)
+		out, err := request.Read(ctx, c.Call, c.api.ListStackInstances, in)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -63,22 +154,22 @@ func (s *call) summaries(ctx context.Context, only listing) iter.Seq2[types.Stac
 	})
 }
 
-func (s *call) listInstances(ctx context.Context, only listing) ([]*instance, error) {
-	var instances []*instance
-	for summary, err := range s.summaries(ctx, only) {
+func (c *call) listInstances(ctx context.Context, only listing) ([]*plan.Instance, error) {
+	var instances []*plan.Instance
+	for summary, err := range c.summaries(ctx, only) {
 		if err != nil {
 			return nil, err
 		}
-		if in := newInstance(summary); only.detail == "" || in.detail == only.detail {
+		if in := plan.NewInstance(summary); only.detail == "" || in.Detail == only.detail {
 			instances = append(instances, in)
 		}
 	}
 	return instances, nil
 }
 
-func (s *call) describeInstance(ctx context.Context, p place) (*types.StackInstance, error) {
-	out, err := request.Do(ctx, s.Call, s.api.DescribeStackInstance, &cloudformation.DescribeStackInstanceInput{
-		StackSetName: s.ref, CallAs: s.callAs, StackInstanceAccount: &p.account, StackInstanceRegion: &p.region,
+func (c *call) describeInstance(ctx context.Context, p plan.Place) (*types.StackInstance, error) {
+	out, err := request.Read(ctx, c.Call, c.api.DescribeStackInstance, &cloudformation.DescribeStackInstanceInput{
+		StackSetName: c.ref, CallAs: c.callAs, StackInstanceAccount: &p.Account, StackInstanceRegion: &p.Region,
 	})
 	switch {
 	case err != nil:
@@ -90,32 +181,46 @@ func (s *call) describeInstance(ctx context.Context, p place) (*types.StackInsta
 }
 
 // describeInstances gives found each of the places that still has an instance, a few at a time.
-func (s *call) describeInstances(ctx context.Context, places []place, found func(i int, in *types.StackInstance)) error {
-	group, groupCtx := errgroup.WithContext(ctx)
-	group.SetLimit(readers)
-	for i, p := range places {
-		if groupCtx.Err() != nil {
-			break
+func (c *call) describeInstances(ctx context.Context, places []plan.Place, found func(i int, in *types.StackInstance)) error {
+	return fanout.Each(ctx, readers, len(places), func(ctx context.Context, i int) error {
+		described, err := c.describeInstance(ctx, places[i])
+		if err == nil {
+			found(i, described)
+		} else if retry.Code(err) != codeInstanceNotFound {
+			return err
 		}
-		group.Go(func() error {
-			described, err := s.describeInstance(groupCtx, p)
-			if err == nil {
-				found(i, described)
-			} else if retry.Code(err) != codeInstanceNotFound {
-				return err
+		return nil
+	})
+}
+
+// listTargets returns the OUs and regions to which the set deploys new accounts. Just after an operation of the Client's,
+// it reads until they show it.
+func (c *call) listTargets(ctx context.Context) (map[plan.Place]bool, error) {
+	return request.Retry(ctx, c.WhileBusy(), "ListStackSetAutoDeploymentTargets", func(context.Context) (map[plan.Place]bool, error) {
+		writes, targets := c.recentWrites(), map[plan.Place]bool{}
+		for target, err := range paging.All(func(token *string) ([]types.StackSetAutoDeploymentTargetSummary, *string, error) {
+			out, err := request.Read(ctx, c.Call, c.api.ListStackSetAutoDeploymentTargets, &cloudformation.ListStackSetAutoDeploymentTargetsInput{
+				StackSetName: c.ref, CallAs: c.callAs, MaxResults: aws.Int32(pageSize), NextToken: token,
+			})
+			return orZero(out).Summaries, orZero(out).NextToken, err
+		}) {
+			if err != nil {
+				return nil, err
 			}
-			return nil
-		})
-	}
-	if err := group.Wait(); err != nil {
-		return err
-	}
-	return ctx.Err()
+			for _, region := range target.Regions {
+				targets[plan.Place{Account: aws.ToString(target.OrganizationalUnitId), Region: region}] = true
+			}
+		}
+		if !targetsShow(writes, targets) {
+			return nil, errBehind
+		}
+		return targets, nil
+	})
 }
 
 // findOperation returns nil if AWS knows no operation of that ID.
-func (s *call) findOperation(ctx context.Context, id string) (*types.StackSetOperation, error) {
-	out, err := request.Do(ctx, s.Call, s.api.DescribeStackSetOperation, s.operationInput(id))
+func (c *call) findOperation(ctx context.Context, id string) (*types.StackSetOperation, error) {
+	out, err := request.Read(ctx, c.Call, c.api.DescribeStackSetOperation, c.operationInput(id))
 	switch {
 	case retry.Code(err) == codeOperationNotFound:
 		return nil, nil
@@ -130,42 +235,51 @@ func (s *call) findOperation(ctx context.Context, id string) (*types.StackSetOpe
 	return out.StackSetOperation, nil
 }
 
-func (s *call) operationInput(id string) *cloudformation.DescribeStackSetOperationInput {
-	return &cloudformation.DescribeStackSetOperationInput{StackSetName: s.ref, CallAs: s.callAs, OperationId: &id}
+func (c *call) operationInput(id string) *cloudformation.DescribeStackSetOperationInput {
+	return &cloudformation.DescribeStackSetOperationInput{StackSetName: c.ref, CallAs: c.callAs, OperationId: &id}
 }
 
-// recentOperations returns the head of the set's history, where AWS puts the newest.
-// It only saves work and waiting, so a caller who may not list them gets none.
-func (s *call) recentOperations(ctx context.Context) ([]types.StackSetOperationSummary, error) {
+// recentOperations returns at least the set's newest operations, the newest first. It only saves work and waiting, so
+// a caller who may not list them gets nil.
+func (c *call) recentOperations(ctx context.Context) ([]types.StackSetOperationSummary, error) {
 	const enough = 20
-	var recent []types.StackSetOperationSummary
-	for op, err := range paging.All(func(token *string) ([]types.StackSetOperationSummary, *string, error) {
-		out, err := request.Do(ctx, s.Call, s.api.ListStackSetOperations, &cloudformation.ListStackSetOperationsInput{
-			StackSetName: s.ref, CallAs: s.callAs, MaxResults: aws.Int32(enough), NextToken: token,
-		})
-		if err != nil {
-			return nil, nil, err
-		}
-		return out.Summaries, out.NextToken, nil
-	}) {
-		if refused := retry.Code(err) != "" && retry.Classify(err, nil) == retry.Permanent; refused {
+	newestFirst := func(a, b types.StackSetOperationSummary) int {
+		return aws.ToTime(b.CreationTimestamp).Compare(aws.ToTime(a.CreationTimestamp))
+	}
+	recent := []types.StackSetOperationSummary{}
+	for op, err := range c.operations(ctx) {
+		if isRefusal(err) {
 			return nil, nil
 		} else if err != nil {
 			return nil, err
 		}
-		recent = append(recent, op)
-		if len(recent) == enough {
+		if op.OperationId != nil {
+			recent = append(recent, op)
+		}
+		// AWS promises no order, so the list is cut short only if it shows that the newest came first.
+		if len(recent) == enough && slices.IsSortedFunc(recent, newestFirst) && newestFirst(recent[0], op) < 0 {
 			break
 		}
 	}
+	slices.SortStableFunc(recent, newestFirst)
 	return recent, nil
 }
 
-// results reads an operation's rows through send, which is request.Do or request.Once.
-func (s *call) results(ctx context.Context, id string, send resultsSender) ([]types.StackSetOperationResultSummary, error) {
+// operations yields the set's operations. The list may be behind.
+func (c *call) operations(ctx context.Context) iter.Seq2[types.StackSetOperationSummary, error] {
+	return paging.All(func(token *string) ([]types.StackSetOperationSummary, *string, error) {
+		out, err := request.Read(ctx, c.Call, c.api.ListStackSetOperations, &cloudformation.ListStackSetOperationsInput{
+			StackSetName: c.ref, CallAs: c.callAs, MaxResults: aws.Int32(pageSize), NextToken: token,
+		})
+		return orZero(out).Summaries, orZero(out).NextToken, err
+	})
+}
+
+// results reads an operation's rows through send, which is request.Read or request.ReadOnce.
+func (c *call) results(ctx context.Context, id string, send resultsSender) ([]types.StackSetOperationResultSummary, error) {
 	return paging.Collect(paging.All(func(token *string) ([]types.StackSetOperationResultSummary, *string, error) {
-		out, err := send(ctx, s.Call, s.api.ListStackSetOperationResults, &cloudformation.ListStackSetOperationResultsInput{
-			StackSetName: s.ref, CallAs: s.callAs, OperationId: &id, MaxResults: aws.Int32(pageSize), NextToken: token,
+		out, err := send(ctx, c.Call, c.api.ListStackSetOperationResults, &cloudformation.ListStackSetOperationResultsInput{
+			StackSetName: c.ref, CallAs: c.callAs, OperationId: &id, MaxResults: aws.Int32(pageSize), NextToken: token,
 		})
 		if err != nil {
 			return nil, nil, err

@@ -16,6 +16,8 @@ import (
 	"github.com/awsteady/awsteady/internal/ident"
 	"github.com/awsteady/awsteady/internal/request"
 	"github.com/awsteady/awsteady/retry"
+	"github.com/awsteady/awsteady/stackset/internal/collect"
+	"github.com/awsteady/awsteady/stackset/internal/plan"
 	"github.com/awsteady/awsteady/stackset/internal/setinput"
 )
 
@@ -46,21 +48,18 @@ type CreateStackSetInput struct {
 // one that differs is [awsteady.ErrAlreadyExists]. AWS shows neither NoEcho values nor what
 // is at a URL, so a difference in those can go unseen; the result then has a warning.
 func (c *Client) CreateStackSet(ctx context.Context, in *CreateStackSetInput, optFns ...func(*Options)) (*Result, error) {
-	if in == nil {
-		return nil, service.Fail(ident.NilInput())
-	}
-	s, setErr := c.begin(in.StackSetName, in.CallAs, optFns)
-	set, inputErr := parseNewSet(in, s)
+	return request.Apply(ctx, c.frame(), "CreateStackSet", in, optFns, (*call).createStackSet, (*Result).changes)
+}
+
+func (c *call) createStackSet(ctx context.Context, in *CreateStackSetInput, result *Result) error {
+	setErr := c.on(in.StackSetName, in.CallAs)
+	set, inputErr := parseNewSet(in, c)
 	if err := cmp.Or(setErr, inputErr); err != nil {
-		return nil, s.fail(err)
+		return err
 	}
-	result := &Result{}
 	err := set.ensure(ctx, result)
-	if err != nil && len(result.Changes) == 0 {
-		return nil, s.fail(err)
-	}
-	result.Done = err == nil && (len(result.Changes) == 0 || !s.Options.DryRun)
-	return result, s.fail(err)
+	result.Done = err == nil && (len(result.Changes) == 0 || !c.Options.DryRun)
+	return err
 }
 
 // newSet is a CreateStackSet under way.
@@ -106,7 +105,7 @@ func (n *newSet) ensure(ctx context.Context, result *Result) (err error) {
 	declared := declaredBy(n.summary)
 	n.Hide(secretsIn(n.Parameters.Set, declared.secret)...)
 	if err := cmp.Or(
-		declared.checkKeys("Parameters", sortedKeys(n.Parameters.Set)),
+		declared.checkKeys("Parameters", collect.SortedKeys(n.Parameters.Set)),
 		declared.checkComplete("Parameters", func(key string) bool { _, set := n.Parameters.Set[key]; return set }),
 	); err != nil {
 		return err
@@ -119,11 +118,14 @@ func (n *newSet) ensure(ctx context.Context, result *Result) (err error) {
 		return err
 	}
 	added := []awsteady.Change{{Resource: n.name, Action: awsteady.Add, After: n.Template.String()}}
+	if err := n.Intend(added...); err != nil {
+		return err
+	}
 	if n.Options.DryRun {
 		result.Changes = added
 		return nil
 	}
-	_, err = request.Do(ctx, n.Call, n.api.CreateStackSet, n.request())
+	_, err = request.Write(ctx, n.Call, n.api.CreateStackSet, n.request())
 	if n.Wrote() {
 		result.Changes = added
 	}
@@ -151,7 +153,7 @@ func (n *newSet) request() *cloudformation.CreateStackSetInput {
 		StackSetOutputBucket: request.Optional(n.RoleTemplate.OutputBucket),
 	}
 	if len(n.Parameters.Set) > 0 {
-		in.Parameters = parameterList(n.Parameters.Set, nil)
+		in.Parameters = plan.ParameterList(n.Parameters.Set, nil)
 	}
 	if len(n.Tags.Set) > 0 {
 		in.Tags = n.tagsOver(nil)
@@ -167,7 +169,7 @@ func (n *newSet) request() *cloudformation.CreateStackSetInput {
 
 // compare returns ErrAlreadyExists unless live is the set that was asked for.
 func (n *newSet) compare(ctx context.Context, live *types.StackSet, result *Result) error {
-	differs, unseen := n.differences(newState(n.name, live))
+	differs, unseen := n.differences(plan.NewState(n.name, live))
 	if n.Template.URL != "" {
 		summary, err := n.summarize(ctx, template{})
 		if err != nil {
@@ -180,33 +182,33 @@ func (n *newSet) compare(ctx context.Context, live *types.StackSet, result *Resu
 	}
 	if len(differs) > 0 {
 		result.Changes = nil
-		return fmt.Errorf("stack set %s %w, and differs in %s; use UpdateStackSet", n.name, awsteady.ErrAlreadyExists, some(differs))
+		return fmt.Errorf("stack set %s %w, and differs in %s; use UpdateStackSet", n.name, awsteady.ErrAlreadyExists, collect.Some(differs))
 	}
 	result.StackSetID = aws.ToString(live.StackSetId)
 	if len(unseen) > 0 {
-		result.Warnings = []string{"the set exists already, and " + some(unseen) + " cannot be compared; UpdateStackSet makes sure of it"}
+		result.Warnings = []string{"the set exists already, and " + collect.Some(unseen) + " cannot be compared; UpdateStackSet makes sure of it"}
 	}
 	return nil
 }
 
 // differences returns the paths at which the live set differs, and those at which that cannot be seen.
-func (n *newSet) differences(w *state) (differs, unseen []string) {
+func (n *newSet) differences(w *plan.State) (differs, unseen []string) {
 	note := func(path string, different bool) {
 		if different {
 			differs = append(differs, path)
 		}
 	}
-	for _, change := range slices.Concat(n.fieldChanges(n.name, w.set), n.managedExecutionChanges(w)) {
+	for _, change := range slices.Concat(n.fieldChanges(n.name, w.Set), n.managedExecutionChanges(w)) {
 		note(change.Path, true)
 	}
 	// What is not given must be at its default.
-	note("PermissionModel", w.serviceManaged() != (n.model == types.PermissionModelsServiceManaged))
-	note("Template", n.Template.Body != "" && !n.Template.is(w.set.TemplateBody))
-	note("Tags", len(n.Tags.kept(tagsOf(w.set.Tags))) > 0)
-	note("Capabilities", len(n.Capabilities) == 0 && len(w.set.Capabilities) > 0)
-	note("Description", n.Description == nil && !slices.Contains([]string{"", aws.ToString(n.summary.Description)}, aws.ToString(w.set.Description)))
-	if admin, exec := aws.ToString(w.set.AdministrationRoleARN), aws.ToString(w.set.ExecutionRoleName); w.serviceManaged() {
-		fresh, over := n.autoDeploymentOver(nil), n.autoDeploymentOver(w.set.AutoDeployment)
+	note("PermissionModel", w.ServiceManaged() != (n.model == types.PermissionModelsServiceManaged))
+	note("Template", n.Template.Body != "" && !n.Template.is(w.Set.TemplateBody))
+	note("Tags", len(n.Tags.Kept(tagsOf(w.Set.Tags))) > 0)
+	note("Capabilities", len(n.Capabilities) == 0 && len(w.Set.Capabilities) > 0)
+	note("Description", n.Description == nil && !slices.Contains([]string{"", aws.ToString(n.summary.Description)}, aws.ToString(w.Set.Description)))
+	if admin, exec := aws.ToString(w.Set.AdministrationRoleARN), aws.ToString(w.Set.ExecutionRoleName); w.ServiceManaged() {
+		fresh, over := n.autoDeploymentOver(nil), n.autoDeploymentOver(w.Set.AutoDeployment)
 		note("AutoDeployment", showBool(fresh.RetainStacksOnAccountRemoval) != showBool(over.RetainStacksOnAccountRemoval) || len(fresh.DependsOn) != len(over.DependsOn))
 		note("ExecutionRoleName", n.ExecutionRoleName == "" && strings.HasPrefix(exec, customRolePrefix))
 	} else {
@@ -216,7 +218,7 @@ func (n *newSet) differences(w *state) (differs, unseen []string) {
 	for key, declaration := range declaredBy(n.summary) {
 		fallback := aws.ToString(declaration.DefaultValue)
 		wanted, given := n.Parameters.Set[key]
-		value, listed := w.parameters[key]
+		value, listed := w.Parameters[key]
 		if !given {
 			wanted = fallback
 		}
@@ -236,7 +238,7 @@ func (n *newSet) differences(w *state) (differs, unseen []string) {
 
 // outline is as much of a template as its summary shows.
 func outline(summary *cloudformation.GetTemplateSummaryOutput) string {
-	parameters := distinct(summary.Parameters, func(p types.ParameterDeclaration) string {
+	parameters := collect.Distinct(summary.Parameters, func(p types.ParameterDeclaration) string {
 		return aws.ToString(p.ParameterKey) + "=" + aws.ToString(p.DefaultValue)
 	})
 	return fmt.Sprintf("%q %q %q", aws.ToString(summary.Description), parameters, joinSorted(summary.ResourceTypes))

@@ -9,9 +9,9 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
 
 	"github.com/awsteady/awsteady"
-	"github.com/awsteady/awsteady/internal/ident"
 	"github.com/awsteady/awsteady/internal/request"
 	"github.com/awsteady/awsteady/retry"
+	"github.com/awsteady/awsteady/stackset/internal/plan"
 	"github.com/awsteady/awsteady/waiter"
 )
 
@@ -27,24 +27,37 @@ type DeleteStackSetInput struct {
 // DeleteStackSet deletes a set that has no instances. While it has any, the error is
 // [awsteady.ErrInUse]: the call never deletes them. A set that is gone already is success.
 func (c *Client) DeleteStackSet(ctx context.Context, in *DeleteStackSetInput, optFns ...func(*Options)) (*Result, error) {
-	if in == nil {
-		return nil, service.Fail(ident.NilInput())
+	return request.Apply(ctx, c.frame(), "DeleteStackSet", in, optFns, (*call).deleteStackSet, (*Result).changes)
+}
+
+func (c *call) deleteStackSet(ctx context.Context, in *DeleteStackSetInput, result *Result) error {
+	if err := c.on(in.StackSetName, in.CallAs); err != nil {
+		return err
 	}
-	s, err := c.begin(in.StackSetName, in.CallAs, optFns)
-	if err != nil {
-		return nil, s.fail(err)
+	err := c.inTurn(ctx, result, Run{}, func() (bool, error) {
+		if c.waits() {
+			if err := c.awaitOwnOperations(ctx); err != nil {
+				return false, err
+			}
+		}
+		if err := c.checkEmpty(ctx); err != nil {
+			return false, err
+		}
+		result.Changes = []awsteady.Change{{Resource: c.name, Action: awsteady.Remove}}
+		if err := c.Intend(result.Changes...); err != nil || c.Options.DryRun {
+			return false, err
+		}
+		err := c.deleteSet(ctx)
+		if err == nil {
+			c.forgetSet()
+		}
+		return true, err
+	})
+	if isMissing(err) {
+		c.alreadyGone(result)
+		return nil
 	}
-	err = s.checkEmpty(ctx)
-	if err == nil && !s.Options.DryRun {
-		err = s.deleteSet(ctx)
-	}
-	switch {
-	case isMissing(err):
-		return s.alreadyGone(), nil
-	case err != nil && !s.Wrote():
-		return nil, s.fail(err)
-	}
-	return &Result{Changes: []awsteady.Change{{Resource: s.name, Action: awsteady.Remove}}, Done: err == nil && !s.Options.DryRun}, s.fail(err)
+	return err
 }
 
 func (s *call) checkEmpty(ctx context.Context) error {
@@ -55,16 +68,16 @@ func (s *call) checkEmpty(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		return fmt.Errorf("stack set %s is %w: it has instances, such as %s; delete them first", s.name, awsteady.ErrInUse, newInstance(summary))
+		return fmt.Errorf("stack set %s is %w: it has instances, such as %s; delete them first", s.name, awsteady.ErrInUse, plan.NewInstance(summary))
 	}
 	return nil
 }
 
 func (s *call) deleteSet(ctx context.Context) error {
 	const name = "DeleteStackSet"
-	_, err := request.Retry(ctx, s.busyCall, name, func(context.Context) (struct{}, error) {
+	_, err := request.Retry(ctx, s.WhileBusy(), name, func(context.Context) (struct{}, error) {
 		return struct{}{}, s.sendUnlessBusy(ctx, name, func(ctx context.Context) error {
-			_, err := request.Once(ctx, s.Call, s.api.DeleteStackSet, &cloudformation.DeleteStackSetInput{StackSetName: s.ref, CallAs: s.callAs})
+			_, err := request.WriteOnce(ctx, s.Call, s.api.DeleteStackSet, &cloudformation.DeleteStackSetInput{StackSetName: s.ref, CallAs: s.callAs})
 			return err
 		})
 	})

@@ -6,7 +6,7 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
 
-	"github.com/awsteady/awsteady/internal/ident"
+	"github.com/awsteady/awsteady/internal/request"
 )
 
 // GetStackSetInput names a set.
@@ -18,16 +18,16 @@ type GetStackSetInput struct {
 // GetStackSet returns a set as AWS describes it, with PermissionModel always filled in.
 // NoEcho values read as [Masked]. A missing or deleted set is [awsteady.ErrNotFound].
 func (c *Client) GetStackSet(ctx context.Context, in *GetStackSetInput, optFns ...func(*Options)) (*types.StackSet, error) {
-	if in == nil {
-		return nil, service.Fail(ident.NilInput())
+	return request.Run(ctx, c.frame(), "GetStackSet", in, optFns, (*call).getStackSet)
+}
+
+func (c *call) getStackSet(ctx context.Context, in *GetStackSetInput) (*types.StackSet, error) {
+	if err := c.on(in.StackSetName, in.CallAs); err != nil {
+		return nil, err
 	}
-	s, err := c.begin(in.StackSetName, in.CallAs, optFns)
+	set, err := c.describeSet(ctx)
 	if err != nil {
-		return nil, s.fail(err)
-	}
-	set, err := s.describeSet(ctx)
-	if err != nil {
-		return nil, s.fail(err)
+		return nil, err
 	}
 	set.PermissionModel = cmp.Or(set.PermissionModel, types.PermissionModelsSelfManaged)
 	return set, nil

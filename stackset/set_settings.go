@@ -15,6 +15,8 @@ import (
 
 	"github.com/awsteady/awsteady"
 	"github.com/awsteady/awsteady/internal/ident"
+	"github.com/awsteady/awsteady/stackset/internal/collect"
+	"github.com/awsteady/awsteady/stackset/internal/plan"
 	"github.com/awsteady/awsteady/stackset/internal/setinput"
 )
 
@@ -35,7 +37,7 @@ type ExecutionRoleTemplate struct {
 // settings are what a create and an update share. Zero fields are not mentioned.
 type settings struct {
 	Template         template
-	Parameters, Tags mapEdit
+	Parameters, Tags plan.Edit
 	Description      *string
 	Capabilities     []types.Capability
 	AutoDeployment   *types.AutoDeployment
@@ -90,7 +92,7 @@ func (s *settings) cleanAutoDeployment() (err error) {
 	if auto.DependsOn, err = parseSetARNs("AutoDeployment.DependsOn", auto.DependsOn); err != nil {
 		return err
 	}
-	if both := where(auto.DependsOn, func(set string) bool { return slices.Contains(s.RemoveDependsOn, set) }); len(both) > 0 {
+	if both := collect.Where(auto.DependsOn, func(set string) bool { return slices.Contains(s.RemoveDependsOn, set) }); len(both) > 0 {
 		return ident.Invalid("RemoveDependsOn", both[0], "is in AutoDeployment.DependsOn too")
 	}
 	return nil
@@ -145,7 +147,7 @@ func (s *settings) autoDeploymentOver(live *types.AutoDeployment) *types.AutoDep
 
 // fieldChanges lists how the settings differ from live, but for the template, the parameters and ManagedExecution.
 func (s *settings) fieldChanges(name string, live *types.StackSet) []awsteady.Change {
-	changes := s.Tags.changes(name, "Tags", tagsOf(live.Tags), func(string) bool { return false })
+	changes := s.Tags.Changes(name, "Tags", tagsOf(live.Tags), func(string) bool { return false })
 	compare := func(path, before, after string) {
 		if before != after {
 			changes = append(changes, awsteady.Change{Resource: name, Path: path, Action: awsteady.Update, Before: before, After: after})
@@ -165,11 +167,11 @@ func (s *settings) fieldChanges(name string, live *types.StackSet) []awsteady.Ch
 	return changes
 }
 
-func (s *settings) managedExecutionChanges(w *state) []awsteady.Change {
-	if s.ManagedExecution == nil || *s.ManagedExecution == w.queues() {
+func (s *settings) managedExecutionChanges(w *plan.State) []awsteady.Change {
+	if s.ManagedExecution == nil || *s.ManagedExecution == w.Queues() {
 		return nil
 	}
-	return []awsteady.Change{{Resource: w.name, Path: "ManagedExecution", Action: awsteady.Update, Before: strconv.FormatBool(w.queues()), After: showBool(s.ManagedExecution)}}
+	return []awsteady.Change{{Resource: w.Name, Path: "ManagedExecution", Action: awsteady.Update, Before: strconv.FormatBool(w.Queues()), After: showBool(s.ManagedExecution)}}
 }
 
 func (s *settings) roleTemplate() template {
@@ -184,7 +186,7 @@ func (s *settings) urlSecrets() []string {
 func showBool(b *bool) string { return strconv.FormatBool(aws.ToBool(b)) }
 
 func joinSorted[S ~string](items []S) string {
-	return strings.Join(distinct(items, func(item S) string { return string(item) }), ", ")
+	return strings.Join(collect.Distinct(items, func(item S) string { return string(item) }), ", ")
 }
 
 func tagsOf(tags []types.Tag) map[string]string {
@@ -198,10 +200,10 @@ func tagsOf(tags []types.Tag) map[string]string {
 // tagsOver returns live after the edit. It is not nil, since an empty list is how AWS is told to clear them.
 func (s *settings) tagsOver(live []types.Tag) []types.Tag {
 	old, tags := tagsOf(live), []types.Tag{}
-	for _, key := range s.Tags.kept(old) {
+	for _, key := range s.Tags.Kept(old) {
 		tags = append(tags, types.Tag{Key: aws.String(key), Value: aws.String(old[key])})
 	}
-	for _, key := range sortedKeys(s.Tags.Set) {
+	for _, key := range collect.SortedKeys(s.Tags.Set) {
 		tags = append(tags, types.Tag{Key: aws.String(key), Value: aws.String(s.Tags.Set[key])})
 	}
 	return tags

@@ -15,6 +15,8 @@ import (
 	"github.com/awsteady/awsteady/internal/ident"
 	"github.com/awsteady/awsteady/internal/request"
 	"github.com/awsteady/awsteady/internal/textfile"
+	"github.com/awsteady/awsteady/stackset/internal/collect"
+	"github.com/awsteady/awsteady/stackset/internal/plan"
 	"github.com/awsteady/awsteady/stackset/internal/setinput"
 )
 
@@ -99,7 +101,7 @@ func (d declared) secret(key string) bool { return !d.has(key) || aws.ToBool(d[k
 func (d declared) checkKeys(field string, keys []string) error {
 	for _, key := range keys {
 		if !d.has(key) {
-			return ident.Refuse(keyField(field, key), "the template has no such parameter; it has [%s]", some(sortedKeys(d)))
+			return ident.Refuse(plan.KeyField(field, key), "the template has no such parameter; it has [%s]", collect.Some(collect.SortedKeys(d)))
 		}
 	}
 	return nil
@@ -107,8 +109,8 @@ func (d declared) checkKeys(field string, keys []string) error {
 
 // checkComplete refuses a parameter that would be left with no value. An empty default is a value.
 func (d declared) checkComplete(field string, hasValue func(key string) bool) error {
-	if missing := where(sortedKeys(d), func(key string) bool { return d[key].DefaultValue == nil && !hasValue(key) }); len(missing) > 0 {
-		return ident.Refuse(field, "%s: no value and no default; the set needs its own, even if every instance overrides it", some(missing))
+	if missing := collect.Where(collect.SortedKeys(d), func(key string) bool { return d[key].DefaultValue == nil && !hasValue(key) }); len(missing) > 0 {
+		return ident.Refuse(field, "%s: no value and no default; the set needs its own, even if every instance overrides it", collect.Some(missing))
 	}
 	return nil
 }
@@ -119,26 +121,5 @@ func (s *call) summarize(ctx context.Context, t template) (*cloudformation.GetTe
 	if !t.given() {
 		in.StackSetName = s.ref
 	}
-	return request.Do(ctx, s.Call, s.api.GetTemplateSummary, in)
-}
-
-// declarations reads the set's template only if a key is not among the set's parameters.
-type declarations struct {
-	*call
-	read declared
-}
-
-func (d *declarations) checkOverrides(ctx context.Context, w *state, field string, overrides map[string]string) error {
-	unlisted := w.unlisted(overrides)
-	if len(unlisted) == 0 {
-		return nil
-	}
-	if d.read == nil {
-		summary, err := d.summarize(ctx, template{})
-		if err != nil {
-			return err
-		}
-		d.read = declaredBy(summary)
-	}
-	return d.read.checkKeys(field, unlisted)
+	return request.Read(ctx, s.Call, s.api.GetTemplateSummary, in)
 }

@@ -14,6 +14,8 @@ import (
 	"github.com/awsteady/awsteady"
 	"github.com/awsteady/awsteady/internal/ident"
 	"github.com/awsteady/awsteady/internal/request"
+	"github.com/awsteady/awsteady/stackset/internal/collect"
+	"github.com/awsteady/awsteady/stackset/internal/plan"
 )
 
 // UpdateStackSetInput says what changes in a set's definition. A field left unset is kept.
@@ -48,10 +50,11 @@ type UpdateStackSetInput struct {
 // AWS keeps the new definition even if the operation fails. So when nothing differs but
 // some instances are OUTDATED, the call deploys again; when all are current, it writes nothing.
 func (c *Client) UpdateStackSet(ctx context.Context, in *UpdateStackSetInput, optFns ...func(*Options)) (*Result, error) {
-	if in == nil {
-		return nil, service.Fail(ident.NilInput())
-	}
-	s, setErr := c.begin(in.StackSetName, in.CallAs, optFns)
+	return request.Apply(ctx, c.frame(), "UpdateStackSet", in, optFns, (*call).updateStackSet, (*Result).changes)
+}
+
+func (c *call) updateStackSet(ctx context.Context, in *UpdateStackSetInput, result *Result) error {
+	setErr := c.on(in.StackSetName, in.CallAs)
 	u := &setUpdate{settings: settings{
 		Description: in.Description, ManagedExecution: in.ManagedExecution, Capabilities: in.Capabilities,
 		AutoDeployment: in.AutoDeployment, RemoveDependsOn: in.RemoveDependsOn,
@@ -63,23 +66,19 @@ func (c *Client) UpdateStackSet(ctx context.Context, in *UpdateStackSetInput, op
 	u.Tags, tagsErr = parseTags("SetTags", in.SetTags, "RemoveTags", in.RemoveTags)
 	run, runErr := in.Run.clean()
 	if err := cmp.Or(setErr, templateErr, parametersErr, tagsErr, u.clean(), runErr); err != nil {
-		return nil, s.fail(err)
+		return err
 	}
-	s.Hide(u.urlSecrets()...)
+	c.Hide(u.urlSecrets()...)
 
-	ids := newOperationIDs(run.IdempotencyToken, "UpdateStackSet", s.name, u.identity(), identityOfPreferences(run.Preferences))
+	ids := newOperationIDs(run.IdempotencyToken, "UpdateStackSet", c.name, u.identity(), identityOfPreferences(run.Preferences))
 	// What is at a URL may have changed since a run that looks the same.
 	ids.secret = u.Template.URL != "" || u.RoleTemplate.URL != ""
-	result, err := s.execute(ctx, work{
-		run: run, ids: ids, values: []map[string]string{u.Parameters.Set}, needsIdleSet: true, conflictingActions: []types.StackSetOperationAction{actionUpdate},
-		read: u.read, check: u.check,
-		phases: []phase{
-			{action: actionUpdate, oneStep: true, wholeSet: true, plan: u.planDefinition},
-			// AWS refuses to change ManagedExecution beside a template or parameters, even unchanged ones.
-			{action: actionUpdate, oneStep: true, wholeSet: true, plan: u.planManagedExecution},
-		},
+	return c.execute(ctx, result, run, work{
+		ids: ids, values: []map[string]string{u.Parameters.Set}, needsIdleSet: true,
+		listing: &listing{}, read: u.read, plan: u.plan,
+		// AWS refuses to change ManagedExecution beside a template or parameters, even unchanged ones.
+		phases: []plan.Phase{{Single: true}, {Single: true}},
 	})
-	return result, s.fail(err)
 }
 
 // setUpdate plans an UpdateStackSet.
@@ -88,74 +87,83 @@ type setUpdate struct {
 	declared declared // by the template that the set is to have; nil if the plan does not need it
 }
 
-func (u *setUpdate) newTemplate(w *state) template {
-	if u.Template.is(w.set.TemplateBody) {
+func (u *setUpdate) newTemplate(w *plan.State) template {
+	if u.Template.is(w.Set.TemplateBody) {
 		return template{}
 	}
 	return u.Template
 }
 
-func (u *setUpdate) secret(w *state) func(string) bool {
+func (u *setUpdate) secret(w *plan.State) func(string) bool {
 	return func(key string) bool {
-		if _, listed := w.parameters[key]; u.declared.has(key) {
-			return u.declared.secret(key) || listed && w.secret(key)
+		if _, listed := w.Parameters[key]; u.declared.has(key) {
+			return u.declared.secret(key) || listed && w.Secret(key)
 		}
-		return w.secret(key)
+		return w.Secret(key)
 	}
 }
 
-func (u *setUpdate) read(ctx context.Context, r *loop, w *state) error {
+func (u *setUpdate) read(ctx context.Context, r *loop, w *plan.State) error {
 	t := u.newTemplate(w)
 	if err := t.checkSize("Template"); err != nil {
 		return err
 	}
 	u.declared = nil
-	if t.given() || len(u.Parameters.Remove) > 0 || len(w.unlisted(u.Parameters.Set)) > 0 {
+	if t.given() || len(u.Parameters.Remove) > 0 || len(w.Unlisted(u.Parameters.Set)) > 0 {
 		summary, err := r.summarize(ctx, t)
 		if err != nil {
 			return err
 		}
 		blank := summary.Parameters == nil && summary.Version == nil
 		mayDeclare := t.Body == "" || strings.Contains(t.Body, "Parameters")
-		if blank && mayDeclare && len(w.parameters) > 0 {
+		if blank && mayDeclare && len(w.Parameters) > 0 {
 			// To believe a blank summary would drop every parameter.
 			return fmt.Errorf("GetTemplateSummary: %w", errOddReply)
 		}
 		u.declared = declaredBy(summary)
 	}
 	r.hide(u.secret(w))
-	if len(u.changes(w)) > 0 {
-		return nil // The update goes to every instance, whatever their state.
-	}
-	instances, err := r.listInstances(ctx, listing{})
-	w.setInstances(instances)
-	return err
+	return nil
 }
 
-func (u *setUpdate) check(_ context.Context, w *state, result *Result) ([]*instance, error) {
-	if err := u.checkModel(w.serviceManaged(), w.set); err != nil {
-		return nil, err
+func (u *setUpdate) plan(w *plan.State) (plan.Plan, error) {
+	p := plan.Plan{Skipped: collect.Where(w.Instances, (*plan.Instance).Skipped)}
+	if err := u.check(w, &p); err != nil {
+		return p, err
 	}
-	if tags := len(u.tagsOver(w.set.Tags)); tags > maxTags && tags > len(w.set.Tags) {
-		return nil, ident.Refuse("SetTags", "would make %d tags; the limit is %d", tags, maxTags)
+	for phase, steps := range [][]plan.Step{u.planDefinition(w), u.planManagedExecution(w)} {
+		if len(steps) > 0 && !w.Ran(phase, plan.ThisRun) && !w.Ended(phase) && !w.Ran(phase, plan.SameRequest) {
+			steps[0].Action, steps[0].Phase = actionUpdate, phase
+			p.Steps = append(p.Steps, steps[0])
+		}
 	}
-	if w.serviceManaged() && strings.HasPrefix(aws.ToString(w.set.ExecutionRoleName), customRolePrefix) && !u.roleTemplate().given() {
-		result.warn("the set has a custom execution role, whose template AWS does not return and may drop; give ExecutionRoleTemplate to be sure of it")
+	return p, nil
+}
+
+func (u *setUpdate) check(w *plan.State, p *plan.Plan) error {
+	if err := u.checkModel(w.ServiceManaged(), w.Set); err != nil {
+		return err
+	}
+	if tags := len(u.tagsOver(w.Set.Tags)); tags > maxTags && tags > len(w.Set.Tags) {
+		return ident.Refuse("SetTags", "would make %d tags; the limit is %d", tags, maxTags)
+	}
+	if w.ServiceManaged() && strings.HasPrefix(aws.ToString(w.Set.ExecutionRoleName), customRolePrefix) && !u.roleTemplate().given() {
+		p.Warnings = append(p.Warnings, "the set has a custom execution role, whose template AWS does not return and may drop; give ExecutionRoleTemplate to be sure of it")
 	}
 	if u.declared == nil {
-		return w.instances, nil
+		return nil
 	}
 	for _, key := range u.Parameters.Remove {
 		// A key that the new template drops is removed all the same.
 		dropped := u.Template.given() && !u.declared.has(key)
 		if !dropped && u.declared[key].DefaultValue == nil {
-			return nil, ident.Refuse(keyField("ResetParameters", key), "the template has no default for it")
+			return ident.Refuse(plan.KeyField("ResetParameters", key), "the template has no default for it")
 		}
 	}
-	return w.instances, cmp.Or(
-		u.declared.checkKeys("SetParameters", sortedKeys(u.Parameters.Set)),
+	return cmp.Or(
+		u.declared.checkKeys("SetParameters", collect.SortedKeys(u.Parameters.Set)),
 		u.declared.checkComplete("SetParameters", func(key string) bool {
-			_, listed := w.parameters[key]
+			_, listed := w.Parameters[key]
 			_, set := u.Parameters.Set[key]
 			return listed || set || !u.newTemplate(w).given()
 		}),
@@ -164,9 +172,9 @@ func (u *setUpdate) check(_ context.Context, w *state, result *Result) ([]*insta
 
 // parameterEdit returns the edit as it bears on the set's values: a reset sets the
 // default, and a new template removes what it does not declare.
-func (u *setUpdate) parameterEdit(w *state) mapEdit {
-	edit := mapEdit{Set: map[string]string{}}
-	for _, key := range sortedKeys(w.parameters) {
+func (u *setUpdate) parameterEdit(w *plan.State) plan.Edit {
+	edit := plan.Edit{Set: map[string]string{}}
+	for _, key := range collect.SortedKeys(w.Parameters) {
 		if u.newTemplate(w).given() && !u.declared.has(key) {
 			edit.Remove = append(edit.Remove, key)
 		} else if slices.Contains(u.Parameters.Remove, key) {
@@ -179,33 +187,33 @@ func (u *setUpdate) parameterEdit(w *state) mapEdit {
 	return edit
 }
 
-func (u *setUpdate) changes(w *state) []awsteady.Change {
-	changes := append(u.parameterEdit(w).changes(w.name, "Parameters", w.parameters, u.secret(w)), u.fieldChanges(w.name, w.set)...)
+func (u *setUpdate) changes(w *plan.State) []awsteady.Change {
+	changes := append(u.parameterEdit(w).Changes(w.Name, "Parameters", w.Parameters, u.secret(w)), u.fieldChanges(w.Name, w.Set)...)
 	if t := u.newTemplate(w); t.given() {
-		before := template{Body: aws.ToString(w.set.TemplateBody)}
-		changes = append(changes, awsteady.Change{Resource: w.name, Path: "Template", Action: awsteady.Update, Before: before.String(), After: t.String()})
+		before := template{Body: aws.ToString(w.Set.TemplateBody)}
+		changes = append(changes, awsteady.Change{Resource: w.Name, Path: "Template", Action: awsteady.Update, Before: before.String(), After: t.String()})
 	}
 	if t := u.roleTemplate(); t.given() {
-		changes = append(changes, awsteady.Change{Resource: w.name, Path: "ExecutionRoleTemplate", Action: awsteady.Update, Before: "(not readable)", After: t.String()})
+		changes = append(changes, awsteady.Change{Resource: w.Name, Path: "ExecutionRoleTemplate", Action: awsteady.Update, Before: "(not readable)", After: t.String()})
 	}
 	return changes
 }
 
 // carryOver returns a request with what AWS resets, or demands, when it is left out.
-func (u *setUpdate) carryOver(w *state) *cloudformation.UpdateStackSetInput {
+func (u *setUpdate) carryOver(w *plan.State) *cloudformation.UpdateStackSetInput {
 	in := &cloudformation.UpdateStackSetInput{
 		UsePreviousTemplate: aws.Bool(true), Capabilities: u.Capabilities,
-		Description:               cmp.Or(u.Description, request.Optional(aws.ToString(w.set.Description))),
+		Description:               cmp.Or(u.Description, request.Optional(aws.ToString(w.Set.Description))),
 		ExecutionRoleTemplateBody: request.Optional(u.RoleTemplate.Body), ExecutionRoleTemplateUrl: request.Optional(u.RoleTemplate.URL),
 		StackSetOutputBucket: request.Optional(u.RoleTemplate.OutputBucket),
 	}
-	if len(in.Capabilities) == 0 && len(w.set.Capabilities) > 0 {
-		in.Capabilities = w.set.Capabilities
+	if len(in.Capabilities) == 0 && len(w.Set.Capabilities) > 0 {
+		in.Capabilities = w.Set.Capabilities
 	}
 	switch {
-	case !w.serviceManaged():
-		in.AdministrationRoleARN = request.Optional(cmp.Or(u.AdministrationRoleARN, aws.ToString(w.set.AdministrationRoleARN)))
-		in.ExecutionRoleName = request.Optional(cmp.Or(u.ExecutionRoleName, aws.ToString(w.set.ExecutionRoleName)))
+	case !w.ServiceManaged():
+		in.AdministrationRoleARN = request.Optional(cmp.Or(u.AdministrationRoleARN, aws.ToString(w.Set.AdministrationRoleARN)))
+		in.ExecutionRoleName = request.Optional(cmp.Or(u.ExecutionRoleName, aws.ToString(w.Set.ExecutionRoleName)))
 	case strings.HasPrefix(u.ExecutionRoleName, customRolePrefix):
 		// AWS refuses the roles that it describes for a service-managed set.
 		in.ExecutionRoleName = &u.ExecutionRoleName
@@ -213,52 +221,52 @@ func (u *setUpdate) carryOver(w *state) *cloudformation.UpdateStackSetInput {
 	return in
 }
 
-func (u *setUpdate) planDefinition(w *state, done progress) []step {
-	st := step{changes: u.changes(w), definition: u.carryOver(w)}
-	if len(st.changes) == 0 {
-		st.items = notCurrent(w, done)
-		if len(st.items) == 0 || len(u.managedExecutionChanges(w)) > 0 {
+func (u *setUpdate) planDefinition(w *plan.State) []plan.Step {
+	st := plan.Step{Changes: u.changes(w), Definition: u.carryOver(w)}
+	if len(st.Changes) == 0 {
+		st.Items = notCurrent(w)
+		if len(st.Items) == 0 || len(u.managedExecutionChanges(w)) > 0 {
 			return nil // That change's own operation deploys to every instance.
 		}
 	}
-	in := st.definition
+	in := st.Definition
 	if t := u.newTemplate(w); t.given() {
 		in.UsePreviousTemplate, in.TemplateBody, in.TemplateURL = nil, request.Optional(t.Body), request.Optional(t.URL)
 	}
 	edit := u.parameterEdit(w)
-	if list := parameterList(u.Parameters.Set, edit.kept(w.parameters)); len(list) > 0 {
+	if list := plan.ParameterList(u.Parameters.Set, edit.Kept(w.Parameters)); len(list) > 0 {
 		in.Parameters = list // One that is reset is left out, and takes its default.
 	} else if len(edit.Set) > 0 && in.UsePreviousTemplate != nil {
-		in.Parameters = parameterList(edit.Set, nil) // AWS may read an empty list as no change.
+		in.Parameters = plan.ParameterList(edit.Set, nil) // AWS may read an empty list as no change.
 	}
 	changed := func(prefix string) bool {
-		return slices.ContainsFunc(st.changes, func(c awsteady.Change) bool { return strings.HasPrefix(c.Path, prefix) })
+		return slices.ContainsFunc(st.Changes, func(c awsteady.Change) bool { return strings.HasPrefix(c.Path, prefix) })
 	}
 	if changed("Tags.") {
-		in.Tags = u.tagsOver(w.set.Tags)
+		in.Tags = u.tagsOver(w.Set.Tags)
 	}
 	if changed("AutoDeployment.") {
-		in.AutoDeployment = u.autoDeploymentOver(w.set.AutoDeployment)
+		in.AutoDeployment = u.autoDeploymentOver(w.Set.AutoDeployment)
 	}
-	return []step{st}
+	return []plan.Step{st}
 }
 
 // notCurrent returns the instances that the set's definition has yet to reach.
-func notCurrent(w *state, done progress) []item {
-	var items []item
-	for _, in := range done.remaining(w.instances) {
-		if !in.current() && !in.skipped() {
-			items = append(items, item{place: in.place, changes: []awsteady.Change{redeployment(w, in)}})
+func notCurrent(w *plan.State) []plan.Item {
+	var items []plan.Item
+	for _, in := range w.Instances {
+		if !in.Current() && !in.Skipped() {
+			items = append(items, plan.Item{Place: in.Place, Changes: []awsteady.Change{w.Redeployment(in)}})
 		}
 	}
 	return items
 }
 
-func (u *setUpdate) planManagedExecution(w *state, _ progress) []step {
-	st := step{changes: u.managedExecutionChanges(w), definition: u.carryOver(w)}
-	if len(st.changes) == 0 {
+func (u *setUpdate) planManagedExecution(w *plan.State) []plan.Step {
+	st := plan.Step{Changes: u.managedExecutionChanges(w), Definition: u.carryOver(w)}
+	if len(st.Changes) == 0 {
 		return nil
 	}
-	st.definition.ManagedExecution = &types.ManagedExecution{Active: u.ManagedExecution}
-	return []step{st}
+	st.Definition.ManagedExecution = &types.ManagedExecution{Active: u.ManagedExecution}
+	return []plan.Step{st}
 }
