@@ -3,6 +3,7 @@ package cloudcontrol
 import (
 	"cmp"
 	"regexp"
+	"strings"
 
 	cfntypes "github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
 
@@ -64,13 +65,18 @@ func readIdentifier(value, region string) (identifier, name string, err error) {
 	if identifier, err = ident.Required(field, value); err != nil {
 		return "", "", err
 	}
-	// A JSON identifier goes as it is, since that is the only form that AWS documents for a name.
-	if object, err := jsondoc.Parse(identifier); err == nil && len(object.Children) == 1 {
-		ref, err := setinput.ParseRefIn(field, object.Get(stackSetName).Text+object.Get(stackSetID).Text, region)
-		return identifier, ref.Name, err
+	if !strings.HasPrefix(identifier, "{") {
+		ref, err := setinput.ParseRefIn(field, value, region)
+		return ref.NameOrID, ref.Name, err
 	}
-	ref, err := setinput.ParseRefIn(field, value, region)
-	return ref.NameOrID, ref.Name, err
+	object, err := jsondoc.Parse(identifier)
+	inner := object.Get(stackSetName).Text + object.Get(stackSetID).Text
+	if err != nil || len(object.Children) != 1 || inner == "" {
+		return "", "", ident.Invalid(field, value, "want a JSON identifier with either StackSetName or StackSetId")
+	}
+	// It is sent as it is, since that is the only form that AWS documents for a name.
+	ref, err := setinput.ParseRefIn(field, inner, region)
+	return identifier, ref.Name, err
 }
 
 var rolePattern = regexp.MustCompile(`^arn:[-a-z]+:iam::[0-9]{12}:role/[!-~]+$`)

@@ -269,6 +269,7 @@ func TestBadInputIsRefusedBeforeAnyWrite(t *testing.T) {
 		"the set is in eu-west-1":         {Identifier: "arn:aws:cloudformation:eu-west-1:111122223333:stackset/a:1", Patch: "[]"},
 		"Patch: line 1, column 1":         {Identifier: setName},
 		`IdempotencyToken: " ": is blank`: {Identifier: setName, Patch: "[]", IdempotencyToken: " "},
+		"want a JSON identifier":          {Identifier: `{"Name": "baseline"}`, Patch: "[]"},
 		`RoleARN: " ": want the ARN`:      {Identifier: setName, Patch: "[]", RoleARN: " "},
 		`RoleARN: "Patcher": want`:        {Identifier: setName, Patch: "[]", RoleARN: "Patcher"},
 		`CallAs: "ADMIN": want one of`:    {Identifier: setName, Patch: "[]", CallAs: "ADMIN"},
