@@ -55,6 +55,9 @@ func unmarshal(name, content string, v any) error {
 	if err != nil {
 		return err
 	}
+	if strings.Count(text, ",") > 2*maxValues { // The tree of such a file would take gigabytes.
+		return fmt.Errorf("has more than the limit of %d values", maxValues)
+	}
 	c := converter{fromYAML: isYAML(name, text)}
 	parse := parseJSON
 	if c.fromYAML {

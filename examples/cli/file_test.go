@@ -184,6 +184,11 @@ func TestYAMLThatWouldBeMisreadIsRefusedWithItsPlace(t *testing.T) {
 	})
 }
 
+func TestAHugeFileIsRefusedBeforeItIsParsed(t *testing.T) {
+	assert.ErrorContains(t, cli.Unmarshal("a.json", strings.Repeat(" ", 33<<20), &settings{}), "longer than the limit")
+	assert.ErrorContains(t, cli.Unmarshal("a.yaml", "["+strings.Repeat("1,", 2_000_001), &settings{}), "more than the limit")
+}
+
 func TestMarshalWritesWhatUnmarshalReads(t *testing.T) {
 	hours := int8(8)
 	want := settings{
