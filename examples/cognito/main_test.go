@@ -51,12 +51,15 @@ func TestWithTheUsersOwnNames(t *testing.T) {
 
 func TestRefusals(t *testing.T) {
 	for message, args := range map[string][]string{
-		"CallbackUrl":      {"-settings", file(t, `{"CallbackUrl": []}`)},
-		"not a lifetime":   {"-settings", file(t, `{"IDTokenLifetime": "0"}`)},
-		"code or implicit": {"-remove-callback", "https://localhost:3000/"},
-		"not both":         {"-client", "a", "-name", "b"},
-		"to both":          {"-add-callback", "x://a", "-remove-callback", "x://a"},
-		"UserPoolID":       {"-pool", "shop"},
+		"CallbackUrl":       {"-settings", file(t, `{"CallbackUrl": []}`)},
+		"not a lifetime":    {"-settings", file(t, `{"IDTokenLifetime": "0"}`)},
+		"code or implicit":  {"-remove-callback", "https://localhost:3000/"},
+		"not both":          {"-client", "a", "-name", "b"},
+		"to both":           {"-add-callback", "x://a", "-remove-callback", "x://a"},
+		"UserPoolID":        {"-pool", "shop"},
+		"needs -tenant":     {"-remove"},
+		"none of the flags": {"-tenant", "tenant.yaml", "-name", "web"},
+		"a tenant needs":    {"-tenant", file(t, `{"name": "acme"}`)},
 	} {
 		code, stdout, stderr := execute(t, args...)
 		assert.Equal(t, 1, code, args)

@@ -27,7 +27,11 @@ func (s *settings) apply(in *sdk.UpdateUserPoolClientInput) error {
 		}
 	}
 	return cognito.SetTokenLifetimes(cognito.TokenLifetimes{
-		Access: time.Duration(s.AccessTokenLifetime), ID: time.Duration(s.IDTokenLifetime), Refresh: time.Duration(s.RefreshTokenLifetime),
+		Access: time.Duration(
+			s.AccessTokenLifetime,
+		),
+		ID:      time.Duration(s.IDTokenLifetime),
+		Refresh: time.Duration(s.RefreshTokenLifetime),
 	})(in)
 }
 
