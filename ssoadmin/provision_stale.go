@@ -79,7 +79,13 @@ func (e *staleError) Unwrap() error { return e.failed }
 
 // withStaleAccounts lists the accounts that a provisioning left stale, since AWS's status names none.
 func (c call) withStaleAccounts(ctx context.Context, failed *waiter.FailedError) error {
-	accounts, err := paging.Collect(c.forOptionalRead().accounts(ctx, staleOnly))
+	// A list from before the Client's last write would name none.
+	writes := c.own.fields.Where(func(key setPart) bool { return key.arn == c.set.arn })
+	expected := convert(writes, func(write *writelog.Write[fieldWrite]) expectation[[]string] {
+		return expect(write, func(stale []string) bool { return len(stale) > 0 })
+	})
+	c = c.forOptionalRead()
+	accounts, err := readCurrent(ctx, c, expected, func() ([]string, error) { return paging.Collect(c.accounts(ctx, staleOnly)) })
 	slices.Sort(accounts)
 	failed.Failures = convert(accounts, func(account string) waiter.Failure {
 		return waiter.Failure{Account: account, Status: string(staleOnly), Reason: failed.FailureReason}

@@ -28,7 +28,7 @@ type existence struct {
 func (c call) ownExistence() (own existence) {
 	for _, write := range c.own.existence.Of(c.set.instance) {
 		switch w := write.Value(); {
-		case w.arn != c.set.arn:
+		case w.arn != c.set.arn && w.arn != "": // A create that was cut off may have made any set.
 		case !w.creates && w.confirmed:
 			return existence{deleted: true}
 		default:
