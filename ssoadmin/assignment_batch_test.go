@@ -2,6 +2,7 @@ package ssoadmin_test
 
 import (
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -107,5 +108,47 @@ func TestASetsWholeLifeWhileReadsLag(t *testing.T) {
 		_, err = w.client.DeletePermissionSet(t.Context(), &ssoadmin.PermissionSetInput{PermissionSetARN: arn})
 		require.NoError(t, err)
 		assert.True(t, w.mustApply(wanted).Created)
+	})
+}
+
+func TestAssignmentsUnderApproveAreReadAgainOnlyIfTheyChange(t *testing.T) {
+	inVirtualTime(t, fakeOptions{}, func(t *testing.T, w *harness) {
+		grants := inManyAccounts(w.AddPermissionSet(fakeSet{}), 10)
+		for _, grant := range grants[2:] {
+			w.AddAssignment(asFake(grant))
+		}
+		asked := 0
+		results, err := w.client.AssignAccounts(t.Context(), batchOf(grants...), approving(func(changes []awsteady.Change) {
+			asked++
+			assert.Len(t, changes, 2)
+			w.ClearCalls()
+		}))
+		require.NoError(t, err)
+		assert.Len(t, results, 10)
+		assert.Equal(t, []int{1, 2, 2}, []int{asked, w.count("ListAccountAssignments"), w.count(opAssign)})
+	})
+}
+
+func TestAnAssignmentKeepsItsOwnTimeoutsBehindAnotherCall(t *testing.T) {
+	inVirtualTime(t, fakeOptions{OperationTime: 100 * time.Hour}, func(t *testing.T, w *harness) {
+		grants := inManyAccounts(w.AddPermissionSet(fakeSet{}), 16)
+		var stuck sync.WaitGroup
+		defer stuck.Wait()
+		stuck.Go(func() { _, _ = w.assign(grants[:15]...) })
+		time.Sleep(time.Minute)
+
+		for _, grant := range []ssoadmin.Assignment{grants[0], grants[15]} { // behind its turn, and behind the window
+			start := time.Now()
+			_, err := w.client.AssignAccounts(t.Context(), batchOf(grant), fiveSeconds)
+			assert.Equal(t, retry.Busy, retry.Classify(requireExhausted(t, err), nil))
+			assert.Equal(t, 10*time.Second, time.Since(start))
+		}
+	})
+}
+
+func TestABatchDoesNotTimeOutBehindItself(t *testing.T) {
+	inVirtualTime(t, fakeOptions{OperationTime: 3 * time.Second}, func(t *testing.T, w *harness) {
+		_, err := w.client.AssignAccounts(t.Context(), batchOf(inManyAccounts(w.AddPermissionSet(fakeSet{}), 70)...), fiveSeconds)
+		assert.NoError(t, err)
 	})
 }

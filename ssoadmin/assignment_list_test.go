@@ -9,6 +9,7 @@ import (
 	"github.com/awsteady/awsteady"
 	"github.com/awsteady/awsteady/internal/paging"
 	"github.com/awsteady/awsteady/ssoadmin"
+	"github.com/awsteady/awsteady/ssoadmin/ssoadmintest"
 )
 
 func TestListAssignments(t *testing.T) {
@@ -35,5 +36,31 @@ func TestListAssignments(t *testing.T) {
 		}
 		_, err := paging.Collect(w.client.ListAssignments(t.Context(), &ssoadmin.ListAssignmentsInput{PermissionSetARN: missingSet}))
 		assert.ErrorIs(t, err, awsteady.ErrNotFound)
+	})
+}
+
+// Reported in https://github.com/noqdev/iambic/issues/587 and https://github.com/noqdev/iambic/pull/568
+func TestAssignmentsOfADeletedUserAndAClosedAccountAreListedAndRevoked(t *testing.T) {
+	inVirtualTime(t, fakeOptions{}, func(t *testing.T, w *harness) {
+		grant := user(w.AddPermissionSet(fakeSet{}), prod, w.AddUser(ssoadmintest.User{}))
+		w.AddAssignment(asFake(grant))
+		w.RemovePrincipal(grant.PrincipalID)
+		w.AddAccount(ssoadmintest.Account{ID: prod, State: "CLOSED"})
+
+		listed, err := paging.Collect(w.client.ListAssignments(t.Context(), &ssoadmin.ListAssignmentsInput{InstanceARN: *instance}))
+		require.NoError(t, err)
+		require.Equal(t, []ssoadmin.Assignment{grant}, listed)
+		_, err = w.unassign(listed...)
+		require.NoError(t, err)
+		assert.Empty(t, w.Assignments())
+	})
+}
+
+func TestAListThatIsLeftEarlyReadsLittle(t *testing.T) {
+	inVirtualTime(t, fakeOptions{}, func(t *testing.T, w *harness) {
+		for range w.client.ListAssignments(t.Context(), &ssoadmin.ListAssignmentsInput{PermissionSetARN: w.seed(fakeSet{Accounts: accountIDs(90)})}) {
+			break
+		}
+		assert.Len(t, w.Calls(), 2)
 	})
 }

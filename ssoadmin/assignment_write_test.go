@@ -125,3 +125,12 @@ func TestAFailedGrantIsSentAgainEvenIfItIsListed(t *testing.T) {
 		assert.Equal(t, 2, w.started(opAssign))
 	})
 }
+
+func TestAFailedRevocationIsNotHiddenByAListThatShowedItBegin(t *testing.T) {
+	inVirtualTime(t, fakeOptions{Contrary: true, ReadLag: 2 * time.Second}, func(t *testing.T, w *harness) {
+		grant := w.seedGrant()
+		w.FailOperations(ssoadmintest.Failure{Reason: "stuck"})
+		_, err := w.unassign(grant)
+		assert.Equal(t, "stuck", requireFailed(t, err).FailureReason)
+	})
+}

@@ -7,6 +7,7 @@ import (
 	sdk "github.com/aws/aws-sdk-go-v2/service/ssoadmin"
 	"github.com/aws/aws-sdk-go-v2/service/ssoadmin/types"
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/awsteady/awsteady"
 	"github.com/awsteady/awsteady/awstest"
@@ -48,4 +49,38 @@ func TestAMissingKMSKeyIsNotAMissingSet(t *testing.T) {
 		assert.ErrorIs(t, err, noKey)
 		assert.NotErrorIs(t, err, awsteady.ErrNotFound)
 	}
+}
+
+func TestASetIsNotMissingInARegionThatDoesNotServeItsInstance(t *testing.T) {
+	inVirtualTime(t, fakeOptions{}, func(t *testing.T, w *harness) {
+		grant := w.seedGrant()
+		w.MustInject(t, always("", notFound))
+		_, getting := w.client.GetPermissionSet(t.Context(), &ssoadmin.GetPermissionSetInput{PermissionSetARN: grant.PermissionSetARN})
+		_, deleting := w.client.DeletePermissionSet(t.Context(), &ssoadmin.PermissionSetInput{PermissionSetARN: grant.PermissionSetARN})
+		_, revoking := w.unassign(grant)
+		for _, err := range []error{getting, deleting, revoking} {
+			assert.ErrorContains(t, err, "primary region")
+			assert.NotErrorIs(t, err, awsteady.ErrNotFound)
+		}
+	})
+}
+
+func TestAMissingSetNeedsNoRightToListSets(t *testing.T) {
+	inVirtualTime(t, fakeOptions{}, func(t *testing.T, w *harness) {
+		w.MustInject(t, always("ListPermissionSets", denied))
+		_, err := w.attach(missingSet, readOnly)
+		assert.ErrorIs(t, err, awsteady.ErrNotFound)
+		result, err := w.client.DeletePermissionSet(t.Context(), &ssoadmin.PermissionSetInput{PermissionSetARN: missingSet})
+		require.NoError(t, err)
+		assert.Len(t, result.Warnings, 1)
+	})
+}
+
+func TestAnErrorAboutTheKMSKeySaysSo(t *testing.T) {
+	stub := awstest.NewStub(t)
+	awstest.Reply(stub, &sdk.ListAccountAssignmentsOutput{})
+	awstest.Fail[sdk.CreateAccountAssignmentInput](stub, &types.AccessDeniedException{Reason: types.AccessDeniedExceptionReasonKmsAccessDeniedException})
+	_, err := ssoadmin.NewFromConfig(stub.Config()).AssignAccounts(t.Context(), batchOf(user(subject, prod, alice)))
+	require.ErrorContains(t, err, "KMS_AccessDeniedException")
+	assert.NotContains(t, err.Error(), "delegated administrator")
 }

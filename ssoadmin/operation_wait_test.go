@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/awsteady/awsteady"
 	"github.com/awsteady/awsteady/ssoadmin"
 	"github.com/awsteady/awsteady/ssoadmin/ssoadmintest"
 )
@@ -58,5 +59,28 @@ func TestWaitForAssignmentResumes(t *testing.T) {
 		w.FailOperations(ssoadmintest.Failure{Reason: "stuck"})
 		_, err = resume((*ssoadmin.Client).UnassignAccounts)
 		assert.Equal(t, prod, requireFailed(t, err).Failures[0].Account)
+	})
+}
+
+func TestANewClientResumesFromASubmitEvent(t *testing.T) {
+	bothWays(t, fakeOptions{OperationTime: time.Minute}, func(t *testing.T, w *harness) {
+		kept := w.seedGrant()
+		arn, fresh := kept.PermissionSetARN, user(kept.PermissionSetARN, sandbox, bob)
+		var events []awsteady.Event
+		_, _ = w.client.Provision(within(t, time.Second), &ssoadmin.PermissionSetInput{PermissionSetARN: arn}, submits(&events))
+		_, _ = w.client.AssignAccounts(within(t, time.Second), batchOf(fresh), submits(&events))
+		_, _ = w.client.UnassignAccounts(within(t, time.Second), batchOf(kept), submits(&events))
+		require.Len(t, events, 3)
+
+		client := ssoadmin.NewFromConfig(w.Config())
+		_, err := client.WaitForProvisioning(t.Context(), &ssoadmin.WaitForProvisioningInput{PermissionSetARN: events[0].Resource, RequestID: events[0].ID})
+		require.NoError(t, err)
+		for _, event := range events[1:] {
+			_, err := client.WaitForAssignment(t.Context(), &ssoadmin.WaitForAssignmentInput{
+				PermissionSetARN: event.Resource, RequestID: event.ID, Unassign: event.Operation == "unassign",
+			})
+			require.NoError(t, err)
+		}
+		assert.Equal(t, []bool{true, false}, []bool{w.assigned(fresh), w.assigned(kept)})
 	})
 }

@@ -1,6 +1,7 @@
 package ssoadmin_test
 
 import (
+	"context"
 	"testing"
 	"time"
 
@@ -69,5 +70,21 @@ func TestProvisionAccountsLooksAgainInALongRun(t *testing.T) {
 		assert.False(t, results[69].Provisioned)
 		assert.Len(t, results[69].Warnings, 1)
 		assert.NotContains(t, w.stored(arn).Accounts, last.AccountID)
+	})
+}
+
+func TestProvisionAccountsKeepsItsDeadlineWithAHugeInput(t *testing.T) {
+	inVirtualTime(t, fakeOptions{}, func(t *testing.T, w *harness) {
+		accounts := accountIDs(200_000)
+		in := &ssoadmin.ProvisionAccountsInput{
+			PermissionSetARN: w.seed(fakeSet{Accounts: accounts[:100]}), AccountIDs: accounts[:100_000], SkipAccountIDs: accounts[100_000:],
+		}
+		_, err := w.client.ProvisionAccounts(within(t, time.Second), in)
+		assert.ErrorIs(t, err, context.DeadlineExceeded)
+
+		in.SkipAccountIDs = accounts[1:100_001]
+		results, err := w.client.ProvisionAccounts(t.Context(), in)
+		require.NoError(t, err)
+		assert.Len(t, results, 1)
 	})
 }

@@ -2,6 +2,7 @@ package ssoadmin_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"sync"
 	"testing"
@@ -12,6 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/awsteady/awsteady"
 	"github.com/awsteady/awsteady/awstest"
 	"github.com/awsteady/awsteady/internal/paging"
 	"github.com/awsteady/awsteady/ssoadmin"
@@ -162,5 +164,30 @@ func TestACallBehindAStuckProvisioningKeepsToItsOwnLimits(t *testing.T) {
 		_ = requireExhausted(t, err)
 		assert.Equal(t, 20*time.Second, time.Since(start))
 		first.Wait()
+	})
+}
+
+func TestAFollowerKeepsItsOwnTimeoutsWhileTheLeaderCannotSubmit(t *testing.T) {
+	inVirtualTime(t, fakeOptions{}, func(t *testing.T, w *harness) {
+		arn, start := w.seed(fakeSet{}), time.Now()
+		w.SetLatency(latency)
+		w.MustInject(t, always(opProvision, conflict))
+		leader, follower := w.attachAfter(t.Context(), 0, arn, readOnly), w.attachAfter(t.Context(), time.Millisecond, arn, billing, fiveSeconds)
+		assert.True(t, awsteady.Pending(<-follower))
+		assert.Less(t, time.Since(start), 11*time.Second)
+		<-leader
+	})
+}
+
+func TestEveryCallOfARoundIsToldOfEachSubmit(t *testing.T) {
+	inVirtualTime(t, fakeOptions{}, func(t *testing.T, w *harness) {
+		arn := w.seed(fakeSet{})
+		w.SetLatency(latency)
+		w.FailOperations(ssoadmintest.Failure{Reason: "Assignment not found"})
+		var led, followed []awsteady.Event
+		leader, follower := w.attachAfter(t.Context(), 0, arn, readOnly, submits(&led)), w.attachAfter(t.Context(), 0, arn, billing, submits(&followed))
+		require.NoError(t, errors.Join(<-leader, <-follower))
+		assert.Len(t, led, 2)
+		assert.Equal(t, led, followed)
 	})
 }

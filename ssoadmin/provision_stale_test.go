@@ -2,12 +2,16 @@ package ssoadmin_test
 
 import (
 	"testing"
+	"time"
 
+	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/awsteady/awsteady/internal/paging"
 	"github.com/awsteady/awsteady/internal/testing/fixtures"
 	"github.com/awsteady/awsteady/ssoadmin"
+	"github.com/awsteady/awsteady/ssoadmin/ssoadmintest"
 )
 
 const malformed = "Received a 400 status error: Invalid input value for InlinePolicy."
@@ -32,5 +36,26 @@ func TestAFailedProvisioningGivesItsReasonAndTheStaleAccounts(t *testing.T) {
 			_ = requireFailed(t, err)
 			assert.Empty(t, result.Changes)
 		}
+	})
+}
+
+func TestStaleAccountsAreListedAfterTheClientsOwnWrites(t *testing.T) {
+	inVirtualTime(t, lagging, func(t *testing.T, w *harness) {
+		in := &ssoadmin.PermissionSetInput{PermissionSetARN: w.seed(fakeSet{})}
+		stale := func() []string {
+			accounts, err := paging.Collect(w.client.ListStaleAccounts(t.Context(), in))
+			require.NoError(t, err)
+			return accounts
+		}
+		w.mustApply(spec{PermissionSetARN: in.PermissionSetARN, InlinePolicy: aws.String(readLogs), SkipProvision: true})
+		assert.Equal(t, []string{prod, dev}, stale())
+		_, err := w.client.Provision(t.Context(), in)
+		require.NoError(t, err)
+		assert.Empty(t, stale())
+
+		time.Sleep(time.Minute)
+		w.FailOperations(ssoadmintest.Failure{Reason: "broken"})
+		_, err = w.attach(in.PermissionSetARN, power)
+		assert.Len(t, requireFailed(t, err).Failures, 2)
 	})
 }

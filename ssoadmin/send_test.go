@@ -2,8 +2,10 @@ package ssoadmin_test
 
 import (
 	"context"
+	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	sdk "github.com/aws/aws-sdk-go-v2/service/ssoadmin"
 	"github.com/stretchr/testify/assert"
@@ -42,4 +44,36 @@ func TestACallersLimiterSeesEveryRequest(t *testing.T) {
 		require.NoError(t, err)
 		assert.Len(t, w.Calls(), int(limiter.Load()))
 	})
+}
+
+func TestAnOverloadedClientStillUsesItsQuota(t *testing.T) {
+	for _, deadline := range []time.Duration{300 * time.Millisecond, 10 * time.Second} {
+		inVirtualTime(t, fakeOptions{Quotas: true}, func(t *testing.T, w *harness) {
+			const seconds = 30
+			in := &ssoadmin.ManagedPolicyInput{PermissionSetARN: w.seed(fakeSet{}), PolicyARN: readOnly}
+			w.SetLatency(latency)
+			load := within(t, seconds*time.Second)
+			var workers sync.WaitGroup
+			var answered atomic.Int32
+			for range 300 {
+				workers.Go(func() {
+					for load.Err() == nil {
+						ctx, cancel := context.WithTimeout(load, deadline)
+						if _, err := w.client.HasManagedPolicy(ctx, in); err == nil {
+							answered.Add(1)
+						}
+						cancel()
+					}
+				})
+				time.Sleep(time.Millisecond)
+			}
+			workers.Wait()
+			assert.GreaterOrEqual(t, int(answered.Load()), seconds*20*9/10, deadline)
+
+			start := time.Now()
+			_, err := w.client.HasManagedPolicy(t.Context(), in)
+			require.NoError(t, err)
+			assert.Less(t, time.Since(start), 2*latency)
+		})
+	}
 }

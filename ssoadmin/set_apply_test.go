@@ -8,6 +8,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ssoadmin/types"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/awsteady/awsteady/ssoadmin"
 )
 
 var fullSet = fakeSet{
@@ -83,4 +85,25 @@ func TestOtherPartitions(t *testing.T) {
 			assert.Equal(t, []string{policy}, w.live(arn).ManagedPolicies)
 		})
 	}
+}
+
+func TestExactRemovesWhatTheSpecLacks(t *testing.T) {
+	bothWays(t, fakeOptions{}, func(t *testing.T, w *harness) {
+		set := fullSet
+		set.Tags = map[string]string{"owner": "platform", "old": "1", "aws:cloudformation:stack-name": "access"}
+		arn := w.seed(set)
+		wanted := named("Full")
+		wanted.Exact, wanted.SetTags = true, map[string]string{"owner": "platform"}
+
+		w.mustApply(wanted)
+		assert.Equal(t, fakeSet{
+			ARN: arn, Name: "Full", Description: fullSet.Description, SessionDuration: "PT1H30M", Accounts: []string{prod, dev},
+			ManagedPolicies: []string{readOnly}, CustomerManagedPolicies: []string{},
+			Tags: map[string]string{"owner": "platform", "aws:cloudformation:stack-name": "access"},
+		}, w.live(arn))
+
+		w.ClearCalls()
+		assert.Equal(t, &ssoadmin.Result{PermissionSetARN: arn}, w.mustApply(wanted))
+		assert.Empty(t, w.writes(), "with no change it does not provision")
+	})
 }

@@ -39,3 +39,23 @@ func TestAnEmptyDescriptionIsRefused(t *testing.T) {
 		assert.Empty(t, w.mustApply(spec{PermissionSetARN: arn}).Changes)
 	})
 }
+
+func TestTextOutsideAWSsPatternsIsRefusedUnlessTheSetHasIt(t *testing.T) {
+	const description, relayState = "Audit – read only", "https://example.com/#Übersicht"
+	inVirtualTime(t, fakeOptions{}, func(t *testing.T, w *harness) {
+		for field, bad := range map[string]spec{"Description": {Description: aws.String(description)}, "RelayState": {RelayState: aws.String(relayState)}} {
+			bad.PermissionSetARN, bad.ManagedPolicies.Attach = w.seed(fakeSet{}), []string{power}
+			_, err := w.apply(bad)
+			assert.Equal(t, field, requireInvalid(t, err).Field)
+			assert.ErrorContains(t, err, "U+")
+			_, err = w.client.ApplyPermissionSets(t.Context(), []spec{named("Good"), bad})
+			assert.Equal(t, "specs[1]."+field, requireInvalid(t, err).Field)
+		}
+		old := w.seed(fakeSet{Description: description, RelayState: relayState})
+		w.mustApply(spec{PermissionSetARN: old, Description: aws.String(description), RelayState: aws.String(relayState)})
+		assert.Empty(t, w.writes())
+
+		w.mustApply(spec{PermissionSetARN: old, RemoveRelayState: true})
+		assert.Equal(t, description, w.live(old).Description)
+	})
+}

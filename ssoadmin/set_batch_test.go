@@ -3,6 +3,7 @@ package ssoadmin_test
 import (
 	"context"
 	"fmt"
+	"slices"
 	"testing"
 	"time"
 
@@ -83,5 +84,23 @@ func TestABatchRefusesTooManyPoliciesBeforeAnyWrite(t *testing.T) {
 			assert.Equal(t, "specs[1].ManagedPolicies", requireInvalid(t, err).Field)
 		}
 		assert.Empty(t, w.writes())
+	})
+}
+
+func TestSetsUnderApproveAreReadAgainOnlyIfTheyChange(t *testing.T) {
+	inVirtualTime(t, fakeOptions{}, func(t *testing.T, w *harness) {
+		same, other := w.seed(fakeSet{Name: "Same", ManagedPolicies: []string{readOnly}}), w.seed(fakeSet{Name: "Other"})
+		specs := []spec{named("Same"), named("Other"), named("Fresh"), {PermissionSetARN: missingSet}}
+		var approved []awsteady.Change
+		results, err := w.client.ApplyPermissionSets(t.Context(), specs, approving(func(changes []awsteady.Change) {
+			approved = changes
+			w.ClearCalls()
+		}))
+		assert.ErrorIs(t, err, awsteady.ErrNotFound)
+		assert.Equal(t, approved, slices.Concat(results[1].Changes, results[2].Changes))
+		assert.Equal(t, same, results[0].PermissionSetARN)
+		assert.Empty(t, w.Calls().Where(mentioning(same)))
+		assert.Len(t, w.Calls().To("ListManagedPoliciesInPermissionSet").Where(mentioning(other)), 1)
+		assert.Zero(t, w.count("ListPermissionSets"))
 	})
 }

@@ -61,3 +61,38 @@ func TestANameThatDiffersOnlyInCase(t *testing.T) {
 		assert.Less(t, time.Since(start), 5*time.Second)
 	})
 }
+
+func TestACreateAmongManySetsDescribesNoneOfThem(t *testing.T) {
+	for name, fault := range map[string]awstest.Fault{
+		"a lost reply":        {Effect: awstest.LoseReply},
+		"a broken connection": {Effect: awstest.Drop},
+		"a busy instance":     {Code: conflict, Times: 3},
+	} {
+		for _, setName := range []string{"Fresh", "Set150"} {
+			inVirtualTime(t, fakeOptions{ReadLag: 2 * time.Second}, func(t *testing.T, w *harness) {
+				w.seedMany(150)
+				fault.Operation = opCreate
+				w.MustInject(t, fault)
+				wanted := named(setName)
+				_, err := w.client.CreatePermissionSet(t.Context(), &wanted)
+				if setName == "Fresh" {
+					assert.NoError(t, err, name)
+				} else {
+					assert.ErrorIs(t, err, awsteady.ErrAlreadyExists, name)
+				}
+				assert.Empty(t, w.PermissionSets()[149].ManagedPolicies, name)
+				assert.LessOrEqual(t, w.count(opDescribe), 2, name)
+			})
+		}
+	}
+}
+
+func TestATakenNameIsFoundWhateverAWSCallsTheConflict(t *testing.T) {
+	inVirtualTime(t, fakeOptions{}, func(t *testing.T, w *harness) {
+		taken, wanted := w.seedMany(70)[69], named("Set70")
+		w.MustInject(t, always(opCreate, conflict))
+		_, err := w.client.CreatePermissionSet(t.Context(), &wanted)
+		assert.ErrorIs(t, err, awsteady.ErrAlreadyExists)
+		assert.ErrorContains(t, err, taken)
+	})
+}

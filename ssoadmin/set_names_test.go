@@ -108,3 +108,12 @@ func TestConcurrentLookupsShareOnePass(t *testing.T) {
 		assert.Equal(t, sets, w.count(opDescribe), "25 names, one pass")
 	})
 }
+
+func TestTheNameOfASetThatIsNoLongerListedIsFree(t *testing.T) {
+	inVirtualTime(t, fakeOptions{}, func(t *testing.T, w *harness) {
+		require.NoError(t, w.plainDelete(w.mustApply(named("auditor")).PermissionSetARN))
+		time.Sleep(time.Hour)
+		w.MustInject(t, awstest.Fault{Operation: opCreate, Code: conflict, Times: 4})
+		assert.True(t, w.mustApply(named("Auditor")).Created)
+	})
+}

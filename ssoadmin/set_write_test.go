@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -119,5 +120,18 @@ func TestAnUpdateThatConflictsKeepsTheOtherWritersChange(t *testing.T) {
 		}})
 		w.mustApply(spec{PermissionSetARN: arn, SessionDuration: 2 * time.Hour})
 		assert.Equal(t, "https://example.com/theirs", w.live(arn).RelayState)
+	})
+}
+
+func TestAnUpdateThatConflictsMakesNoUnapprovedChange(t *testing.T) {
+	inVirtualTime(t, fakeOptions{}, func(t *testing.T, w *harness) {
+		arn := w.seed(fakeSet{Description: "old"})
+		w.MustInject(t, awstest.Fault{Operation: "UpdatePermissionSet", Code: conflict, When: func(awstest.Call) bool {
+			w.seed(fakeSet{ARN: arn, Description: "theirs"})
+			return true
+		}})
+		_, err := w.apply(spec{PermissionSetARN: arn, Description: aws.String("ours")}, approving(func([]awsteady.Change) {}))
+		assert.ErrorIs(t, err, awsteady.ErrPlanChanged)
+		assert.Equal(t, "theirs", w.stored(arn).Description)
 	})
 }

@@ -1,6 +1,7 @@
 package ssoadmin_test
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -261,3 +262,61 @@ func (w *harness) seedGrant() ssoadmin.Assignment {
 	w.AddAssignment(asFake(grant))
 	return grant
 }
+
+// within returns a context that ends after d.
+func within(t *testing.T, d time.Duration) context.Context {
+	ctx, cancel := context.WithTimeout(t.Context(), d)
+	t.Cleanup(cancel)
+	return ctx
+}
+
+// requeue gives call five seconds, and runs it again after the pause for as long as it is pending.
+func requeue(t *testing.T, pause time.Duration, call func(context.Context) error) error {
+	t.Helper()
+	for range 30 {
+		if err := call(within(t, 5*time.Second)); !awsteady.Pending(err) {
+			return err
+		}
+		time.Sleep(pause)
+	}
+	require.FailNow(t, "the call never ends")
+	return nil
+}
+
+func batchOf(items ...ssoadmin.Assignment) *ssoadmin.AssignmentsInput {
+	return &ssoadmin.AssignmentsInput{Assignments: items}
+}
+
+func accountIDs(n int) []string {
+	ids := make([]string, n)
+	for i := range ids {
+		ids[i] = fmt.Sprintf("%012d", i+1)
+	}
+	return ids
+}
+
+func mentioning(text string) func(awstest.Call) bool {
+	return func(call awstest.Call) bool { return strings.Contains(call.Body, text) }
+}
+
+// submits collects the submit events of a call.
+func submits(events *[]awsteady.Event) func(*ssoadmin.Options) {
+	return func(o *ssoadmin.Options) {
+		o.OnProgress = func(event awsteady.Event) {
+			if event.Kind == awsteady.EventSubmit {
+				*events = append(*events, event)
+			}
+		}
+	}
+}
+
+func approving(approve func([]awsteady.Change)) func(*ssoadmin.Options) {
+	return func(o *ssoadmin.Options) {
+		o.Approve = func(_ context.Context, changes []awsteady.Change) error {
+			approve(changes)
+			return nil
+		}
+	}
+}
+
+func fiveSeconds(o *ssoadmin.Options) { o.Retry.Timeout, o.Wait.Timeout = 5*time.Second, 5*time.Second }

@@ -9,8 +9,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/awsteady/awsteady/awstest"
+	"github.com/awsteady/awsteady/internal/paging"
 	"github.com/awsteady/awsteady/internal/testing/fixtures"
 	"github.com/awsteady/awsteady/internal/testing/workload"
+	"github.com/awsteady/awsteady/ssoadmin"
 	"github.com/awsteady/awsteady/ssoadmin/iampolicy"
 )
 
@@ -103,6 +105,14 @@ func threeOutstanding(contrary bool) func(*testing.T) []workload.Figure {
 	}
 }
 
+func inTwoHundredAccounts(t *testing.T) *caseOne {
+	c := newCaseOne(t, 0, fakeOptions{})
+	for range 20 {
+		c.arns = append(c.arns, c.seed(fakeSet{Accounts: accountIDs(200)}))
+	}
+	return c
+}
+
 func TestWorkloads(t *testing.T) {
 	workload.Check(t, []workload.Workload{
 		{Name: "45 permission sets by ApplyPermissionSets", Run: func(t *testing.T) []workload.Figure {
@@ -143,6 +153,31 @@ func TestWorkloads(t *testing.T) {
 			require.Equal(t, []string{readOnly}, c.live(c.arns[0]).ManagedPolicies)
 			end := c.Calls().To(opProvision)[0].Time.Add(2 * time.Second)
 			return []workload.Figure{{Unit: "s after its provisioning's end", Value: time.Since(end).Seconds(), AtMost: 0.6}}
+		}},
+		{Name: "ListAssignments of 20 sets in 200 accounts each", Run: func(t *testing.T) []workload.Figure {
+			c := inTwoHundredAccounts(t)
+			listed, err := paging.Collect(c.client.ListAssignments(t.Context(), &ssoadmin.ListAssignmentsInput{InstanceARN: *instance}))
+			require.NoError(t, err)
+			require.Len(t, listed, 20*200)
+			const floor = 1 + 20*(2+200)
+			return []workload.Figure{c.seconds(1.1 * floor / 20), c.requests(floor), c.throttles(0)}
+		}},
+		{Name: "One principal's 150 assignments there", Run: func(t *testing.T) []workload.Figure {
+			c := inTwoHundredAccounts(t)
+			for _, grant := range inManyAccounts(c.arns[7], 150) {
+				c.AddAssignment(asFake(grant))
+			}
+			listed, err := paging.Collect(c.client.ListAssignments(t.Context(), ofAlice(ssoadmin.ListAssignmentsInput{})))
+			require.NoError(t, err)
+			require.Len(t, listed, 150)
+			return []workload.Figure{c.requests(2)}
+		}},
+		{Name: "CreatePermissionSet beside 3,500 sets", Run: func(t *testing.T) []workload.Figure {
+			c, wanted := newCaseOne(t, 3500, fakeOptions{}), named("Fresh")
+			result, err := c.client.CreatePermissionSet(t.Context(), &wanted)
+			require.NoError(t, err)
+			require.Equal(t, "Fresh", c.live(result.PermissionSetARN).Name)
+			return []workload.Figure{c.requests(100)}
 		}},
 		{Name: "300 assignments, 15 outstanding allowed", Run: func(t *testing.T) []workload.Figure {
 			c := newCaseOne(t, 0, fakeOptions{})
