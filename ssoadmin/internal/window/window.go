@@ -52,6 +52,8 @@ const (
 type Slot struct {
 	window *Window
 	stage  stage
+	// blocked says that the last refusal was no pushback, so another says nothing about the service's limit.
+	blocked bool
 }
 
 // Enter waits until an operation may be submitted. The caller ends with [Slot.Leave].
@@ -64,10 +66,11 @@ func (w *Window) Enter(ctx context.Context) (*Slot, error) {
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
-	if err := w.admit(ctx, true); err != nil {
+	slot := &Slot{window: w}
+	if err := slot.admit(ctx, true); err != nil {
 		return nil, err
 	}
-	return &Slot{window: w, stage: sending}, nil
+	return slot, nil
 }
 
 // Contended reports whether an operation is waiting for another to end.
@@ -86,11 +89,7 @@ func (s *Slot) Again(ctx context.Context) error {
 	w := s.window
 	w.update(func() { s.rest(); w.returning++ })
 	defer w.update(func() { w.returning-- })
-	if err := w.admit(ctx, false); err != nil {
-		return err
-	}
-	s.stage = sending
-	return nil
+	return s.admit(ctx, false)
 }
 
 // Accepted records that the service took the operation.
@@ -111,6 +110,7 @@ func (s *Slot) Refused(pushback bool) {
 	w := s.window
 	w.update(func() {
 		s.rest()
+		s.blocked = !pushback
 		if pushback {
 			w.limit, w.calm = max(w.accepted, 1), min(2*w.calm, maxCalm)
 			w.probeAt = time.Now().Add(w.calm)
@@ -141,9 +141,9 @@ func (w *Window) update(change func()) {
 	w.changed = make(chan struct{})
 }
 
-func (w *Window) admit(ctx context.Context, newcomer bool) error {
+func (s *Slot) admit(ctx context.Context, newcomer bool) error {
 	for ctx.Err() == nil {
-		changed, untilProbe := w.try(newcomer)
+		changed, untilProbe := s.try(newcomer)
 		if changed == nil {
 			return nil
 		}
@@ -161,7 +161,8 @@ func (w *Window) admit(ctx context.Context, newcomer bool) error {
 }
 
 // try takes a place, or returns what to wait for.
-func (w *Window) try(newcomer bool) (changed <-chan struct{}, untilProbe time.Duration) {
+func (s *Slot) try(newcomer bool) (changed <-chan struct{}, untilProbe time.Duration) {
+	w := s.window
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.sending >= w.maxSending || newcomer && (w.returning > 0 || w.held >= w.ceiling) {
@@ -171,8 +172,11 @@ func (w *Window) try(newcomer bool) (changed <-chan struct{}, untilProbe time.Du
 		if wait := time.Until(w.probeAt); wait > 0 {
 			return w.changed, wait
 		}
-		w.probeAt = time.Now().Add(w.calm)
+		if !s.blocked { // Otherwise a few blocked operations would use up every probe, and the window would stay narrow.
+			w.probeAt = time.Now().Add(w.calm)
+		}
 	}
+	s.stage = sending
 	w.sending++
 	if newcomer {
 		w.held++
