@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 
+	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/config"
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
 	"github.com/hashicorp/terraform-plugin-framework/provider"
@@ -10,11 +11,12 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
 	"github.com/awsteady/awsteady/cognito"
+	"github.com/awsteady/awsteady/organization"
 	"github.com/awsteady/awsteady/ssoadmin"
 	"github.com/awsteady/awsteady/stackset"
 )
 
-// clients are shared by all resources, which so share pacing and provisionings.
+// clients serve every resource, so that all of them keep to one quota and can share a provisioning.
 type clients struct {
 	ssoadmin *ssoadmin.Client
 	stackset *stackset.Client
@@ -28,10 +30,24 @@ func (awsteadyProvider) Metadata(_ context.Context, _ provider.MetadataRequest, 
 }
 
 func (awsteadyProvider) Schema(_ context.Context, _ provider.SchemaRequest, resp *provider.SchemaResponse) {
-	resp.Schema = schema.Schema{Description: "Takes its region and credentials from the usual AWS configuration."}
+	resp.Schema = schema.Schema{
+		Description: "Takes its region and credentials from the usual AWS configuration.",
+		Attributes: map[string]schema.Attribute{
+			"use_organization": schema.BoolAttribute{
+				Optional:    true,
+				Description: "Whether to ask AWS Organizations which accounts are in an OU. That needs more IAM actions.",
+			},
+		},
+	}
 }
 
-func (awsteadyProvider) Configure(ctx context.Context, _ provider.ConfigureRequest, resp *provider.ConfigureResponse) {
+func (awsteadyProvider) Configure(ctx context.Context, req provider.ConfigureRequest, resp *provider.ConfigureResponse) {
+	var settings struct {
+		UseOrganization *bool `tfsdk:"use_organization"`
+	}
+	if resp.Diagnostics.Append(req.Config.Get(ctx, &settings)...); resp.Diagnostics.HasError() {
+		return
+	}
 	cfg, err := config.LoadDefaultConfig(ctx)
 	if err != nil {
 		resp.Diagnostics.AddError("Cannot load the AWS configuration", err.Error())
@@ -39,8 +55,12 @@ func (awsteadyProvider) Configure(ctx context.Context, _ provider.ConfigureReque
 	}
 	resp.ResourceData = &clients{
 		ssoadmin: ssoadmin.NewFromConfig(cfg),
-		stackset: stackset.NewFromConfig(cfg),
 		cognito:  cognito.NewFromConfig(cfg),
+		stackset: stackset.NewFromConfig(cfg, func(o *stackset.Options) {
+			if aws.ToBool(settings.UseOrganization) {
+				o.Organization = organization.NewFromConfig(cfg)
+			}
+		}),
 	}
 }
 

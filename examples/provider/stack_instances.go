@@ -89,22 +89,20 @@ func (m *stackInstances) run() stackset.Run {
 }
 
 func (m *stackInstances) apply(ctx context.Context, c *clients, prior *stackInstances) ([]string, error) {
-	var created []string
-	if prior == nil || !prior.Current.ValueBool() {
-		var err error
-		created, err = stackWarnings(c.stackset.CreateStackInstances(ctx, &stackset.CreateStackInstancesInput{
-			StackSetName: m.StackSetName, CallAs: m.callAs(), Targets: m.Targets, Regions: []string{m.Region},
-			SetOverrides: m.Overrides, Run: m.run(),
+	regions := []string{m.Region}
+	if prior != nil && prior.Current.ValueBool() {
+		// Every instance is there, so an attribute has changed. They are deployed again even if it is only a preference.
+		return stackWarnings(c.stackset.UpdateStackInstances(ctx, &stackset.UpdateStackInstancesInput{
+			StackSetName: m.StackSetName, CallAs: m.callAs(), Targets: m.Targets, Regions: regions,
+			SetOverrides: m.Overrides, ReplaceOverrides: m.Overrides != nil, Run: m.run(),
 		}))
-		if prior == nil || err != nil {
-			return created, err
-		}
 	}
-	updated, err := stackWarnings(c.stackset.UpdateStackInstances(ctx, &stackset.UpdateStackInstancesInput{
-		StackSetName: m.StackSetName, CallAs: m.callAs(), Targets: m.Targets, Regions: []string{m.Region},
-		SetOverrides: m.Overrides, ReplaceOverrides: m.Overrides != nil, Run: m.run(),
+	return stackWarnings(c.stackset.SyncStackInstances(ctx, &stackset.SyncStackInstancesInput{
+		StackSetName: m.StackSetName, CallAs: m.callAs(), Run: m.run(),
+		Groups: []stackset.Group{
+			{Targets: m.Targets, Regions: regions, SetOverrides: m.Overrides, ReplaceOverrides: m.Overrides != nil},
+		},
 	}))
-	return append(created, updated...), err
 }
 
 func (m *stackInstances) read(ctx context.Context, c *clients) error {

@@ -82,3 +82,25 @@ func TestInstancesFromCreateToDestroy(t *testing.T) {
 	w.tofu(0, "destroy", "-auto-approve")
 	assert.Empty(t, w.stackset.Instances(stackSet))
 }
+
+const useOrganization = `provider "awsteady" { use_organization = true }`
+
+func TestOnlyTheOrganizationShowsAnAccountThatHasNoInstance(t *testing.T) {
+	w := newWorkspace(t)
+	w.seedStackSet()
+	w.configure(instancesResource, "")
+	w.apply()
+	w.stackset.AddOU("ou-1abc-nested01", ou, "777788889999")
+	w.planIsEmpty()
+	assert.Empty(t, w.stackset.Calls().To("ListAccountsForParent"), "a provider that is not told to needs no new IAM action")
+
+	w.write("organization.tf", useOrganization)
+	assert.Contains(t, w.planWithWork(), "current = false -> true")
+	w.apply()
+	assert.NotEmpty(t, w.stackset.Calls().To("ListAccountsForParent"))
+	assert.Len(t, w.stackset.Instances(stackSet), 3)
+	w.planIsEmpty()
+
+	w.tofu(0, "destroy", "-auto-approve")
+	assert.Empty(t, w.stackset.Instances(stackSet))
+}
