@@ -5,12 +5,10 @@ import (
 	"fmt"
 	"slices"
 	"testing"
-	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
 
-	"github.com/awsteady/awsteady"
 	"github.com/awsteady/awsteady/internal/testing/conformance"
 	"github.com/awsteady/awsteady/stackset"
 	"github.com/awsteady/awsteady/stackset/stacksettest"
@@ -24,33 +22,34 @@ const (
 	redeploys    = "with no token, nothing tells a finished redeployment from one that is wanted"
 )
 
-// row makes a conformance row of a call, which may change the lines of state that hold one of
-// mentions. arrange seeds the fake, and may excuse what AWS forces.
-func row[In, Out any](title string, set stacksettest.StackSet, call func(*stackset.Client, context.Context, *In, ...func(*stackset.Options)) (Out, error), in In, mentions strs, arrange func(*env, *conformance.Scenario)) conformance.Row {
+// row makes a conformance row of a call, which may change the lines of state that hold one of mentions.
+// arrange seeds the fake, and may excuse what AWS forces.
+func row[In, Out any](
+	title string, set stacksettest.StackSet,
+	call func(*stackset.Client, context.Context, *In, ...func(*stackset.Options)) (Out, error), in In,
+	mentions strs, arrange func(*env, *conformance.Scenario),
+) conformance.Row {
 	return conformance.Row{Name: title, Setup: func(world conformance.World) conformance.Scenario {
 		e := newEnv(set, func(o *stacksettest.Options) {
-			o.OperationTime, o.PageSize, o.EmptyPages, o.ReadLag = 200*time.Millisecond, world.PageSize, world.EmptyPages, world.ReadLag
-			if world.OtherWay {
-				otherWay(o)
-			}
+			o.OperationTime, o.PageSize, o.EmptyPages, o.ReadLag = world.OperationTime, world.PageSize, world.EmptyPages, world.ReadLag
+			o.Contrary = world.OtherWay
 		})
 		e.AddStackSet(stacksettest.StackSet{Name: "Other"})
 		scenario := conformance.Scenario{
 			Server: e.Server, Input: &in, ThrottleCode: "Throttling", BusyCode: "OperationInProgressException", Secrets: strs{newSecret},
-			Call: func(ctx context.Context, opts awsteady.Options) (conformance.Result, error) {
-				return conformance.Outcome(call(stackset.NewFromConfig(e.Config(), func(o *stackset.Options) {
-					if o.Options = opts; title == "Sync" {
-						e.organization(o)
-					}
-				}), ctx, &in))
-			},
-			State: e.state, Mentions: mentions,
+			Connect: conformance.Connect(stackset.NewFromConfig, e.Config(), call, &in, func(o *stackset.Options) { o.Organization = e.inventory }),
+			State:   e.state, Mentions: mentions,
 			Started: func() int { return len(e.Operations(name)) },
 			Pending: func() string {
 				if slices.ContainsFunc(e.Operations(name), func(op stacksettest.Operation) bool { return op.Status != types.StackSetOperationStatusSucceeded }) {
 					return "an operation"
 				}
 				return ""
+			},
+			FailOperations: func(reason string) {
+				for _, account := range (strs{a1, a2, a3, b1, b2, bystander}) {
+					e.FailAccount(account, reason)
+				}
 			},
 		}
 		arrange(e, &scenario)
@@ -93,22 +92,37 @@ func TestConformance(t *testing.T) {
 			strs{"set.Parameters.Password"}, func(e *env, _ *conformance.Scenario) { e.seed("", east, nil, bystander) }),
 		row("CreateAccounts", selfManaged(), (*client).CreateStackInstances,
 			createInput{StackSetName: name, Targets: strs{a2, a1 + " ", a2}, Regions: strs{" US-EAST-1", east}, SetOverrides: values{"Env ": "x"}, Run: untidy},
-			strs{a1, a2}, func(e *env, s *conformance.Scenario) { e.seed("", east, nil, bystander); s.Secrets = nil }),
-		row("UpdateOU", serviceManaged(), (*client).UpdateStackInstances, updateInput{StackSetName: name, Targets: strs{prod}, Regions: strs{east}},
+			strs{a1, a2}, func(e *env, s *conformance.Scenario) {
+				e.seed("", east, nil, bystander)
+				s.Secrets, s.Move = nil, func() { e.seed("", east, values{"Env": "theirs"}, a1) }
+			}),
+		row("UpdateOU", serviceManaged(), (*client).UpdateStackInstances, *updateOf(nil, prod),
 			nil, func(e *env, s *conformance.Scenario) {
 				seeded(e, s)
 				s.RepeatsAfterRerun, s.ChangesAgain = redeploys, redeploys
 			}),
 		row("UpdateOverrides", serviceManaged(), (*client).UpdateStackInstances,
 			updateInput{StackSetName: name, Targets: strs{a1, a2}, Regions: strs{east}, SetOverrides: values{"Password": newSecret}, Run: token},
-			strs{a1 + "/" + east + ".Password", a2 + "/" + east + ".Password"}, func(e *env, s *conformance.Scenario) { seeded(e, s); s.Secrets = strs{newSecret} }),
-		row("DeleteOU", serviceManaged(), (*client).DeleteStackInstances,
-			deleteInput{StackSetName: name, Targets: strs{prod}, Regions: strs{east}, RetainStacks: destroy}, strs{a1, a2, a3}, seeded),
-		row("Sync", serviceManaged(), (*client).SyncStackInstances,
-			syncInput{StackSetName: name, Prune: true, RetainStacks: destroy, Groups: []stackset.Group{{Targets: strs{dev}, Regions: strs{east}}}},
-			strs{a1, b1, b2}, func(e *env, s *conformance.Scenario) {
+			strs{a1 + "/" + east + ".Password", a2 + "/" + east + ".Password"}, func(e *env, s *conformance.Scenario) {
+				seeded(e, s)
+				s.Secrets = strs{newSecret}
+			}),
+		row("DeleteOU", serviceManaged(), (*client).DeleteStackInstances, *deleteOf(prod),
+			strs{a1, a2, a3}, func(e *env, s *conformance.Scenario) {
+				e.seed(prod, east, nil, a1, a2, a3)
+				e.seed(dev, west, nil, b1)
+				s.Secrets, s.Move = nil, func() { e.seed(prod, east, nil, bystander) }
+			}),
+		row("CreateOU", serviceManaged(), (*client).CreateStackInstances, *createOf(dev),
+			strs{b1, b2}, func(e *env, s *conformance.Scenario) {
+				seeded(e, s)
+				s.RepeatsAfterRerun = onlyAWSKnows
+			}),
+		row("SyncWithOrganization", serviceManaged(), (*client).SyncStackInstances, *pruneTo(inEast(nil, dev)),
+			strs{a1, a2, b1, b2}, func(e *env, s *conformance.Scenario) {
+				e.inventory = wholeOrganization()
 				e.seed(prod, east, nil, a1)
-				s.Secrets, s.RepeatsAfterRerun = nil, onlyAWSKnows
+				s.Secrets, s.Move = nil, func() { e.seed(prod, east, nil, a2) }
 			}),
 	})
 }

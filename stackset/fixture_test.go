@@ -1,11 +1,14 @@
 package stackset_test
 
 import (
+	"context"
 	"fmt"
 	"net/url"
+	"regexp"
 	"slices"
 	"testing"
 	"testing/synctest"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation"
@@ -14,6 +17,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/awsteady/awsteady"
+	"github.com/awsteady/awsteady/awstest"
 	"github.com/awsteady/awsteady/organization"
 	"github.com/awsteady/awsteady/stackset"
 	"github.com/awsteady/awsteady/stackset/stacksettest"
@@ -53,6 +57,14 @@ type (
 	setInput    = stackset.UpdateStackSetInput
 )
 
+var (
+	setName = aws.String(name)
+	destroy = aws.Bool(false)
+	iam     = []types.Capability{types.CapabilityCapabilityIam}
+)
+
+func delegated(o *stacksettest.Options) { o.DelegatedAdmin = true }
+
 // otherWay settles every unknown fact against the best guess.
 func otherWay(o *stacksettest.Options) { o.Contrary = true }
 
@@ -77,6 +89,26 @@ type env struct {
 	*stacksettest.Fake
 	client *stackset.Client
 	sdk    *cloudformation.Client
+	// inventory is the Organization of a conformance row's Clients, if they have one.
+	inventory awsteady.Organization
+}
+
+// inventory is an Organization that answers from a function.
+type inventory func(targets []string) (*awsteady.OrgTree, error)
+
+func (read inventory) ReadOrganization(_ context.Context, targets []string) (*awsteady.OrgTree, error) {
+	return read(targets)
+}
+
+// wholeOrganization gives the fixture's organization as it is at first, whatever it is asked.
+func wholeOrganization() inventory {
+	return func([]string) (*awsteady.OrgTree, error) {
+		return &awsteady.OrgTree{
+			ManagementAccount: stacksettest.ManagementAccount,
+			OUs:               map[string]awsteady.OrgUnit{root: {}, prod: {Parent: root}, team: {Parent: prod}, dev: {Parent: root}, vacant: {Parent: root}},
+			Accounts:          map[string]awsteady.OrgAccount{a1: {Parent: prod}, a2: {Parent: prod}, a3: {Parent: team}, b1: {Parent: dev}, b2: {Parent: dev}},
+		}, nil
+	}
 }
 
 func newEnv(set stacksettest.StackSet, optFns ...func(*stacksettest.Options)) *env {
@@ -90,6 +122,13 @@ func newEnv(set stacksettest.StackSet, optFns ...func(*stacksettest.Options)) *e
 		fake.AddStackSet(set)
 	}
 	return &env{Fake: fake, client: stackset.NewFromConfig(fake.Config()), sdk: cloudformation.NewFromConfig(fake.Config())}
+}
+
+// twin returns a second, equal environment, in which the plain SDK can do its harm.
+func twin(set stacksettest.StackSet, seed func(*env)) *env {
+	e := newEnv(set, func(o *stacksettest.Options) { o.Instant = true })
+	seed(e)
+	return e
 }
 
 // bothWays runs a test in virtual time, with the unknown facts settled each way.
@@ -222,4 +261,67 @@ func manyAccounts(n int) []string {
 		accounts[i] = fmt.Sprintf("3%011d", i)
 	}
 	return accounts
+}
+
+func autoDeploying() stacksettest.StackSet {
+	set := serviceManaged()
+	set.AutoDeployment = true
+	return set
+}
+
+func queueing() stacksettest.StackSet {
+	set := selfManaged()
+	set.ManagedExecution = true
+	return set
+}
+
+func lagging(o *stacksettest.Options) { o.ReadLag = 4 * time.Second }
+
+func lasting(d time.Duration) func(*stacksettest.Options) {
+	return func(o *stacksettest.Options) { o.OperationTime = d }
+}
+
+// inEast is a group in one region.
+func inEast(overrides values, targets ...string) stackset.Group {
+	return stackset.Group{Targets: targets, Regions: strs{east}, SetOverrides: overrides}
+}
+
+func syncOf(groups ...stackset.Group) *syncInput {
+	return &syncInput{StackSetName: name, Groups: groups}
+}
+
+func pruneTo(groups ...stackset.Group) *syncInput {
+	return &syncInput{StackSetName: name, Groups: groups, Prune: true, RetainStacks: destroy}
+}
+
+func createOf(targets ...string) *createInput {
+	return &createInput{StackSetName: name, Targets: targets, Regions: strs{east}}
+}
+
+func updateOf(overrides values, targets ...string) *updateInput {
+	return &updateInput{StackSetName: name, Targets: targets, Regions: strs{east}, SetOverrides: overrides}
+}
+
+func deleteOf(targets ...string) *deleteInput {
+	return &deleteInput{StackSetName: name, Targets: targets, Regions: strs{east}, RetainStacks: destroy}
+}
+
+// deleted returns each place that a delete has worked on.
+func (e *env) deleted() (places []string) {
+	for _, op := range e.Operations(name) {
+		if op.Action == types.StackSetOperationActionDelete {
+			places = append(places, op.Instances...)
+		}
+	}
+	return places
+}
+
+// emptyFor makes an action's list come back empty from now until d has passed.
+func (e *env) emptyFor(action string, d time.Duration) {
+	rows, until := regexp.MustCompile(`(?s)<Summaries>.*</Summaries>`), time.Now().Add(d)
+	e.Inject(awstest.Fault{
+		Operation: action, Times: awstest.Always, Effect: awstest.Rewrite,
+		When:    func(call awstest.Call) bool { return call.Time.Before(until) },
+		Rewrite: func(body string) string { return rows.ReplaceAllString(body, "<Summaries/>") },
+	})
 }

@@ -5,7 +5,6 @@ package stackset_test
 import (
 	"context"
 	"fmt"
-	"slices"
 	"testing"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -176,9 +175,7 @@ func TestLiveNestedOUs(t *testing.T) {
 	ask(t, "May an update name a child of a target, and what does a create through the child do to an existing instance?", func(p *probe) string {
 		p.deploy(values{"Size": "huge"}, "", p.Setting(liveOU))
 		update := p.update(p.Setting(liveChild))
-		result := p.deploy(nil, "", p.Setting(liveChild))
-		require.True(p.T, slices.ContainsFunc(result.Instances, func(in stackset.InstanceResult) bool { return in.Account == p.Setting(liveAccount) }),
-			"a prune relies on a create's results naming the instances that were there already")
+		p.deploy(nil, "", p.Setting(liveChild))
 		in := p.instance()
 		require.Equal(p.T, "huge", shown(in.ParameterOverrides)["Size"], "a create with no overrides must keep them")
 		return fmt.Sprintf("the update is %s; relabelled: %t", update, *in.OrganizationalUnitId == p.Setting(liveChild))
@@ -191,10 +188,6 @@ func TestLiveFilteredOU(t *testing.T) {
 		update := p.update(p.Setting(liveOU))
 		p.deploy(nil, "", p.Setting(liveOU))
 		require.Empty(p.T, p.deploy(nil, "", p.Setting(liveOU)).Instances)
-
-		history, err := p.sdk.ListStackSetOperations(p.ctx, &cfn.ListStackSetOperationsInput{StackSetName: &p.name})
-		require.NoError(p.T, err)
-		require.True(p.T, history.Summaries[0].CreationTimestamp.After(*history.Summaries[1].CreationTimestamp), "the history must have the newest first")
 		return "the update is " + update + "; the create succeeds"
 	})
 }

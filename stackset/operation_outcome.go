@@ -117,8 +117,11 @@ func (c *call) readResults(ctx context.Context, out *outcome, sentTo func(plan.P
 	for _, in := range passedOver {
 		row, hasRow := out.rows[in.Place]
 		// An account that has been reopened since, or suspended since, is judged by its row.
-		rowIsTheSkip := hasRow && (in.LastOperation == "" && row.Status != types.StackSetOperationResultStatusSucceeded || strings.Contains(rowReason(row), "suspended"))
-		if in.LastOperation == id || rowIsTheSkip || sentTo(in.Place) && in.LastOperation == "" && !hasRow {
+		rowIsTheSkip := hasRow && (strings.Contains(rowReason(row), "suspended") ||
+			in.LastOperation == "" && rowEnded(row) && row.Status != types.StackSetOperationResultStatusSucceeded)
+		// An emulator names no operation in its instances.
+		emulated := out.operation.StatusDetails == nil && sentTo(in.Place) && !hasRow
+		if in.LastOperation == id || rowIsTheSkip || emulated {
 			excused[in.Place] = true
 			out.skipped = append(out.skipped, c.resultsOf([]*plan.Instance{in}, id)...)
 		}
@@ -131,7 +134,7 @@ func (c *call) readResults(ctx context.Context, out *outcome, sentTo func(plan.P
 		result.Status = types.StackInstanceDetailedStatus(row.Status)
 		switch {
 		case excused[at]:
-		case row.Status == types.StackSetOperationResultStatusPending || row.Status == types.StackSetOperationResultStatusRunning:
+		case !rowEnded(row):
 			settled = false // The operation has ended, so this row is behind, and says nothing.
 		case strings.HasPrefix(rowReason(row), "This account is suspended"):
 			result.Status = suspended

@@ -243,6 +243,16 @@ func (p *planner) occupied(doomed map[Place]bool) (kept, removed map[Place]bool)
 			}
 		}
 	}
+	// The plan's creates come first.
+	for _, st := range p.plan.Steps {
+		for _, item := range st.Items {
+			if p.exact() && item.Kind == Work && st.Action == actionCreate {
+				for _, ou := range p.Organization.Ancestors(item.Account) {
+					kept[Place{ou, item.Region}] = true
+				}
+			}
+		}
+	}
 	return kept, removed
 }
 
