@@ -171,3 +171,13 @@ func TestNoRegionIsStartedBeforeAnEarlierOneIsFinished(t *testing.T) {
 		})
 	}
 }
+
+func TestAccountThatIsOfferedInOneRegionGetsItsOthers(t *testing.T) {
+	bothWays(t, serviceManaged(), func(t *testing.T, e *env) {
+		e.seed(root, east, values{"Size": "kept"}, b1)
+		done(t)(e.client.CreateStackInstances(t.Context(), &createInput{
+			StackSetName: name, Targets: strs{dev}, Regions: strs{east, west}, SetOverrides: values{"Env": "x"},
+		}))
+		assert.ElementsMatch(t, append(at(east, b1, b2), at(west, b1, b2)...), e.places())
+	})
+}

@@ -35,18 +35,8 @@ func (l *loop) track(ctx context.Context, op *operation) (goOn bool, err error) 
 	listedFrom := len(l.result.Changes)
 	l.enter(op)
 	out, err := l.awaitOutcome(ctx, op)
-	for limit := time.Now().Add(newRoleLimit); err == nil && op.Origin == plan.ThisRun && out.failedOnNewRole(); {
-		if time.Until(limit) < newRolePause || sleep.For(ctx, newRolePause) != nil {
-			break
-		}
-		again, _ := l.start(ctx, nextAttempt(op.ID), op.Step)
-		if again == nil {
-			break // The failure says more than why it cannot be tried again.
-		}
-		op.entry.End()
-		*op = *again
-		l.enter(op)
-		out, err = l.awaitOutcome(ctx, op)
+	if err == nil && op.Origin == plan.ThisRun {
+		out, err = l.outlastNewRole(ctx, op, out)
 	}
 
 	if out == nil {
@@ -70,6 +60,32 @@ func (l *loop) track(ctx context.Context, op *operation) (goOn bool, err error) 
 		err = fmt.Errorf("%w; the set keeps its new definition", err)
 	}
 	return err == nil, err
+}
+
+// outlastNewRole submits a create again while it fails as it would on a role that IAM has yet to catch up with.
+// It makes op the last attempt, and returns the outcome of them all.
+func (l *loop) outlastNewRole(ctx context.Context, op *operation, out *outcome) (_ *outcome, err error) {
+	for limit := time.Now().Add(newRoleLimit); err == nil && out.failedOnNewRole(); {
+		if time.Until(limit) < newRolePause || sleep.For(ctx, newRolePause) != nil {
+			break
+		}
+		again, _ := l.start(ctx, nextAttempt(op.ID), op.Step)
+		if again == nil {
+			break // The failure says more than why it cannot be tried again.
+		}
+		op.entry.End()
+		l.enter(again)
+		*op = *again
+		earlier := out
+		if out, err = l.awaitOutcome(ctx, op); out != nil && err == nil {
+			// AWS may pass over the instances that an earlier attempt has made.
+			out.instances = append(out.instances, collect.Where(earlier.instances, func(in InstanceResult) bool {
+				return in.Status == succeeded && op.Results[in.place()] == ""
+			})...)
+			op.Results = out.statuses()
+		}
+	}
+	return out, err
 }
 
 // trackInDryRun leaves it to the real run to report an earlier run's failure.

@@ -173,12 +173,16 @@ func (p *planner) remove(r removal) {
 
 	p.add(p.schedule(tasks, nil))
 	p.add(whole)
+	var before map[Place]bool
+	if p.AutoDeploys() && slices.ContainsFunc(p.plan.Steps, func(st Step) bool { return st.Action == actionDelete }) {
+		before = map[Place]bool{}
+		for _, target := range p.allTargets() {
+			before[target] = stepFor[target] != nil
+		}
+	}
 	for i := range p.plan.Steps {
 		if st := &p.plan.Steps[i]; st.Action == actionDelete {
-			st.RetainStacks = r.retain
-			if p.AutoDeploys() {
-				st.targetsBefore = collect.SetOf(p.allTargets())
-			}
+			st.RetainStacks, st.targetsBefore = r.retain, before
 		}
 	}
 }

@@ -86,7 +86,7 @@ type Step struct {
 	// Optional means that the call goes on if the caller is not allowed to submit the step.
 	Optional bool
 
-	// targetsBefore is State.Targets as it was when a delete was planned.
+	// targetsBefore has the set's targets when a delete was planned, and says of each whether the plan was to end it.
 	targetsBefore map[Place]bool
 }
 

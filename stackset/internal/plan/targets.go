@@ -196,8 +196,10 @@ func (p *planner) checkTargetsAfterDeletes(wanted func(Place) bool) {
 	var ended []Place
 	for _, target := range p.lostTargets() {
 		switch {
-		case !wanted(target):
+		case !wanted(target) && slices.ContainsFunc(p.History, func(op Operation) bool { return op.Step.meansToEnd(target) }):
 			p.plan.Made = append(p.plan.Made, p.targetRemoval(target)...)
+		case !wanted(target):
+			ended = append(ended, target)
 		case planned[target]:
 		case p.exact() && !p.triedToMake(target):
 			restore = append(restore, Item{Place: target, Kind: Target, phase: p.sharedPhase()})
@@ -221,6 +223,10 @@ func (p *planner) checkTargetsAfterDeletes(wanted func(Place) bool) {
 		p.warn("%s: no longer a target after the delete, so new accounts there get no instance; CreateStackInstances makes it one again",
 			collect.Some(collect.Distinct(ended, Place.String)))
 	}
+}
+
+func (st *Step) meansToEnd(target Place) bool {
+	return st.targetsBefore[target] || slices.ContainsFunc(st.Items, func(item Item) bool { return item.Place == target && st.Action == actionDelete })
 }
 
 // targetRemoval lists the end of a target, if that makes a difference to new accounts.

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -128,12 +129,21 @@ func (p *deployer) sortUnknown(of *group, doomed map[*Instance]bool) openGroup {
 	if edit.Empty() && len(doomed) == 0 && !p.LeaveOutdated {
 		return g // A create does no harm to an instance, and there is nothing to find out.
 	}
+	wasLeftOut := map[string]bool{}
+	for _, part := range g.parts() {
+		for _, op := range p.sentTo[part[0]] {
+			if op.Step.Action == actionCreate && p.phases[op.Step.Phase].Group == g.index {
+				maps.Copy(wasLeftOut, collect.SetOf(op.Step.Accounts))
+			}
+		}
+	}
 	for _, in := range p.membershipUnknown(g.Selection, g.members) {
 		worthOffer := !in.Skipped() && !p.heldBack(in) && (doomed[in] || IsRoot(in.OU) && !edit.Empty())
 		dealtWith := p.reachedFor(false, []int{g.index}, in.Place) || p.offeredTo(g.OUs, in.Place)
 		switch {
 		case dealtWith:
-			g.shielded[in.Account] = g.shielded[in.Account] || !edit.Empty() && len(edit.Kept(in.Overrides)) > 0
+			// An account that the create for the whole OUs has left out is still owed its other regions.
+			g.shielded[in.Account] = g.shielded[in.Account] || wasLeftOut[in.Account]
 		case !worthOffer:
 			g.shielded[in.Account] = g.shielded[in.Account] || !edit.Empty() || p.heldBack(in)
 			if !edit.Empty() && !p.heldBack(in) {
