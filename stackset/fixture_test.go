@@ -93,15 +93,15 @@ type env struct {
 	inventory awsteady.Organization
 }
 
-// inventory is an Organization that answers from a function.
-type inventory func(targets []string) (*awsteady.OrgTree, error)
+// organizationFunc is an Organization that answers from a function.
+type organizationFunc func(targets []string) (*awsteady.OrgTree, error)
 
-func (read inventory) ReadOrganization(_ context.Context, targets []string) (*awsteady.OrgTree, error) {
+func (read organizationFunc) ReadOrganization(_ context.Context, targets []string) (*awsteady.OrgTree, error) {
 	return read(targets)
 }
 
 // wholeOrganization gives the fixture's organization as it is at first, whatever it is asked.
-func wholeOrganization() inventory {
+func wholeOrganization() organizationFunc {
 	return func([]string) (*awsteady.OrgTree, error) {
 		return &awsteady.OrgTree{
 			ManagementAccount: stacksettest.ManagementAccount,

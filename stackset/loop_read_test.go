@@ -21,7 +21,7 @@ func TestOrganizationThatCannotBeReadFailsTheCall(t *testing.T) {
 
 		for _, broken := range []error{awsteady.ErrNotFound, nil} {
 			_, err = e.client.DeleteStackInstances(t.Context(), deleteOf(dev), func(o *stackset.Options) {
-				o.Organization = inventory(func([]string) (*awsteady.OrgTree, error) { return nil, broken })
+				o.Organization = organizationFunc(func([]string) (*awsteady.OrgTree, error) { return nil, broken })
 			})
 			assert.ErrorContains(t, err, "cannot read the organization")
 			assert.NotErrorIs(t, err, awsteady.ErrNotFound)
@@ -33,7 +33,7 @@ func TestOrganizationThatCannotBeReadFailsTheCall(t *testing.T) {
 func TestSelfManagedSetDoesNotReadTheOrganization(t *testing.T) {
 	bestGuess(t, selfManaged(), func(t *testing.T, e *env) {
 		done(t)(e.client.CreateStackInstances(t.Context(), createOf(bystander), func(o *stackset.Options) {
-			o.Organization = inventory(func([]string) (*awsteady.OrgTree, error) { return nil, errors.New("not to be asked") })
+			o.Organization = organizationFunc(func([]string) (*awsteady.OrgTree, error) { return nil, errors.New("not to be asked") })
 		}))
 	})
 }
@@ -41,7 +41,7 @@ func TestSelfManagedSetDoesNotReadTheOrganization(t *testing.T) {
 func TestAccountThatTheListsMissedIsAskedForByID(t *testing.T) {
 	bothWays(t, serviceManaged(), func(t *testing.T, e *env) {
 		e.seed(dev, east, nil, b1, b2)
-		missing := inventory(func(targets []string) (*awsteady.OrgTree, error) {
+		missing := organizationFunc(func(targets []string) (*awsteady.OrgTree, error) {
 			tree, err := wholeOrganization()(targets)
 			if !slices.Contains(targets, b2) {
 				delete(tree.Accounts, b2)
