@@ -67,8 +67,8 @@ type Options struct{ awsteady.Options }
 
 // Client reads one organization. It is an [awsteady.Organization], and is safe for concurrent use.
 type Client struct {
-	api     *sdk.Client
-	options Options
+	api    *sdk.Client
+	frames *request.Frame[*call, Options, sdk.Options]
 
 	pacers pace.Keyed[string]
 	reads  sharedread.Group
@@ -86,7 +86,20 @@ func NewFromConfig(cfg aws.Config, optFns ...func(*Options)) *Client {
 // New returns a Client that sends its requests through api, which keeps its
 // credentials, endpoint, middleware and HTTP client. Only its retryer goes unused.
 func New(api *sdk.Client, optFns ...func(*Options)) *Client {
-	return &Client{api: api, options: request.Configure(Options{}, sharedOptions, optFns)}
+	c := &Client{api: api}
+	if api == nil {
+		return c
+	}
+	c.frames = &request.Frame[*call, Options, sdk.Options]{
+		Service: &service,
+		Options: request.Configure(Options{}, sharedOptions, optFns),
+		Shared:  sharedOptions,
+		Tracing: api.Options().TracerProvider,
+		Pacer:   c.pacer,
+		Begin:   c.begin,
+		Explain: explain,
+	}
+	return c
 }
 
 func sharedOptions(o *Options) *awsteady.Options { return &o.Options }
@@ -113,20 +126,14 @@ func run[In, Out any](
 }
 
 func (c *Client) frame() *request.Frame[*call, Options, sdk.Options] {
-	if c == nil || c.api == nil {
+	if c == nil {
 		return nil
 	}
-	return &request.Frame[*call, Options, sdk.Options]{
-		Service: &service,
-		Options: c.options,
-		Shared:  sharedOptions,
-		Tracing: c.api.Options().TracerProvider,
-		Pacer:   c.pacer,
-		Begin: func(base *request.Call[sdk.Options], _ Options) *call {
-			return &call{Call: base, client: c, tree: newTree()}
-		},
-		Explain: explain,
-	}
+	return c.frames
+}
+
+func (c *Client) begin(base *request.Call[sdk.Options], _ Options) *call {
+	return &call{Call: base, client: c, tree: newTree()}
 }
 
 func (c *Client) pacer(operation string) request.Pacer {
