@@ -28,8 +28,8 @@ func TestSyncRefusesBadInputBeforeAnyWrite(t *testing.T) {
 			in.Grants[0].PermissionSet = strings.Replace(missingSet, "ssoins-0", "ssoins-f", 1)
 		}},
 		{"Grants[0].Targets[0]", "leading zero", func(in *syncInput) { in.Grants[0].Targets[0] = "44455556666" }},
-		{"Grants[0].Targets", "not an account of the organization", func(in *syncInput) { in.Grants[0].Targets[0] = "999999999999" }},
-		{"Grants[0].Except[0]", "not in the organization", func(in *syncInput) { in.Grants[0].Except = []string{"999999999999"} }},
+		{"Grants[0].Targets[0]", "not an account", func(in *syncInput) { in.Grants[0].Targets[0] = "999999999999" }},
+		{"Grants[0].Except[0]", "not an account", func(in *syncInput) { in.Grants[0].Except = []string{"999999999999"} }},
 		{"Revoke[0].Groups", "needs a principal", func(in *syncInput) { in.Revoke = make([]ssoadmin.Grant, 1) }},
 		{"Revoke[0]", "Grants[0] wants", func(in *syncInput) { in.Revoke = []ssoadmin.Grant{groupIn("Admin", opsID, "/")} }},
 		{"KeepAssignments[0]", "not a permission set", func(in *syncInput) { in.KeepAssignments = []string{"Admn"} }},
@@ -39,9 +39,13 @@ func TestSyncRefusesBadInputBeforeAnyWrite(t *testing.T) {
 			in.RetirePermissionSets, in.SkipAccounts = []string{"Reader"}, []string{dev}
 		}},
 		{"InstanceARN", "not among the instances", func(in *syncInput) { in.InstanceARN = otherInstance }},
-		{"PermissionSets[0].InstanceARN", "not the call's instance", func(in *syncInput) { in.PermissionSets[0].InstanceARN = otherInstance }},
+		{"PermissionSets[0].InstanceARN", "not the call's instance", func(in *syncInput) {
+			in.PermissionSets[0].InstanceARN = otherInstance
+		}},
 		{"PermissionSets[0].InlinePolicy", "", func(in *syncInput) { in.PermissionSets[0].InlinePolicy = aws.String("{") }},
-		{"PermissionSets[0]", "not a permission set", func(in *syncInput) { in.PermissionSets[0] = spec{PermissionSetARN: missingSet} }},
+		{"PermissionSets[0]", "not a permission set", func(in *syncInput) {
+			in.PermissionSets[0] = spec{PermissionSetARN: missingSet}
+		}},
 		{"PermissionSets[1].Name", "merge the two", func(in *syncInput) {
 			in.PermissionSets = append(in.PermissionSets, spec{Name: "New", Description: aws.String("other")})
 		}},

@@ -90,8 +90,10 @@ func (c call) onInstance(ctx context.Context, instanceARN string) (_ call, ident
 	if !ok {
 		return c, "", errors.New("ListInstances: AWS gave an ARN of an unknown form: " + oneline.Quote(*instance.InstanceArn))
 	}
-	if primary, region := aws.ToString(instance.PrimaryRegion), c.api.Options().Region; primary != "" && primary != region {
-		return c, "", fmt.Errorf("%s has its permission sets in %s, its primary region, and the Client is for %s", id, primary, region)
+	primary, region := aws.ToString(instance.PrimaryRegion), c.api.Options().Region
+	if primary != "" && primary != region {
+		return c, "", fmt.Errorf("%s has its permission sets in %s, its primary region, and the Client is for %s",
+			id, primary, region)
 	}
 	return c.on(id), aws.ToString(instance.IdentityStoreId), nil
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/awsteady/awsteady"
 	"github.com/awsteady/awsteady/ssoadmin"
 	"github.com/awsteady/awsteady/ssoadmin/ssoadmintest"
 )
@@ -15,17 +16,18 @@ import (
 func TestEveryUnknownOrAmbiguousNameIsInOneError(t *testing.T) {
 	inCompany(t, beforeReplacing, func(t *testing.T, c *company) {
 		twin := c.AddAccount(ssoadmintest.Account{Name: "dev"})
-		in := pruning(
-			ssoadmin.Grant{PermissionSet: "Admn", Groups: []string{"Opps", "ana"}, Users: []string{"Ops"}, Targets: []string{"dev", "/Prod"}},
-			ssoadmin.Grant{PermissionSet: "Admin", Groups: []string{"Opps"}, Targets: []string{"ou-ab12-missing0"}, Except: []string{"prd"}},
-		)
+		in := pruning(groupIn("Admn", "Opps", "dev", "/Prod"), groupIn("Admin", "Opps", "ou-ab12-missing0", "999999999999"))
+		in.Grants[0].Groups = append(in.Grants[0].Groups, "ana")
+		in.Grants[0].Users = []string{"Ops"}
+		in.Grants[1].Except = []string{"prd"}
 
 		_, err := c.sync(in)
 
-		requireInvalid(t, err)
+		require.ErrorAs(t, err, new(*awsteady.InvalidInputError))
 		for _, text := range []string{
-			`Grants[0].PermissionSet: "Admn"`, `Grants[0].Groups[0]: "Opps"`, `Grants[0].Groups[1]: "ana"`, `Grants[0].Users[0]: "Ops"`,
-			fmt.Sprintf(`"dev" could mean any of %s, %s`, dev, twin), `"/Prod"`, `"ou-ab12-missing0"`, `Grants[1].Except[0]: "prd"`,
+			`Grants[0].PermissionSet: "Admn"`, `Grants[0].Groups[0]: "Opps"`, `Grants[0].Groups[1]: "ana"`,
+			`Grants[0].Users[0]: "Ops"`, `"/Prod"`, `"ou-ab12-missing0"`, `Grants[1].Except[0]: "prd"`,
+			fmt.Sprintf(`"dev" could mean any of %s, %s`, dev, twin), `Grants[1].Targets[1]: "999999999999"`,
 		} {
 			assert.ErrorContains(t, err, text)
 		}
@@ -38,7 +40,7 @@ func TestANameNeedsItsOption(t *testing.T) {
 	inCompany(t, nil, func(t *testing.T, c *company) {
 		_, err := c.sync(granting(groupIn("Admin", "Ops", prodOU)), withoutNames)
 
-		requireInvalid(t, err)
+		require.ErrorAs(t, err, new(*awsteady.InvalidInputError))
 		assert.ErrorContains(t, err, "Options.Directory")
 		assert.ErrorContains(t, err, "Options.Organization")
 	})

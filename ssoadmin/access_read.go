@@ -73,6 +73,16 @@ func (s *accessSync) resolveNames(ctx context.Context, c call) error {
 	for name, set := range s.sets {
 		s.desired.pruned[name], s.desired.retired[name] = s.prunes(set), set.retired
 	}
+
+	// A mistyped ID in Except would reach the very account that was to be left out. One in Targets matters only if
+	// a grant is still to be made there, but a call that fails anyway had better name it now.
+	for _, g := range slices.Concat(s.desired.grants, s.desired.revokes) {
+		s.refuseOutsiders(c, g.field+".Except", g.except, func(string) bool { return true })
+	}
+	failing := len(s.refused.texts) > 0
+	for _, g := range s.desired.grants {
+		s.refuseOutsiders(c, g.field+".Targets", g.targets, func(string) bool { return failing })
+	}
 	return s.refused.err()
 }
 
@@ -81,7 +91,7 @@ func (s *accessSync) prunes(set *accessSet) bool {
 }
 
 func (s *accessSync) resolveGrant(index *orgname.Index, field string, g Grant) resolvedGrant {
-	resolved := resolvedGrant{
+	return resolvedGrant{
 		field: field,
 		set:   s.refs[g.PermissionSet].id.name,
 		principals: slices.Concat(
@@ -91,13 +101,21 @@ func (s *accessSync) resolveGrant(index *orgname.Index, field string, g Grant) r
 		targets: s.resolveTargets(index, field+".Targets", g.Targets),
 		except:  s.resolveTargets(index, field+".Except", g.Except),
 	}
-	// A mistyped ID here would reach the very account that was to be left out.
-	for field, id := range elements(field+".Except", resolved.except) {
-		if index != nil && id != "" && len(index.Matches(id)) == 0 {
-			s.refused.add(field, id, orgname.Problem(id, nil))
+}
+
+// isOutsider reports whether id is that of an account which the Organization was asked about and does not have.
+func (s *accessSync) isOutsider(c call, id string) bool {
+	_, member := s.state.org.Accounts[id]
+	return c.options.Organization != nil && !member && orgname.KindOf(id) == orgname.AccountID
+}
+
+// refuseOutsiders refuses each account of a list that is not in the organization, if it matters.
+func (s *accessSync) refuseOutsiders(c call, list string, ids []string, matters func(account string) bool) {
+	for field, id := range elements(list, ids) {
+		if s.isOutsider(c, id) && matters(id) {
+			s.refused.add(field, id, "is not an account of the organization")
 		}
 	}
-	return resolved
 }
 
 func (s *accessSync) resolvePrincipals(kind types.PrincipalType, list string, values []string) (principals []principal) {

@@ -19,7 +19,8 @@ func TestAReadThatFailedWritesNothing(t *testing.T) {
 	for _, operation := range []string{
 		"ListInstances", "ListPermissionSets", "ListAccountsForProvisionedPermissionSet", "ListAccountAssignments",
 		"GetGroupId", "DescribeGroup",
-		"DescribeOrganization", "ListRoots", "ListOrganizationalUnitsForParent", "ListChildren", "ListAccountsForParent", "DescribeAccount",
+		"DescribeOrganization", "ListRoots", "ListOrganizationalUnitsForParent", "ListChildren",
+		"ListAccountsForParent", "DescribeAccount",
 	} {
 		t.Run(operation, func(t *testing.T) {
 			inCompany(t, []string{"Admin prod Old", "Reader sandbox Devs"}, func(t *testing.T, c *company) {
@@ -66,15 +67,30 @@ func TestEachSyncReadsTheOrganizationAnew(t *testing.T) {
 
 func TestASkippedAccountNeedNotBeReadable(t *testing.T) {
 	inCompany(t, []string{"Admin Management Old", "Admin dev Old"}, func(t *testing.T, c *company) {
-		c.Inject(awstest.Fault{Operation: "ListAccountAssignments", Code: denied, Times: awstest.Always, When: func(call awstest.Call) bool {
-			return strings.Contains(call.Body, ssoadmintest.ManagementAccount)
-		}})
+		forbidden := always("ListAccountAssignments", denied)
+		forbidden.When = func(call awstest.Call) bool { return strings.Contains(call.Body, ssoadmintest.ManagementAccount) }
+		c.Inject(forbidden)
 		in := pruning(groupIn("Admin", "Ops", "dev"))
 		in.SkipAccounts = []string{ssoadmintest.ManagementAccount}
 
 		assert.Empty(t, c.mustSync(in).Warnings)
 
 		assert.Equal(t, []string{"Admin Management Old", "Admin dev Ops"}, c.access())
+
+		in.SkipAccounts = append(in.SkipAccounts, "999999999999")
+		assert.Equal(t, []string{"SkipAccounts has 999999999999, which is not in the organization"}, c.mustSync(in).Warnings)
+	})
+}
+
+func TestWithoutAPruneOnlyThePlacesThatMayHoldAGrantAreRead(t *testing.T) {
+	inCompany(t, []string{"Admin dev Ops", "Admin Management Old"}, func(t *testing.T, c *company) {
+		in := granting(ssoadmin.Grant{PermissionSet: "Admin", Groups: []string{"Ops", "Devs"}, Targets: []string{"/"}})
+
+		assert.Len(t, c.mustSync(in).Changes, 5)
+
+		lists := c.Calls().To("ListAccountAssignments")
+		require.Len(t, lists, 1)
+		assert.Contains(t, lists[0].Body, dev)
 	})
 }
 

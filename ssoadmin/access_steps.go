@@ -40,7 +40,7 @@ func (s *accessSync) plan(ctx context.Context, c call) error {
 		return err
 	}
 
-	s.warnings = s.sparedWarnings(plan.spared)
+	s.warnings = slices.Concat(s.skipWarnings(c), s.sparedWarnings(plan.spared))
 	grants, revocations := s.unsettled(plan)
 	if s.revocations, err = s.stepsFor(ctx, c, revoke, revocations); err != nil {
 		return err
@@ -122,25 +122,28 @@ func (s *accessSync) itemsOf(way direction, steps []accessStep) (items []*assign
 // checkGrants judges the IDs in the grants that are still to be made. Those that exist are not judged,
 // since the assignments of an account that has left, or of a principal that is deleted, stay in AWS and in an export.
 func (s *accessSync) checkGrants(c call) error {
+	granted := map[string]bool{}
 	for _, step := range s.grants {
-		key := step.key
-		if _, known := s.state.org.Accounts[key.account]; !known && c.options.Organization != nil {
-			s.refused.add(s.fieldOf(key), key.account, "is not an account of the organization")
-		}
+		granted[step.key.account] = true
 		// It is left for AWS to refuse, since the identity store may be slow to show a new principal.
-		if s.principals.missing(key.principal) {
-			s.warnings = append(s.warnings, key.principal.String()+" is not in the identity store, so a grant to it will probably fail")
+		if p := step.key.principal; s.principals.missing(p) {
+			s.warnings = append(s.warnings, p.String()+" is not in the identity store, so a grant to it will probably fail")
 		}
+	}
+	for _, g := range s.desired.grants {
+		s.refuseOutsiders(c, g.field+".Targets", g.targets, func(account string) bool { return granted[account] })
 	}
 	return s.refused.err()
 }
 
-// fieldOf returns the place in the input that names the set and the account of a grant.
-func (s *accessSync) fieldOf(key accessKey) string {
-	i := slices.IndexFunc(s.desired.grants, func(g resolvedGrant) bool {
-		return g.set == key.set && slices.Contains(g.targets, key.account)
-	})
-	return s.desired.grants[max(i, 0)].field + ".Targets"
+// skipWarnings doubts each skipped account that is not in the organization. It may have left, or be mistyped.
+func (s *accessSync) skipWarnings(c call) (warnings []string) {
+	for _, id := range s.desired.skip {
+		if s.isOutsider(c, id) {
+			warnings = append(warnings, "SkipAccounts has "+id+", which is not in the organization")
+		}
+	}
+	return warnings
 }
 
 // sparedWarnings says, for each account that a prune has left alone, what it would have revoked there.
