@@ -107,17 +107,20 @@ func (c *company) seed(assignments ...string) {
 
 // access returns every assignment, sorted.
 func (c *company) access() (assignments []string) {
-	var oldNew []string
-	for name, id := range companyIDs {
-		oldNew = append(oldNew, id, name)
-	}
-	names := strings.NewReplacer(oldNew...)
 	for _, a := range c.Assignments() {
-		set, _ := c.PermissionSet(a.PermissionSetARN)
-		assignments = append(assignments, set.Name+" "+names.Replace(a.AccountID)+" "+names.Replace(a.PrincipalID))
+		assignments = append(assignments, c.show(a.PermissionSetARN, a.AccountID, a.PrincipalID))
 	}
 	slices.Sort(assignments)
 	return assignments
+}
+
+func (c *company) show(setARN, account, principal string) string {
+	set, _ := c.PermissionSet(setARN)
+	text := set.Name + " " + account + " " + principal
+	for name, id := range companyIDs {
+		text = strings.Replace(text, " "+id, " "+name, 1)
+	}
+	return text
 }
 
 func (c *company) sync(in syncInput, optFns ...func(*ssoadmin.Options)) (*ssoadmin.SyncAccessResult, error) {
