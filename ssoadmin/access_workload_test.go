@@ -2,17 +2,16 @@ package ssoadmin_test
 
 import (
 	"fmt"
+	"os"
+	"runtime"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
-	"golang.org/x/time/rate"
 
 	"github.com/awsteady/awsteady/internal/testing/accessjob"
 	"github.com/awsteady/awsteady/internal/testing/workload"
-	"github.com/awsteady/awsteady/organization"
 	"github.com/awsteady/awsteady/ssoadmin"
-	"github.com/awsteady/awsteady/ssoadmin/directory"
 	"github.com/awsteady/awsteady/ssoadmin/ssoadmintest"
 )
 
@@ -24,10 +23,10 @@ func TestWorkloadsOfAccess(t *testing.T) {
 		require.NoError(t, call(ssoadmin.NewFromConfig(fake.Config(), withNames(fake))))
 		return time.Since(start).Seconds()
 	}
-	newJob := func(t *testing.T) (*ssoadmintest.Fake, func(*ssoadmin.Client) error) {
+	newJob := func(t *testing.T, scale int) (*ssoadmintest.Fake, func(*ssoadmin.Client) error) {
 		fake := ssoadmintest.New(func(o *fakeOptions) { o.Quotas = true })
 		fake.SetLatency(100 * time.Millisecond)
-		in := &syncInput{Access: accessjob.Seed(fake, 1), PruneAssignments: true}
+		in := &syncInput{Access: accessjob.Seed(fake, scale), PruneAssignments: true}
 		return fake, func(client *ssoadmin.Client) error {
 			_, err := client.SyncAccess(t.Context(), in)
 			return err
@@ -36,13 +35,13 @@ func TestWorkloadsOfAccess(t *testing.T) {
 
 	workload.Check(t, []workload.Workload{
 		{Name: "SyncAccess of 20 sets and 600 assignments by name, the first time", Run: func(t *testing.T) []workload.Figure {
-			fake, sync := newJob(t)
+			fake, sync := newJob(t, 1)
 			seconds := measure(t, fake, sync)
 			require.Len(t, fake.Assignments(), accessjob.Assignments)
 			return []workload.Figure{{Unit: "s", Value: seconds, AtMost: 100}}
 		}},
 		{Name: "The same again", Run: func(t *testing.T) []workload.Figure {
-			fake, sync := newJob(t)
+			fake, sync := newJob(t, 1)
 			measure(t, fake, sync)
 			time.Sleep(time.Minute)
 			const floor = 37 // 600 lists of assignments and 7 reads of each set, at 20 a second
@@ -51,8 +50,29 @@ func TestWorkloadsOfAccess(t *testing.T) {
 				{Unit: "writes", Value: float64(len(fake.Calls().Writes()))},
 			}
 		}},
+		{Name: "Both of those syncs at ten times the size", Run: func(t *testing.T) []workload.Figure {
+			if os.Getenv("AWSTEADY_LONG_WORKLOADS") == "" {
+				t.Skip("it takes ten seconds of CPU; set AWSTEADY_LONG_WORKLOADS, as the table command does")
+			}
+			cost := func(scale int) (seconds, bytes float64) {
+				var before, after runtime.MemStats
+				fake, sync := newJob(t, scale)
+				runtime.ReadMemStats(&before)
+				seconds = measure(t, fake, sync) + measure(t, fake, sync)
+				runtime.ReadMemStats(&after)
+				require.Len(t, fake.Assignments(), scale*accessjob.Assignments)
+				return seconds, float64(after.TotalAlloc - before.TotalAlloc)
+			}
+			seconds, bytes := cost(1)
+			tenSeconds, tenBytes := cost(10)
+			// The small job gains more from the bursts that AWS allows.
+			return []workload.Figure{
+				{Unit: "times the time", Value: tenSeconds / seconds, AtMost: 10.5},
+				{Unit: "times the bytes allocated", Value: tenBytes / bytes, AtMost: 10.5},
+			}
+		}},
 		{Name: "GetAccess of 20 sets in 200 accounts each", Run: func(t *testing.T) []workload.Figure {
-			fake, _ := newJob(t)
+			fake, _ := newJob(t, 1)
 			var accounts []string
 			for i := range 200 {
 				accounts = append(accounts, fake.AddAccount(ssoadmintest.Account{Name: fmt.Sprint("member", i)}))
@@ -71,28 +91,4 @@ func TestWorkloadsOfAccess(t *testing.T) {
 			return []workload.Figure{{Unit: "s", Value: seconds, AtMost: 1.1 * floor}}
 		}},
 	})
-}
-
-// BenchmarkScaleOfAccess runs the job of the workloads, and then ten times as much, with no pacing and no waits.
-func BenchmarkScaleOfAccess(b *testing.B) {
-	unpaced := rate.NewLimiter(rate.Inf, 0)
-	for _, scale := range []int{1, 10} {
-		b.Run(fmt.Sprint(scale*accessjob.Assignments, " assignments"), func(b *testing.B) {
-			b.ReportAllocs()
-			for b.Loop() {
-				fake := ssoadmintest.New(func(o *fakeOptions) { o.Instant = true })
-				in := &syncInput{Access: accessjob.Seed(fake, scale), PruneAssignments: true}
-				for range 2 {
-					_, err := ssoadmin.NewFromConfig(fake.Config(), func(o *ssoadmin.Options) {
-						o.Limiter = unpaced
-						o.Wait.MinDelay = time.Microsecond
-						o.Organization = organization.NewFromConfig(fake.Config(), func(o *organization.Options) { o.Limiter = unpaced })
-						o.Directory = directory.NewFromConfig(fake.Config(), func(o *directory.Options) { o.Limiter = unpaced })
-					}).SyncAccess(b.Context(), in)
-					require.NoError(b, err)
-				}
-				b.ReportMetric(float64(len(fake.Calls())), "requests/op")
-			}
-		})
-	}
 }

@@ -12,7 +12,9 @@ import (
 )
 
 func main() {
-	out, err := exec.Command("go", "test", "-count=1", "-v", "-run=^TestWorkloads", "github.com/awsteady/awsteady/...").CombinedOutput()
+	tests := exec.Command("go", "test", "-count=1", "-v", "-run=^TestWorkloads", "github.com/awsteady/awsteady/...")
+	tests.Env = append(os.Environ(), "AWSTEADY_LONG_WORKLOADS=1")
+	out, err := tests.CombinedOutput()
 	if err != nil {
 		fmt.Fprintf(os.Stderr, "%s\n%v\n", out, err)
 		os.Exit(1)
