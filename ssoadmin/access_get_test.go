@@ -29,8 +29,9 @@ func TestGetAccessExportsByName(t *testing.T) {
 	has := []string{"Admin prod Ops", "Admin dev Ops", "Admin dev ana", "Admin prod ana", "Admin dev Devs", "Admin Management Old"}
 	inCompany(t, has, func(t *testing.T, c *company) {
 		c.AddPermissionSet(fakeSet{
-			ARN: c.arn("Reader"), Name: "Reader", Description: "Только чтение", InlinePolicy: readLogs, Boundary: "/team/Limit",
-			ManagedPolicies: []string{readOnly}, CustomerManagedPolicies: []string{"/Own"}, Tags: map[string]string{"aws:stack": "sso"},
+			ARN: c.arn("Reader"), Name: "Reader", Description: "Только чтение", InlinePolicy: readLogs,
+			ManagedPolicies: []string{readOnly}, CustomerManagedPolicies: []string{"/Own"},
+			Boundary: "/team/Limit", Tags: map[string]string{"aws:stack": "sso"},
 		})
 
 		access := c.export(ssoadmin.GetAccessInput{})
@@ -43,14 +44,17 @@ func TestGetAccessExportsByName(t *testing.T) {
 			{PermissionSet: "Admin", Groups: []string{"Ops"}, Users: []string{"ana"}, Targets: []string{"dev", "prod"}},
 		}, access.Grants)
 
-		assert.Equal(t, groupIn("Admin", oldID, ssoadmintest.ManagementAccount), c.export(ssoadmin.GetAccessInput{}, withoutNames).Grants[0])
+		byID := c.export(ssoadmin.GetAccessInput{}, withoutNames)
+		assert.Equal(t, groupIn("Admin", oldID, ssoadmintest.ManagementAccount), byID.Grants[0])
 	})
 }
 
 // Deleted principals: https://github.com/noqdev/iambic/issues/587
 // Closed accounts: https://github.com/noqdev/iambic/pull/568
 func TestGetAccessKeepsAnIDWhereANameWouldNotDo(t *testing.T) {
-	has := []string{"Admin prod gone", "Admin prod Ops", "Admin prod Devs", "Reader closed Old", "Reader dev Old", "Reader sandbox Old"}
+	has := []string{
+		"Admin prod gone", "Admin prod Ops", "Admin prod Devs", "Reader closed Old", "Reader dev Old", "Reader sandbox Old",
+	}
 	inCompany(t, has, func(t *testing.T, c *company) {
 		c.AddGroup(ssoadmintest.Group{ID: opsID, Name: oldID})
 		c.AddGroup(ssoadmintest.Group{ID: devsID, Name: "Devs "})

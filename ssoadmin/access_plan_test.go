@@ -156,7 +156,9 @@ func TestPlanAccess(t *testing.T) {
 func TestAReplacementSharesTheAccountAndTheSetOrThePrincipal(t *testing.T) {
 	failed := replacements{}
 	failed.add(accessKeys("A d g")[0])
-	for revocation, waits := range map[string]bool{"A d old": true, "B d g": true, "B d old": false, "A p old": false, "B p g": false} {
+	for revocation, waits := range map[string]bool{
+		"A d old": true, "B d g": true, "B d old": false, "A p old": false, "B p g": false,
+	} {
 		_, found := failed.find(accessKeys(revocation)[0])
 		assert.Equal(t, waits, found, revocation)
 	}

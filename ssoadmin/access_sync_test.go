@@ -53,7 +53,9 @@ func TestSyncHasOnePlanWithNamesBesideIDs(t *testing.T) {
 		first := result.Grants[1]
 		assert.NotEmpty(t, first.RequestID)
 		assert.Equal(t, ssoadmin.AssignmentResult{
-			Assignment:        ssoadmin.Assignment{PermissionSetARN: c.arn("Audit"), AccountID: prod, PrincipalID: devsID, PrincipalType: "GROUP"},
+			Assignment: ssoadmin.Assignment{
+				PermissionSetARN: c.arn("Audit"), AccountID: prod, PrincipalID: devsID, PrincipalType: "GROUP",
+			},
 			PermissionSetName: "Audit", AccountName: "prod", PrincipalName: "Devs", RequestID: first.RequestID,
 		}, first)
 
@@ -108,7 +110,9 @@ func TestPruneReachesOnlyWhatTheInputAllows(t *testing.T) {
 		"a set given by name alone": {func(*syncInput, *company) {}, []string{has[0], has[3]}},
 		"no prune":                  {func(in *syncInput, _ *company) { in.PruneAssignments = false }, has},
 		"kept by ARN":               {func(in *syncInput, c *company) { in.KeepAssignments = []string{c.arn("Admin")} }, has},
-		"a skipped OU":              {func(in *syncInput, _ *company) { in.SkipAccounts = []string{"/Workloads/Prod"} }, []string{has[0], has[2], has[3]}},
+		"a skipped OU": {func(in *syncInput, _ *company) {
+			in.SkipAccounts = []string{"/Workloads/Prod"}
+		}, []string{has[0], has[2], has[3]}},
 		"a revocation in a kept set": {func(in *syncInput, _ *company) {
 			in.KeepAssignments = []string{"Admin"}
 			in.Revoke = []ssoadmin.Grant{groupIn("Admin", goneID, "/"), groupIn("Reader", "Old", "/Workloads")}

@@ -60,7 +60,8 @@ func entryOf(spec ssoadmin.PermissionSetSpec) setEntry {
 		Tags:                    spec.SetTags,
 	}
 	if spec.SessionDuration != 0 {
-		duration := "PT" + strings.NewReplacer("h0m0s", "H", "m0s", "M", "h", "H", "m", "M", "s", "S").Replace(spec.SessionDuration.String())
+		iso8601 := strings.NewReplacer("h0m0s", "H", "m0s", "M", "h", "H", "m", "M", "s", "S")
+		duration := "PT" + iso8601.Replace(spec.SessionDuration.String())
 		entry.SessionDuration = &duration
 	}
 	if spec.InlinePolicy != nil {

@@ -16,6 +16,8 @@ import (
 	"github.com/awsteady/awsteady/ssoadmin/ssoadmintest"
 )
 
+const developerGrant = "add Developer Assignments[044455556666]: GROUP 0a1b2c3d-7dec-11d0-a765-00a0c91e6bf6"
+
 func execute(t *testing.T, fake *ssoadmintest.Fake, args ...string) (code int, stdout, stderr string) {
 	var out, errOut strings.Builder
 	code = cli.Run(t.Context(), "ssoadmin", args, &out, &errOut, func(ctx context.Context, p *cli.Program) error {
@@ -49,7 +51,7 @@ func TestPlanThenApplyThenNothing(t *testing.T) {
 		fake := demoFake()
 		plan := succeed(t, fake, "-dry-run")
 		assert.Contains(t, plan, "remove Auditor ManagedPolicies: arn:aws:iam::aws:policy/ReadOnlyAccess\n")
-		assert.Contains(t, plan, "add Developer Assignments[044455556666]: GROUP 0a1b2c3d-7dec-11d0-a765-00a0c91e6bf6 (Engineering) in dev-web\n")
+		assert.Contains(t, plan, developerGrant+" (Engineering) in dev-web\n")
 		assert.Contains(t, plan, "(Contractors) in prod-web\n")
 		assert.Empty(t, fake.Calls().Writes())
 
@@ -67,7 +69,7 @@ func TestAFileOfIDsReadsOnlyIdentityCenter(t *testing.T) {
 
 		applied := succeed(t, fake, "-file", "access.json")
 
-		assert.Contains(t, applied, "add Developer Assignments[044455556666]: GROUP 0a1b2c3d-7dec-11d0-a765-00a0c91e6bf6\n")
+		assert.Contains(t, applied, developerGrant+"\n")
 		assert.Contains(t, applied, "remove Auditor Assignments[111122223333]")
 		assert.Len(t, fake.Assignments(), 3)
 		for _, call := range fake.Calls() {
@@ -115,7 +117,8 @@ func TestThePlanShowsWhatAPolicyGains(t *testing.T) {
 
 		plan := succeed(t, fake, "-dry-run", "-file", saved(t, "access.yaml", strings.Replace(sample, "s3:GetObject", "s3:*", 1)))
 
-		assert.Contains(t, plan, "\n    remove Statement[0] (Allow) Action: s3:GetObject\n    add Statement[0] (Allow) Action: s3:*\n")
+		assert.Contains(t, plan, "\n    remove Statement[0] (Allow) Action: s3:GetObject\n")
+		assert.Contains(t, plan, "\n    add Statement[0] (Allow) Action: s3:*\n")
 	})
 }
 
@@ -195,7 +198,8 @@ func TestFilesAsEditorsAndShellsSaveThem(t *testing.T) {
 }
 
 func TestBadFilesWriteNothing(t *testing.T) {
-	const unassign = `], "unassign": [{"principalType": "group", "principalId": "F81D4FAE-7DEC-11D0-A765-00A0C91E6BF6", "accounts": ["1111-2222-3333"]}]`
+	const unassign = `], "unassign": [{"principalType": "group",
+		"principalId": "F81D4FAE-7DEC-11D0-A765-00A0C91E6BF6", "accounts": ["1111-2222-3333"]}]`
 	for _, c := range []struct{ file, old, new, want string }{
 		{"access.yaml", "except:", "exclude:", "line 32"},
 		{"access.yaml", "    users: [ana]", "    users: [ana]\n    users: [bo]", "line 35"},
@@ -230,7 +234,9 @@ func TestBadFilesWriteNothing(t *testing.T) {
 }
 
 func TestFlagsThatWouldBeIgnoredAreRefused(t *testing.T) {
-	for _, args := range [][]string{{"-export", ""}, {"-export", "x", "-file", "y"}, {"-export", "x", "-dry-run"}, {"-instance", "x"}} {
+	for _, args := range [][]string{
+		{"-export", ""}, {"-export", "x", "-file", "y"}, {"-export", "x", "-dry-run"}, {"-instance", "x"},
+	} {
 		fake := demoFake()
 		code, _, _ := execute(t, fake, args...)
 		assert.Equal(t, 1, code, args)

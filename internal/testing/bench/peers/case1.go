@@ -35,7 +35,7 @@ func (c comparison) case1(ctx context.Context) error {
 	for _, lost := range []float64{0, 0.05} {
 		for _, client := range clients {
 			for seed := 0; seed < c.runs && c.includes(client.name); seed++ {
-				row, err := c.measureCase1(ctx, client.prepare, awstest.Chance(lost, uint64(seed))) //nolint:gosec // It is not negative.
+				row, err := c.measureCase1(ctx, client.prepare, awstest.Chance(lost, uint64(seed)))
 				if err != nil {
 					return fmt.Errorf("%s: %w", client.name, err)
 				}
