@@ -181,13 +181,13 @@ func (c call) readAccounts(ctx context.Context, reads *assignmentReads) ([]strin
 	return accounts, err
 }
 
-// readAssignments returns the assignments that c's set has, or is about to have, outside the accounts to skip.
-// It leaves them in reads, so that planning any assignment of the set takes no other request.
+// readAssignments returns the assignments that c's set has, or may have once the operations in progress end, outside
+// the accounts to skip. It leaves them in reads, so that planning any assignment of the set takes no other request.
 func (c call) readAssignments(ctx context.Context, reads *assignmentReads, skip map[string]bool) ([]Assignment, error) {
-	var coming []Assignment
+	var unsettled []Assignment
 	for _, write := range c.ownAssignmentsOfSet() {
-		if w := write.Value(); w.way == grant && !w.ended() {
-			coming = append(coming, w.assignment)
+		if w := write.Value(); !w.ended() {
+			unsettled = append(unsettled, w.assignment)
 		}
 	}
 	accounts, err := c.readAccounts(ctx, reads)
@@ -204,15 +204,15 @@ func (c call) readAssignments(ctx context.Context, reads *assignmentReads, skip 
 		return nil, err
 	}
 
-	// A list may lack a grant that is in progress, or whose outcome the Client does not know.
+	// A list may not show a grant in progress yet, and may already hide an assignment whose revocation can still fail.
 	all := slices.Concat(listings...)
-	for a, op := range reads.snapshot(ctx, c).running {
-		if a.PermissionSetARN == c.set.arn && op.way == grant {
-			coming = append(coming, a)
+	for a := range reads.snapshot(ctx, c).running {
+		if a.PermissionSetARN == c.set.arn {
+			unsettled = append(unsettled, a)
 		}
 	}
-	slices.SortFunc(coming, compareAssignments)
-	for _, a := range coming {
+	slices.SortFunc(unsettled, compareAssignments)
+	for _, a := range unsettled {
 		if _, listed := a.findIn(all); !listed && !skip[a.AccountID] {
 			all = append(all, a)
 		}
