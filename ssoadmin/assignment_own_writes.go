@@ -1,6 +1,7 @@
 package ssoadmin
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -156,7 +157,8 @@ func (c call) awaitOwnAssignment(ctx context.Context, a Assignment) error {
 		if _, ended := write.Ended(); !ended && write.Value().id != "" {
 			err := c.await(ctx, c.assignmentOperation(write.Value().way), progress{id: write.Value().id}, nil)
 			if timeout := timeoutOf(err); timeout != nil {
-				return timeout.Err // The operation is not this call's, so its ID must not pass for one to resume.
+				// The operation is not this call's, so its ID must not pass for one to resume.
+				return cmp.Or(ctx.Err(), gaveUpQueueing(timeout.Elapsed, "it is still in progress"))
 			}
 			logAssignmentEnd(write, err, false)
 		}

@@ -73,6 +73,8 @@ func (c call) setNotFound(ctx context.Context, cause error) error {
 			missing = errRegionUnchecked
 		case err != nil:
 			return afterFailure(err, cause)
+		default:
+			c.served.Store(c.set.instance, true)
 		}
 	}
 	c.names.of(c.set.instance).forget(c.set.arn)

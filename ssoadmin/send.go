@@ -63,11 +63,7 @@ func get[In, Out any](ctx context.Context, c call, method request.Method[In, Out
 		return nil, err
 	}
 	defer lane.leave()
-	out, err := request.Read(ctx, c.Call, method, in, lane.sending)
-	if err == nil {
-		c.served.LoadOrStore(c.set.instance, true)
-	}
-	return out, err
+	return request.Read(ctx, c.Call, method, in, lane.sending)
 }
 
 // getFromSet is [get] for a read whose only cause for not-found is a missing set.
@@ -87,10 +83,14 @@ func getFromSet[In, Out any](ctx context.Context, c call, method request.Method[
 		}
 		return true, err
 	})
-	if err == nil && !found {
-		err = c.setNotFound(ctx, notFound)
+	switch {
+	case err != nil:
+		return nil, err
+	case !found:
+		return nil, c.setNotFound(ctx, notFound)
 	}
-	return out, err
+	c.served.Store(c.set.instance, true)
+	return out, nil
 }
 
 // writeOnce sends a write with no retry, and drops the reply.

@@ -60,7 +60,11 @@ func (c call) setARNs(ctx context.Context) ([]string, error) {
 		}
 		return out.PermissionSets, out.NextToken, nil
 	}))
-	return c.withOwnSets(arns), err
+	if err != nil {
+		return nil, err
+	}
+	c.served.Store(c.set.instance, true)
+	return c.withOwnSets(arns), nil
 }
 
 // describeListed describes a set of c's instance, and remembers its name.
