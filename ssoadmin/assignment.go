@@ -54,6 +54,12 @@ type place struct{ set, account string }
 
 func (a Assignment) place() place { return place{a.PermissionSetARN, a.AccountID} }
 
+// setID returns the set of an assignment that is clean.
+func (a Assignment) setID() setID {
+	set, _ := parseSSOARN(a.PermissionSetARN)
+	return set
+}
+
 // findIn returns a as the list spells it, and whether the list has it.
 func (a Assignment) findIn(listed []Assignment) (Assignment, bool) {
 	if i := slices.IndexFunc(listed, func(other Assignment) bool { return other.key() == a.key() }); i >= 0 {

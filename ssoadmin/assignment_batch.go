@@ -1,7 +1,6 @@
 package ssoadmin
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -69,11 +68,14 @@ func newAssignmentItems(way direction, assignments []Assignment) []*assignmentIt
 // applyAssignments brings each item about, and reports its end under the name of the public call.
 // After a dry run of the same items, it looks again only at those that have something to do.
 func (c call) applyAssignments(ctx context.Context, name string, reads *assignmentReads, items []*assignmentItem) []Result {
-	keys := convert(items, func(item *assignmentItem) Assignment { return item.key() })
-	b := batch{name: name, original: firstOfEach(keys), order: acrossAccounts(keys)}
+	keys := convert(items, func(item *assignmentItem) workKey { return workKey{assignment: item.key()} })
+	b := batch{name: name, keys: keys, original: firstOfEach(keys), rank: rankInAccount(items)}
+	if i := slices.IndexFunc(keys, func(key workKey) bool { return c.recall(key).done }); i >= 0 && !items[i].finished {
+		// An item that is done takes a list from after the snapshot, and a rerun has no time to read each list twice.
+		reads.snapshot(ctx, c.on(items[i].setID()))
+	}
 	results := c.runBatch(ctx, b, func(ctx context.Context, i int) (string, Result) {
-		item := items[i]
-		set, _ := parseSSOARN(item.PermissionSetARN)
+		item, set := items[i], items[i].setID()
 		if !item.finished {
 			item.result = Result{PermissionSetARN: item.PermissionSetARN, AccountID: item.AccountID}
 			a := assigner{call: c.on(set), reads: reads, item: item}
@@ -100,14 +102,13 @@ func missingSetWarning(set setID, err error) string {
 	return "the permission set " + set.arn + " does not exist"
 }
 
-// acrossAccounts orders the items so that each account's are spread out, since
+// rankInAccount numbers the items of each account from 0. Starting them by rank spreads out an account's items, since
 // AWS updates one role at a time in an account.
-func acrossAccounts(items []Assignment) []int {
-	order, rank, seen := make([]int, len(items)), make([]int, len(items)), map[string]int{}
+func rankInAccount(items []*assignmentItem) []int {
+	rank, seen := make([]int, len(items)), map[string]int{}
 	for i, item := range items {
-		order[i], rank[i] = i, seen[item.AccountID]
+		rank[i] = seen[item.AccountID]
 		seen[item.AccountID]++
 	}
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(rank[a], rank[b]) })
-	return order
+	return rank
 }

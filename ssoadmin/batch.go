@@ -1,6 +1,7 @@
 package ssoadmin
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -60,11 +61,32 @@ func (c call) checkItems(n int, list string, check func(i int) error) error {
 type batch struct {
 	// name is the public call, for the event at each item's end. With no name there are no such events.
 	name string
+	// keys name the items for a rerun.
+	keys []workKey
 	// original[i] is the first item that is the same as item i. A repeat is not run, and gets that item's outcome
 	// without its changes.
 	original []int
-	// order, if it is not nil, says which items start first.
-	order []int
+	// rank, if it is not nil, says which items start first: those with the lowest.
+	rank []int
+}
+
+// startOrder returns the items that are not repeats, in the order in which to start them. Those that an earlier run has
+// done go last, or checking them could use up the time of every rerun.
+func (c call) startOrder(b batch) []int {
+	var first, last []int
+	for i, original := range b.original {
+		switch {
+		case original != i:
+		case c.recall(b.keys[i]).done:
+			last = append(last, i)
+		default:
+			first = append(first, i)
+		}
+	}
+	if b.rank != nil {
+		slices.SortStableFunc(first, func(i, j int) int { return cmp.Compare(b.rank[i], b.rank[j]) })
+	}
+	return append(first, last...)
 }
 
 // runBatch runs the items side by side, and returns a result for each.
@@ -76,15 +98,14 @@ func (c call) runBatch(ctx context.Context, b batch, do func(ctx context.Context
 	}
 	done := make(chan int, 1) // It holds the count, so that events carry it in order.
 	done <- 0
-	forAll(ctx, total, func(ctx context.Context, i int) {
-		if b.order != nil {
-			i = b.order[i]
-		}
-		if b.original[i] != i {
-			return
-		}
+	order := c.startOrder(b)
+	forAll(ctx, len(order), func(ctx context.Context, place int) {
+		i := order[place]
 		var resource string
 		resource, results[i] = do(ctx, i)
+		progress := c.recall(b.keys[i])
+		progress.done = results[i].Err == nil || progress.done && ranOutOfTime(results[i].Err)
+		c.note(b.keys[i], progress)
 		if b.name == "" {
 			return
 		}

@@ -54,7 +54,7 @@ func (c call) provisionAccounts(ctx context.Context, in *ProvisionAccountsInput)
 	if accounts, err = p.choose(ctx, accounts, skip, in.AllAccounts); err != nil {
 		return nil, c.fail(err)
 	}
-	items := batch{name: "ProvisionAccounts", original: firstOfEach(accounts)}
+	items := batch{name: "ProvisionAccounts", keys: convert(accounts, p.key), original: firstOfEach(accounts)}
 	return c.runBatch(ctx, items, func(ctx context.Context, i int) (string, Result) {
 		result := Result{PermissionSetARN: set.arn, AccountID: accounts[i]}
 		result.Err = c.fail(inAccount(p.provision(ctx, &result), accounts[i], "account "+accounts[i]))
@@ -137,7 +137,7 @@ func (p *accountProvisioner) hasAssignment(ctx context.Context, account string) 
 }
 
 func (p *accountProvisioner) key(account string) workKey {
-	return workKey{place: place{p.set.arn, account}}
+	return workKey{assignment: Assignment{PermissionSetARN: p.set.arn, AccountID: account}}
 }
 
 // earlierWork returns the provisioning that a run which ran out of time left in the account, unless the Client has

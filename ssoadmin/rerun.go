@@ -17,14 +17,17 @@ import (
 // AWS's state that says it is done, so each run would start another provisioning. The Client therefore remembers how
 // far each piece of a call had come when the call ran out of time, until a run of that call ends.
 
-// workKey names one piece of a call: a spec by its fingerprint, or one account of [Client.ProvisionAccounts].
+// workKey names one piece of a call: a spec by its fingerprint, an assignment, or a set in one account.
 type workKey struct {
-	spec [sha256.Size]byte
-	place
+	spec       [sha256.Size]byte
+	assignment Assignment
 }
 
 // work is how far one piece of a call has come.
 type work struct {
+	// done says that an item of a batch has succeeded. A rerun checks it again, but after the other items.
+	done bool
+
 	// createSent says that a create may have landed. Its set is created or, until that is known, none of otherSets.
 	createSent bool
 	created    string
@@ -74,16 +77,20 @@ func (c call) note(key workKey, progress work) {
 
 // endRun keeps this run's work for a rerun if any of it ran out of time, and otherwise forgets that of earlier runs too.
 func (c call) endRun(err error) {
-	cutShort := errors.Is(err, context.DeadlineExceeded) || errors.Is(err, context.Canceled) ||
-		errors.As(err, new(*retry.ExhaustedError))
+	keep := ranOutOfTime(err)
 	for key, progress := range c.run.work.values {
 		for _, earlier := range c.own.unfinished.Of(key) {
 			earlier.Forget()
 		}
-		if cutShort {
+		if keep {
 			c.own.unfinished.Begin(key, progress)
 		}
 	}
+}
+
+// ranOutOfTime reports whether any of the failures in err is a limit or a context that ended.
+func ranOutOfTime(err error) bool {
+	return errors.Is(err, context.DeadlineExceeded) || errors.Is(err, context.Canceled) || errors.As(err, new(*retry.ExhaustedError))
 }
 
 // memo is a map that is safe for concurrent use.

@@ -2,6 +2,7 @@ package ssoadmin_test
 
 import (
 	"context"
+	"slices"
 	"testing"
 	"time"
 
@@ -167,5 +168,45 @@ func TestARerunOfACreateDoesNotClaimAnOlderSet(t *testing.T) {
 
 		_, err = w.client.CreatePermissionSet(t.Context(), &wanted)
 		assert.ErrorIs(t, err, awsteady.ErrAlreadyExists)
+	})
+}
+
+func TestRerunsOfALongBatchStartWithWhatIsLeft(t *testing.T) {
+	inVirtualTime(t, fakeOptions{Quotas: true}, func(t *testing.T, w *harness) {
+		w.SetLatency(latency)
+		grants := batchOf(inManyAccounts(w.AddPermissionSet(fakeSet{}), 150)...) // One pass cannot even read them all.
+		for range 16 {
+			_, err := w.client.AssignAccounts(within(t, 5*time.Second), grants)
+			require.True(t, awsteady.Pending(err))
+			time.Sleep(15 * time.Second)
+		}
+		assert.Len(t, w.Assignments(), 150)
+		assert.Equal(t, 150, w.started(opAssign))
+	})
+}
+
+func TestRerunsOfABatchEndIfOnePassCanReadIt(t *testing.T) {
+	bothWays(t, fakeOptions{Quotas: true, OperationTime: 8 * time.Second, ReadLag: 2 * time.Second}, func(t *testing.T, w *harness) {
+		w.SetLatency(latency)
+		grants := batchOf(inManyAccounts(w.AddPermissionSet(fakeSet{}), 90)...)
+		require.NoError(t, requeue(t, 10*time.Second, func(ctx context.Context) error {
+			_, err := w.client.AssignAccounts(ctx, grants)
+			return err
+		}))
+		assert.Len(t, w.Assignments(), 90)
+	})
+}
+
+func TestARerunStillChecksTheItemsThatWereDone(t *testing.T) {
+	inVirtualTime(t, fakeOptions{OperationTime: 3 * time.Second}, func(t *testing.T, w *harness) {
+		grants := batchOf(inManyAccounts(w.AddPermissionSet(fakeSet{}), 20)...)
+		results, _ := w.client.AssignAccounts(within(t, 5*time.Second), grants)
+		done := slices.IndexFunc(results, func(result ssoadmin.Result) bool { return result.Err == nil })
+		require.NoError(t, w.plainUnassign(grants.Assignments[done]))
+		time.Sleep(time.Minute)
+
+		_, err := w.client.AssignAccounts(t.Context(), grants)
+		require.NoError(t, err)
+		assert.Len(t, w.Assignments(), 20)
 	})
 }
