@@ -21,8 +21,7 @@ var errNoDirectAnswer = errors.New("ListAccountAssignmentsForPrincipal gives no 
 func (c call) assignmentsOfPrincipal(ctx context.Context, filter assignmentFilter) ([]Assignment, error) {
 	own := slices.DeleteFunc(c.own.assignments.Where(func(place) bool { return true }), func(write loggedAssignment) bool {
 		a := write.Value().assignment
-		set, _ := parseSSOARN(a.PermissionSetARN)
-		return !filter.matches(a) || set.instance != c.set.instance
+		return !filter.matches(a) || a.setID().instance != c.set.instance
 	})
 	assignments, err := readCurrent(ctx, c, expectedAssignments(own), func() ([]Assignment, error) {
 		return paging.Collect(c.listForPrincipal(ctx, filter))
@@ -33,12 +32,37 @@ func (c call) assignmentsOfPrincipal(ctx context.Context, filter assignmentFilte
 		return nil, errNoDirectAnswer
 	case err != nil:
 		return nil, err
-	case len(assignments) == 0 && c.set.arn != "":
-		_, err := c.describe(ctx) // The request did not name the set, which may be missing.
-		return nil, err
+	case len(assignments) == 0:
+		return nil, c.confirmNoAssignments(ctx, filter)
 	}
 	slices.SortFunc(assignments, compareAssignments)
 	return slices.Compact(assignments), nil
+}
+
+// confirmNoAssignments rules out the other causes of an empty answer: a missing set, which the request did not name, and
+// a deleted principal, whose assignments stay and may be left out.
+func (c call) confirmNoAssignments(ctx context.Context, filter assignmentFilter) error {
+	if c.set.arn != "" {
+		if _, err := c.describe(ctx); err != nil {
+			return err
+		}
+	}
+	if c.options.Directory == nil {
+		return nil
+	}
+	instance, err := c.findInstance(ctx, c.set.instance)
+	if err != nil {
+		return err
+	}
+	lookUp := c.options.Directory.GroupNames
+	if filter.PrincipalType == types.PrincipalTypeUser {
+		lookUp = c.options.Directory.UserNames
+	}
+	names, err := lookUp(ctx, aws.ToString(instance.IdentityStoreId), []string{filter.PrincipalID})
+	if _, exists := names[filter.PrincipalID]; err == nil && !exists {
+		return errNoDirectAnswer
+	}
+	return err
 }
 
 // listForPrincipal lists the assignments that match the filter. For a user, AWS also gives those of the user's groups.

@@ -11,8 +11,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/awsteady/awsteady"
+	"github.com/awsteady/awsteady/awstest"
 	"github.com/awsteady/awsteady/internal/paging"
 	"github.com/awsteady/awsteady/ssoadmin"
+	"github.com/awsteady/awsteady/ssoadmin/directory"
 	"github.com/awsteady/awsteady/ssoadmin/ssoadmintest"
 )
 
@@ -76,4 +78,24 @@ func TestHalfAPrincipalIsRefused(t *testing.T) {
 		_, err := paging.Collect(offlineClient(t).ListAssignments(t.Context(), &in))
 		assert.Equal(t, field, requireInvalid(t, err).Field)
 	}
+}
+
+func TestADirectoryFindsOutThatAnEmptyAnswerIsAboutADeletedUser(t *testing.T) {
+	inVirtualTime(t, fakeOptions{}, func(t *testing.T, w *harness) {
+		list := func() []ssoadmin.Assignment {
+			listed, err := paging.Collect(w.client.ListAssignments(t.Context(), ofAlice(ssoadmin.ListAssignmentsInput{}),
+				func(o *ssoadmin.Options) { o.Directory = directory.NewFromConfig(w.Config()) }))
+			require.NoError(t, err)
+			return listed
+		}
+		w.seed(fakeSet{})
+		w.AddUser(ssoadmintest.User{ID: alice})
+		assert.Empty(t, list())
+		assert.Zero(t, w.count("ListAccountAssignments"))
+
+		grant := w.seedGrant()
+		w.RemovePrincipal(alice)
+		w.MustInject(t, awstest.Fault{Operation: opForPrincipal, Effect: awstest.Rewrite, Rewrite: func(string) string { return "{}" }})
+		assert.Equal(t, []ssoadmin.Assignment{grant}, list())
+	})
 }
