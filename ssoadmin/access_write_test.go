@@ -138,3 +138,24 @@ func TestASyncThatRunsOutOfTimeIsPendingAndARerunFinishesIt(t *testing.T) {
 		assert.Len(t, c.Calls().To(opUnassign).Applied(), 2)
 	})
 }
+
+// With Contrary, AWS stops listing an assignment when it accepts the revocation, which may still fail.
+func TestASyncWaitsForARevocationThatAnEarlierRunLeftRunning(t *testing.T) {
+	for _, newClient := range []bool{false, true} {
+		bothWays(t, fakeOptions{OperationTime: time.Minute}, func(t *testing.T, h *harness) {
+			c := newCompany(t, h.Fake, "Admin prod Ops", "Admin prod Old", "Admin dev Old")
+			in := pruning(groupIn("Admin", "Ops", "prod"))
+			c.FailOperations(ssoadmintest.Failure{Operation: opUnassign, AccountID: prod, Reason: "no way"})
+			_, err := c.sync(in, waitAtMost(time.Second))
+			require.True(t, awsteady.Pending(err), "%v", err)
+			if newClient {
+				c.client = ssoadmin.NewFromConfig(c.Config(), withNames(c.Fake))
+			}
+
+			_, err = c.sync(in)
+
+			assert.ErrorContains(t, err, "no way")
+			assert.Equal(t, []string{"Admin prod Old", "Admin prod Ops"}, c.access())
+		})
+	}
+}
