@@ -101,6 +101,18 @@ func TestTheRootMeansEveryOpenMemberAccountAtAnyDepth(t *testing.T) {
 	})
 }
 
+// https://github.com/awslabs/landing-zone-accelerator-on-aws/issues/274
+func TestADeniedGrantInTheManagementAccountSaysWhyItMayBe(t *testing.T) {
+	inCompany(t, []string{"Admin Management Old"}, func(t *testing.T, c *company) {
+		c.Inject(always(opAssign, denied))
+
+		_, err := c.sync(pruning(groupIn("Admin", "Ops", "Management")))
+
+		assert.ErrorContains(t, err, "delegated administrator")
+		assert.Equal(t, []string{"Admin Management Old"}, c.access())
+	})
+}
+
 func TestPruneReachesOnlyWhatTheInputAllows(t *testing.T) {
 	has := []string{"Admin Management Old", "Admin dev Old", "Admin prod gone", "Reader dev Old"}
 	for name, c := range map[string]struct {

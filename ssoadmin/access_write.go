@@ -58,6 +58,11 @@ func (s *accessSync) write(ctx context.Context, c call) *accessOutcome {
 func (s *accessSync) applySets(ctx context.Context, c call, out *accessOutcome) {
 	if !c.dryRun() {
 		c.applySets(ctx, syncAccessName, s.items)
+		for _, set := range s.sets {
+			if set.id.arn == "" && set.item != nil && set.item.result.Created {
+				s.reads.newSet(set.item.result.PermissionSetARN)
+			}
+		}
 		s.takeARNs()
 	}
 	for _, item := range s.items {
@@ -68,9 +73,6 @@ func (s *accessSync) applySets(ctx context.Context, c call, out *accessOutcome) 
 		out.writes = out.writes || item.writes()
 		for _, warning := range result.Warnings {
 			out.Warnings = append(out.Warnings, item.set.String()+": "+warning)
-		}
-		if result.Created && !c.dryRun() {
-			s.reads.newSet(result.PermissionSetARN)
 		}
 	}
 }
