@@ -44,11 +44,6 @@ func Refuse(field, format string, args ...any) error {
 	return &awsteady.InvalidInputError{Field: field, Reason: fmt.Sprintf(format, args...)}
 }
 
-// NilInput returns the error for a call given a nil input.
-func NilInput() error {
-	return &awsteady.InvalidInputError{Field: "input", Reason: "is nil"}
-}
-
 // Required returns value after [Trim], and refuses one that is empty or over [MaxLength].
 func Required(field, value string) (string, error) {
 	if len(value) > MaxLength {

@@ -54,9 +54,6 @@ type Call[O any] struct {
 // progress is how far a call has gone towards changing something.
 type progress struct{ intended, wrote, batch atomic.Bool }
 
-// ErrNoClient is the error of a Client that is nil, or was made from a nil SDK client.
-var ErrNoClient = errors.New("no SDK client: make the Client with NewFromConfig, or give New one")
-
 var userAgent = awsmiddleware.AddUserAgentKey("awsteady")
 
 // Own switches the SDK's retryer off and names the library in the user agent.
@@ -83,9 +80,9 @@ func Configure[T any](base T, shared func(*T) *awsteady.Options, optFns []func(*
 	return base
 }
 
-// Begin starts a call. pacer gives the Client's pacer for an SDK operation.
-func (s *Service[O]) Begin(opts awsteady.Options, pacer func(operation string) Pacer) *Call[O] {
-	busyTimeout := s.BusyTimeout(opts)
+// begin starts a call. pacer gives the Client's pacer for an SDK operation.
+func (s *Service[O]) begin(opts awsteady.Options, pacer func(operation string) Pacer) *Call[O] {
+	busyTimeout := cmp.Or(max(opts.Retry.Timeout, 0), max(opts.Wait.Timeout, 0), s.Wait.Timeout)
 	opts.Retry = retryDefaults(opts.Retry, s.Retry)
 	opts.Wait.MinDelay, opts.Wait.MaxDelay = delayDefaults(opts.Wait.MinDelay, opts.Wait.MaxDelay, s.Wait.MinDelay, s.Wait.MaxDelay)
 	whole := new(progress)
@@ -93,15 +90,6 @@ func (s *Service[O]) Begin(opts awsteady.Options, pacer func(operation string) P
 		Options: opts, service: s, pacer: pacer, busyTimeout: busyTimeout,
 		reporter: newReporter(s.Name, opts), own: whole, whole: whole,
 	}
-}
-
-// Fail is [Call.Fail] for a call that never began.
-func (s *Service[O]) Fail(err error) error { return s.Begin(awsteady.Options{}, nil).Fail(err) }
-
-// BusyTimeout returns how long a call with the caller's opts waits for another's
-// operation to end: as long as for one of its own, unless Retry.Timeout is set.
-func (s *Service[O]) BusyTimeout(opts awsteady.Options) time.Duration {
-	return cmp.Or(max(opts.Retry.Timeout, 0), max(opts.Wait.Timeout, 0), s.Wait.Timeout)
 }
 
 // For returns the part of c that acts on one resource. It shares c's events and

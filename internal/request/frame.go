@@ -12,6 +12,7 @@ package request
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"iter"
 	"path"
@@ -23,6 +24,8 @@ import (
 )
 
 const tracerScope = "github.com/awsteady/awsteady"
+
+var errNoClient = errors.New("no SDK client: make the Client with NewFromConfig, or give New one")
 
 // Frame is what a Client gives each of its calls. C is the package's own type for a call, P the package's Options,
 // and O the SDK client's. A Client that is nil, or has no SDK client, has a nil Frame, and its calls fail.
@@ -121,10 +124,10 @@ func (f *Frame[C, P, O]) enter(
 	ctx context.Context, name string, nilInput bool, optFns []func(*P), body func(context.Context, *Call[O], P) error,
 ) error {
 	if f == nil {
-		return fmt.Errorf("%s: %w", path.Base(reflect.TypeFor[P]().PkgPath()), ErrNoClient)
+		return fmt.Errorf("%s: %w", path.Base(reflect.TypeFor[P]().PkgPath()), errNoClient)
 	}
 	opts := Configure(f.Options, f.Shared, optFns)
-	call := f.Service.Begin(*f.Shared(&opts), f.Pacer)
+	call := f.Service.begin(*f.Shared(&opts), f.Pacer)
 	if nilInput {
 		return call.Fail(&awsteady.InvalidInputError{Field: "input", Reason: "is nil"})
 	}

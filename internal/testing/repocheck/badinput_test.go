@@ -64,7 +64,10 @@ func TestEveryCallRefusesBadInputBeforeAnyRequest(t *testing.T) {
 		for i := range client.NumMethod() {
 			t.Run(name+"."+client.Type().Method(i).Name, func(t *testing.T) {
 				inputType := client.Method(i).Type().In(1)
-				inputs := []reflect.Value{withJunk(reflect.New(inputType).Elem())}
+				var inputs []reflect.Value
+				if inputType.Elem().Size() > 0 { // An input with no fields cannot be wrong.
+					inputs = append(inputs, withJunk(reflect.New(inputType).Elem()))
+				}
 				if inputType.Kind() == reflect.Pointer {
 					inputs = append(inputs, reflect.Zero(inputType))
 				}
