@@ -122,7 +122,7 @@ type call struct {
 	// tree is what has been read of the organization, and asked has the IDs that were asked about.
 	tree  *awsteady.OrgTree
 	asked map[string]bool
-	// treeIsOld means that an operation has run, or been waited for, since tree was read.
+	// treeIsOld means that an operation has run since tree was read.
 	treeIsOld bool
 	// targetsDenied means that the caller may not list the set's auto-deployment targets.
 	targetsDenied bool

@@ -301,8 +301,10 @@ func TestToleratedFailureOfACreateStillStopsThePrune(t *testing.T) {
 		in := pruneTo(inEast(nil, a2))
 		in.Run = tolerant()
 		in.Run.AllowPartialFailure = true
-		_, err := e.client.SyncStackInstances(t.Context(), in)
-		assert.ErrorContains(t, err, "nothing was pruned, because the create failed in "+a2)
+		for range 2 {
+			_, err := e.client.SyncStackInstances(t.Context(), in)
+			assert.ErrorContains(t, err, "nothing was pruned, because the deployment failed in "+a2)
+		}
 		assert.Empty(t, e.deleted())
 	})
 }

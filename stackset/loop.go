@@ -105,7 +105,7 @@ func (c *call) waits() bool { return !c.Options.DryRun || c.Previewing() }
 // finish runs the work's operations, and reports whether it is done. In a dry run it lists their changes.
 func (c *call) finish(ctx context.Context, w work) (done bool, err error) {
 	l := c.newLoop(w)
-	defer l.conclude()
+	defer func() { l.conclude(err) }()
 	if goOn, err := l.joinEarlierRuns(ctx); err != nil || !goOn {
 		return false, err
 	}

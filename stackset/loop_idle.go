@@ -34,7 +34,7 @@ func (l *loop) checkBeforeRead(ctx context.Context) (*operation, error) {
 	if op, err := l.checkRunning(running, l.conflictsWith); op != nil || err != nil || l.busy == nil {
 		return op, err
 	}
-	l.treeIsOld = true
+	l.tree = nil // The wait may be long.
 	return l.checkListed(ctx, l.mustWaitFor(l.state))
 }
 

@@ -54,8 +54,9 @@ func (l *loop) makePlan(ctx context.Context, state *plan.State) error {
 		return made.Needs, err
 	}
 	err := l.satisfy(ctx, state, ask)
-	// Accounts move while operations run, and a stack must not be deleted for where its account used to be.
-	if err == nil && l.tree != nil && l.treeIsOld && len(made.Steps) > 0 && made.Steps[0].Action == actionDelete {
+	// Accounts move while operations run, and no stack must be deleted, nor the call fail, for where one used to be.
+	deletesNext := len(made.Steps) > 0 && made.Steps[0].Action == actionDelete
+	if err == nil && l.tree != nil && l.treeIsOld && (deletesNext || len(made.Missed) > 0) {
 		l.forgetOrganization()
 		err = l.satisfy(ctx, state, ask)
 	}
@@ -152,8 +153,8 @@ func (l *loop) correctChanges(made plan.Plan) {
 }
 
 // conclude adds to the result what the last plan has to say.
-func (l *loop) conclude() {
-	if op := l.unconfirmed; op != nil {
+func (l *loop) conclude(err error) {
+	if op := l.unconfirmed; op != nil && err != nil {
 		l.enter(op)
 	}
 	result := l.result

@@ -24,6 +24,9 @@ var errBehind = retry.Mark(errors.New("AWS's reads do not yet show an operation 
 type written struct {
 	plan.Operation
 	request [sha256.Size]byte
+	// sending means that the request is being sent, and sentAt is when that last ended.
+	sending bool
+	sentAt  time.Time
 	endedAt time.Time // zero until it is seen to have ended
 	// unverifiable means that its replies had no details, as an emulator's have not, so no read could be held to them.
 	unverifiable bool
@@ -79,14 +82,14 @@ func (c *call) seenToEnd(id string) bool {
 // lookUp describes a logged operation, and notes its end. If AWS does not have it, its request may still be on its way,
 // so that is a busy error at first. Later it is forgotten, and lookUp returns nil.
 func (c *call) lookUp(ctx context.Context, entry *logEntry) (*types.StackSetOperation, error) {
-	id := entry.Value().ID
-	seen, err := c.findOperation(ctx, id)
+	w := entry.Value()
+	seen, err := c.findOperation(ctx, w.ID)
 	switch {
 	case seen != nil && ended(seen.Status):
 		noteEnd(entry, seen)
 	case seen != nil, err != nil && !isMissing(err):
-	case err == nil && time.Since(entry.Began()) < readLag:
-		return nil, c.busyWith(id)
+	case err == nil && (w.sending || time.Since(w.sentAt) < readLag):
+		return nil, c.busyWith(w.ID)
 	default:
 		entry.Forget()
 		return nil, nil

@@ -103,8 +103,9 @@ func (l *loop) idFor(st plan.Step) string {
 func (l *loop) start(ctx context.Context, id string, st plan.Step) (*operation, error) {
 	_, st.Last = positionOf(id)
 	op := &operation{Operation: plan.Operation{ID: id, Step: st}}
-	op.entry = l.log.Begin(l.name, &written{Operation: op.Operation, request: l.ids.requestKey()})
+	op.entry = l.log.Begin(l.name, &written{Operation: op.Operation, request: l.ids.requestKey(), sending: true})
 	l.tracked = append(l.tracked, op.entry)
+	defer amend(op.entry, func(w *written) { w.ID, w.sending, w.sentAt = op.ID, false, time.Now() })
 
 	err := l.sendUnlessBusy(ctx, "start operation", func(ctx context.Context) error {
 		given, err := l.send(ctx, id, st)
@@ -116,7 +117,6 @@ func (l *loop) start(ctx context.Context, id string, st plan.Step) (*operation, 
 		return err
 	})
 	if err == nil {
-		amend(op.entry, func(w *written) { w.ID = op.ID })
 		l.replaceUnconfirmed(op)
 		return op, nil
 	}

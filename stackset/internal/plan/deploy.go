@@ -138,7 +138,9 @@ func (d Deploy) Plan(s *State) (Plan, error) {
 }
 
 func (p *deployer) check() error {
-	for _, g := range p.Groups {
+	selections := make([]Selection, len(p.Groups))
+	for i, g := range p.Groups {
+		selections[i] = g.Selection
 		if err := p.checkTargets(g.Selection, spareNone); err != nil {
 			return err
 		}
@@ -146,9 +148,9 @@ func (p *deployer) check() error {
 	if p.plan.Needs.Any() {
 		return nil
 	}
+	p.confirmMembers(selections...)
 	for i := range p.groups {
 		g := &p.groups[i]
-		p.confirmMembers(g.Selection)
 		g.members = p.members(g.Selection)
 		var existing []*Instance
 		for _, m := range g.members {

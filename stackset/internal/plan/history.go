@@ -12,7 +12,7 @@ import (
 type Operation struct {
 	ID string
 	// Step is as it was planned. Of one that another Client planned, AWS gives only the action, the OUs, the accounts
-	// and the filter, and its ID gives Phase and Last.
+	// and the filter, and its ID gives Phase and Last. Its Items are then nil.
 	Step   Step
 	Origin Origin
 

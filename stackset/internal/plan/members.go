@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"maps"
 	"math"
 	"slices"
 
@@ -168,14 +169,18 @@ func (p *planner) checkTargets(sel Selection, spare func(id string) bool) error 
 
 func spareNone(string) bool { return false }
 
-// confirmMembers asks about each account that was deployed through one of the selection's OUs, and that the lists of
+// confirmMembers asks about each account that was deployed through one of the selections' OUs, and that the lists of
 // those OUs lack. It has either moved out or been missed.
-func (p *planner) confirmMembers(sel Selection) {
-	if !p.exact() || !sel.Open() {
+func (p *planner) confirmMembers(selections ...Selection) {
+	if !p.exact() {
 		return
 	}
+	selected := map[string]bool{}
+	for _, sel := range collect.Where(selections, Selection.Open) {
+		maps.Copy(selected, collect.SetOf(sel.OUs))
+	}
 	for ou, instances := range p.byOU {
-		if p.within(ou, sel.OUs...) {
+		if selected[ou] || slices.ContainsFunc(p.Organization.Ancestors(ou), func(above string) bool { return selected[above] }) {
 			for _, in := range instances {
 				p.placed(in.Account)
 			}

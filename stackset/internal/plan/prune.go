@@ -12,13 +12,16 @@ import (
 func (p *deployer) prune() {
 	unwanted, unproven := p.pruneCandidates(), []*Instance(nil)
 	if p.exact() {
-		unwanted, unproven = collect.Split(unwanted, func(in *Instance) bool { return !p.mayBeInAGroup(in) || p.placed(in.Account) })
+		unwanted, unproven = collect.Split(unwanted, func(in *Instance) bool {
+			_, seen := p.Organization.Accounts[in.Account]
+			return seen || !p.mayBeInAGroup(in) || p.placed(in.Account)
+		})
 	} else {
 		unwanted, unproven = p.proveUnwanted(unwanted)
 	}
 	ends := p.unwantedTargets()
-	if failed := p.failedCreates(); len(failed) > 0 && len(unwanted)+len(unproven)+len(ends) > 0 {
-		p.leaveUnfinished("nothing was pruned, because the create failed in %s", collect.Some(collect.Distinct(failed, Place.String)))
+	if failed := p.failedDeployments(); len(failed) > 0 && len(unwanted)+len(unproven)+len(ends) > 0 {
+		p.leaveUnfinished("nothing was pruned, because the deployment failed in %s", collect.Some(collect.Distinct(failed, Place.String)))
 		p.plan.Steps = slices.DeleteFunc(p.plan.Steps, func(st Step) bool { return st.Phase == p.layout.probe })
 		return
 	}
@@ -51,17 +54,20 @@ func (sel Selection) mayHold(at Place) bool {
 	return sel.Open() && sel.InRegion(at.Region) && !sel.excludes(at.Account)
 }
 
-// failedCreates returns the places where the call has failed to give an instance its stack. AllowPartialFailure lets a
-// call go on after that, but the stacks to be pruned may be all that is left to do the job.
-func (p *deployer) failedCreates() []Place {
+// failedDeployments returns the wanted places where the call has failed. AllowPartialFailure lets it go on after that,
+// but the stacks to be pruned may be all that is left to do the job.
+func (p *deployer) failedDeployments() []Place {
 	var failed []Place
 	for _, op := range p.History {
 		for place, status := range op.Results {
 			ok := status == types.StackInstanceDetailedStatusSucceeded || status == types.StackInstanceDetailedStatusSkippedSuspendedAccount
-			if in := p.At(place); !ok && (op.Step.Action == actionCreate || op.Step.Action == actionUpdate && in != nil && !in.HasStack) {
+			if !ok && op.Step.Action != actionDelete {
 				failed = append(failed, place)
 			}
 		}
+	}
+	for _, miss := range p.plan.Missed {
+		failed = append(failed, miss.Place)
 	}
 	return failed
 }

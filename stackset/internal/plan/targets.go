@@ -31,8 +31,7 @@ func (p *planner) askForTargets() {
 
 // isTarget reports whether the set is deployed to the OU in the region.
 func (p *planner) isTarget(target Place) bool {
-	ou, region := target.Account, target.Region
-	if !p.targetOUs[ou] {
+	if !p.targetOUs[target.Account] {
 		return false
 	}
 	if p.AutoDeploys() && p.exact() || !p.usedIn[target] {
@@ -41,8 +40,13 @@ func (p *planner) isTarget(target Place) bool {
 	if p.Targets != nil {
 		return p.Targets[target]
 	}
-	// The set's description lists its OUs with no regions, and only those regions that have instances.
-	return p.usedIn[target] || p.byOU[ou] == nil && p.mayHaveRegion(region)
+	return p.seemsTarget(target)
+}
+
+// seemsTarget guesses from the set's description, which lists its OUs with no regions, and only the regions that have instances.
+func (p *planner) seemsTarget(target Place) bool {
+	ou := target.Account
+	return p.usedIn[target] || p.targetOUs[ou] && p.byOU[ou] == nil && p.mayHaveRegion(target.Region)
 }
 
 func (p *planner) mayHaveRegion(region string) bool {

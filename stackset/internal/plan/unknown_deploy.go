@@ -214,7 +214,7 @@ func (p *deployer) createWholeOUs(g openGroup, part []string) []Step {
 	}
 	for _, target := range (Selection{OUs: st.OUs, Regions: st.Regions}).targets() {
 		item := Item{Place: target, Kind: Target}
-		if !p.isTarget(target) {
+		if !p.isTargetForListing(target) {
 			item.Changes = p.additions(target, g.Overrides)
 		}
 		st.Items = append(st.Items, item)
@@ -223,6 +223,14 @@ func (p *deployer) createWholeOUs(g openGroup, part []string) []Step {
 		st.Filter = Difference
 	}
 	return []Step{st}
+}
+
+// isTargetForListing is isTarget where only a listed change depends on it. With no auto-deployment that is not worth a request.
+func (p *planner) isTargetForListing(target Place) bool {
+	if p.AutoDeploys() {
+		return p.isTarget(target)
+	}
+	return p.seemsTarget(target)
 }
 
 func placesOf(account string, regions []string) []Place {

@@ -68,6 +68,9 @@ type outside struct{ account, ou string }
 func (p *deployer) proofs() (proved map[outside]bool, probed map[Place][]string) {
 	proved, probed = map[outside]bool{}, map[Place][]string{}
 	for _, op := range p.History {
+		if op.Overtaken {
+			continue
+		}
 		isProbe := op.Step.Phase == p.layout.probe
 		// A probe names only instances that exist, so any result of another Client's probe is for one of those.
 		namesExisting := isProbe && op.Step.Items == nil && len(op.Results) > 0
