@@ -354,3 +354,33 @@ func TestAlikeGroupsOfOUsShareACreateWithNoOrganization(t *testing.T) {
 		assert.Equal(t, map[string]values{a3: x, b1: x, b2: x}, e.overrides())
 	})
 }
+
+func TestRerunDoesNotPruneOnAnOldProof(t *testing.T) {
+	for _, token := range (strs{"", "1"}) {
+		bestGuess(t, serviceManaged(), func(t *testing.T, e *env) {
+			e.seed(prod, east, nil, a1, a2, a3)
+			e.seed(dev, east, nil, b1, b2)
+			in := pruneTo(inEast(nil, prod))
+			in.Run = stackset.Run{IdempotencyToken: token, NoWait: true}
+			runs := 0
+			untilDone(t, func() (*stackset.Result, error) {
+				time.Sleep(30 * time.Minute)
+				if runs++; runs == 2 {
+					e.MoveAccount(b1, prod)
+				}
+				return e.client.SyncStackInstances(t.Context(), in)
+			})
+			assert.Equal(t, at(east, b2), e.deleted())
+		})
+	}
+}
+
+func TestControlThatAWSPassesOverStillGetsAnotherGroupsOverride(t *testing.T) {
+	bestGuess(t, serviceManaged(), func(t *testing.T, e *env) {
+		e.seed(team, east, nil, a3)
+		e.seed(dev, east, nil, b1)
+		_, err := e.client.SyncStackInstances(t.Context(), pruneTo(inEast(nil, team), inEast(values{"Env": "x"}, team)))
+		assert.ErrorContains(t, err, b1+"/us-east-1: not pruned")
+		assert.Equal(t, values{"Env": "x"}, e.overrides()[a3])
+	}, func(o *stacksettest.Options) { stackfacts.In(o).SkipExisting = true })
+}

@@ -146,7 +146,9 @@ func (p *planner) remove(r removal) {
 		if in := p.At(t.Place); in.Suspended && !r.retain {
 			p.plan.Skipped = append(p.plan.Skipped, in)
 			if p.exact() && p.placed(in.Account) {
-				continue // The account is closed now, and AWS would pass over it.
+				// The account is closed now, and AWS would pass over it. Its target is worth an operation only if it deploys.
+				doomed[t.Place] = p.AutoDeploys()
+				continue
 			}
 		}
 		t.phase, t.Changes = r.phase, []awsteady.Change{p.Removal(t.Place, r.retain)}

@@ -60,7 +60,7 @@ func (d Deploy) layOut() deployPhases {
 			}
 			if g.Open() && (d.Prune || !g.Overrides.Empty()) {
 				for _, region := range g.Regions {
-					part.offers[region] = next(Phase{Group: i, Region: region})
+					part.offers[region] = next(Phase{Group: i, Offers: true, Region: region})
 				}
 			}
 			part.create = next(Phase{Group: i})
@@ -70,7 +70,7 @@ func (d Deploy) layOut() deployPhases {
 	}
 	if d.Prune {
 		l.prune = next(Phase{Group: AllGroups})
-		l.probe = next(Phase{Group: len(d.Groups), Shared: true})
+		l.probe = next(Phase{Group: len(d.Groups), Offers: true, Shared: true})
 	}
 	next(Phase{Group: AllGroups, Shared: true})
 	return l

@@ -20,6 +20,8 @@ type Operation struct {
 	Refusal Refusal
 	// Overtaken means that an earlier run's work may have been undone without a trace in the state.
 	Overtaken bool
+	// Old means that it ended some time before the call began, so an account that it passed over may have moved since.
+	Old bool
 	// Running means that it has not ended. Only a dry run plans beside such an operation.
 	Running bool
 	// Results has the status in each place that it worked on or skipped.
@@ -75,24 +77,19 @@ func (op *Operation) byOU() bool { return len(op.Step.OUs) > 0 && op.Step.Filter
 // anyRegion stands for the regions of an operation that another Client planned.
 const anyRegion = ""
 
-// silent returns the places that the operation was sent to, and has no result for.
-func (op *Operation) silent() []Place {
-	var places []Place
-	for _, item := range op.Step.Items {
-		if _, heard := op.Results[item.Place]; !heard && item.Kind != Target {
-			places = append(places, item.Place)
-		}
-	}
+// silent returns the items that the operation was sent for, and has no result for.
+func (op *Operation) silent() []Item {
 	if op.Step.Items != nil || op.Step.Filter == Difference {
-		return places
+		return collect.Where(op.Step.Items, func(item Item) bool { return op.Results[item.Place] == "" && item.Kind != Target })
 	}
+	var items []Item
 	heard := op.accountsHeard()
 	for _, account := range op.Step.Accounts {
 		if !heard[account] {
-			places = append(places, Place{account, anyRegion})
+			items = append(items, Item{Place: Place{account, anyRegion}})
 		}
 	}
-	return places
+	return items
 }
 
 func (op *Operation) accountsHeard() map[string]bool {
@@ -105,10 +102,11 @@ func (op *Operation) accountsHeard() map[string]bool {
 
 // progress is the history, arranged for the questions that a plan asks of it.
 type progress struct {
-	ended   map[int]bool
-	reached map[attempt]bool
-	silent  map[attempt][]*Operation // of all groups
-	sentTo  map[string][]*Operation  // by OU: those that left it to AWS to find its accounts
+	ended    map[int]bool
+	reached  map[attempt]bool
+	silent   map[attempt][]*Operation // those that were meant to work there, of all groups
+	declined map[attempt][]*Operation // those that were offered the place
+	sentTo   map[string][]*Operation  // by OU: those that left it to AWS to find its accounts
 }
 
 // attempt is a deployment for one group, or a delete, in one place.
@@ -120,10 +118,11 @@ type attempt struct {
 
 func newProgress(s *State, phases []Phase) progress {
 	p := progress{
-		ended:   map[int]bool{},
-		reached: map[attempt]bool{},
-		silent:  map[attempt][]*Operation{},
-		sentTo:  map[string][]*Operation{},
+		ended:    map[int]bool{},
+		reached:  map[attempt]bool{},
+		silent:   map[attempt][]*Operation{},
+		declined: map[attempt][]*Operation{},
+		sentTo:   map[string][]*Operation{},
 	}
 	ids := collect.SetOf(collect.Distinct(s.History, func(op Operation) string { return op.ID }))
 	for i := range s.History {
@@ -137,10 +136,7 @@ func newProgress(s *State, phases []Phase) progress {
 		}
 		// A step that AWS refused for one missing instance says nothing of its other places.
 		if op.Refusal != NoInstance {
-			for _, place := range op.silent() {
-				key := attempt{deletes, AllGroups, place}
-				p.silent[key] = append(p.silent[key], op)
-			}
+			p.noteSilence(op, phases[op.Step.Phase])
 		}
 		if op.byOU() {
 			for _, ou := range op.Step.OUs {
@@ -151,16 +147,41 @@ func newProgress(s *State, phases []Phase) progress {
 	return p
 }
 
+// noteSilence keeps work apart from offers. AWS may pass over an instance that an offer would not change, so that says
+// nothing of a step that would.
+func (p progress) noteSilence(op *Operation, phase Phase) {
+	for _, item := range op.silent() {
+		planned := op.Step.Items != nil
+		if planned && item.Kind == Offer || !planned && (phase.Offers || phase.Shared) {
+			key := attempt{false, phase.Group, item.Place}
+			p.declined[key] = append(p.declined[key], op)
+		}
+		if item.Kind == Work && !phase.Offers {
+			key := attempt{op.Step.Action == actionDelete, AllGroups, item.Place}
+			p.silent[key] = append(p.silent[key], op)
+		}
+	}
+}
+
 // reachedFor reports whether an operation has worked in the place for each of the groups.
 func (p progress) reachedFor(deletes bool, groups []int, at Place) bool {
 	lacking := func(group int) bool { return !p.reached[attempt{deletes, group, at}] }
 	return !lacking(AllGroups) || len(groups) > 0 && !slices.ContainsFunc(groups, lacking)
 }
 
-// tried returns an operation that was sent to the place through the OUs, and has no result for it.
+// tried returns an operation that was meant to work in the place through the OUs, and has no result for it.
 func (p progress) tried(deletes bool, at Place, ous []string) *Operation {
-	for _, place := range []Place{at, {at.Account, anyRegion}} {
-		for _, op := range p.silent[attempt{deletes, AllGroups, place}] {
+	return sentThrough(p.silent, attempt{deletes, AllGroups, at}, ous)
+}
+
+// wasDeclined reports whether the group has offered the place to a create through the OUs, which has no result for it.
+func (p progress) wasDeclined(group int, at Place, ous []string) bool {
+	return sentThrough(p.declined, attempt{false, group, at}, ous) != nil || sentThrough(p.declined, attempt{false, AllGroups, at}, ous) != nil
+}
+
+func sentThrough(operations map[attempt][]*Operation, key attempt, ous []string) *Operation {
+	for _, key.Region = range []string{key.Region, anyRegion} {
+		for _, op := range operations[key] {
 			if hasAll(op.Step.OUs, ous) && (len(ous) > 0 || len(op.Step.OUs) == 0) {
 				return op
 			}

@@ -83,6 +83,8 @@ type Step struct {
 	Speculative bool
 	// Unlisted has the OUs whose instances the step may delete although it does not list them.
 	Unlisted []string
+	// Awaited means that the step's outcome is of use only to the run that submits it, which waits even with NoWait.
+	Awaited bool
 	// Optional means that the call goes on if the caller is not allowed to submit the step.
 	Optional bool
 
@@ -134,6 +136,8 @@ type Phase struct {
 	Single bool
 	// Shared marks the phase of the steps that belong to no other. It has no last step, so it never ends.
 	Shared bool
+	// Offers means that its steps reach an account only if AWS finds it in their OUs.
+	Offers bool
 	// Region is set if its steps all have that region alone. AWS does not say which regions an operation had.
 	Region string
 }

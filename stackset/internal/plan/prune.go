@@ -12,10 +12,7 @@ import (
 func (p *deployer) prune() {
 	unwanted, unproven := p.pruneCandidates(), []*Instance(nil)
 	if p.exact() {
-		unwanted, unproven = collect.Split(unwanted, func(in *Instance) bool {
-			_, seen := p.Organization.Accounts[in.Account]
-			return seen || !p.mayBeInAGroup(in) || p.placed(in.Account)
-		})
+		unwanted, unproven = collect.Split(unwanted, func(in *Instance) bool { return p.placed(in.Account) || !p.mayBeInAGroup(in) })
 	} else {
 		unwanted, unproven = p.proveUnwanted(unwanted)
 	}

@@ -139,7 +139,8 @@ func (p *deployer) sortUnknown(of *group, doomed map[*Instance]bool) openGroup {
 	}
 	for _, in := range p.membershipUnknown(g.Selection, g.members) {
 		worthOffer := !in.Skipped() && !p.heldBack(in) && (doomed[in] || IsRoot(in.OU) && !edit.Empty())
-		dealtWith := p.reachedFor(false, []int{g.index}, in.Place) || p.offeredTo(g.OUs, in.Place)
+		dealtWith := p.reachedFor(false, []int{g.index}, in.Place) ||
+			!slices.ContainsFunc(g.OUs, func(ou string) bool { return !p.wasDeclined(g.index, in.Place, []string{ou}) })
 		switch {
 		case dealtWith:
 			// An account that the create for the whole OUs has left out is still owed its other regions.
@@ -159,11 +160,6 @@ func (p *deployer) sortUnknown(of *group, doomed map[*Instance]bool) openGroup {
 		}
 	}
 	return g
-}
-
-// offeredTo reports whether the place has been offered to each of the OUs, and AWS has not named it.
-func (p *planner) offeredTo(ous []string, at Place) bool {
-	return !slices.ContainsFunc(ous, func(ou string) bool { return p.tried(false, at, []string{ou}) == nil })
 }
 
 // createWholeOUs has AWS create in those accounts of the OUs that are neither known nor shielded.
@@ -320,7 +316,7 @@ func (p *deployer) offerShielded(g openGroup) []Step {
 				if in != nil {
 					t.overrides = g.Overrides.overrides(in.Overrides)
 				}
-				if p.tried(false, at, ous) == nil {
+				if !p.wasDeclined(g.index, at, ous) {
 					tasks = append(tasks, t)
 				}
 			}

@@ -68,7 +68,7 @@ type outside struct{ account, ou string }
 func (p *deployer) proofs() (proved map[outside]bool, probed map[Place][]string) {
 	proved, probed = map[outside]bool{}, map[Place][]string{}
 	for _, op := range p.History {
-		if op.Overtaken {
+		if op.Old {
 			continue
 		}
 		isProbe := op.Step.Phase == p.layout.probe
@@ -79,7 +79,8 @@ func (p *deployer) proofs() (proved map[outside]bool, probed map[Place][]string)
 			namesExisting = namesExisting || heard && item.current
 		}
 		heard := collect.SetOf(collect.Distinct(p.workedOn(op), func(at Place) string { return at.Account }))
-		for _, at := range op.silent() {
+		for _, item := range op.silent() {
+			at := item.Place
 			if isProbe {
 				probed[at] = append(probed[at], op.Step.OUs...)
 			}
@@ -97,6 +98,7 @@ func (p *deployer) proofs() (proved map[outside]bool, probed map[Place][]string)
 // proveUnwanted divides the candidates into those to prune and those that must be kept for lack of proof.
 // While a create may yet give the proof, they are all among the first, in steps that come after that create.
 func (p *deployer) proveUnwanted(candidates []*Instance) (unwanted, unproven []*Instance) {
+	p.warnOfConditions()
 	proved, probed := p.proofs()
 	open := collect.Where(p.groups, group.Open)
 	undecided := map[*Instance][]string{}
@@ -130,6 +132,18 @@ func (p *deployer) proveUnwanted(candidates []*Instance) (unwanted, unproven []*
 	return append(unwanted, provable...), hopeless
 }
 
+// warnOfConditions names the instances that are kept because an INTERSECTION names their accounts, in its OUs or not.
+func (p *deployer) warnOfConditions() {
+	kept := collect.Where(p.Instances, func(in *Instance) bool {
+		sure := func(c claim) bool { return !c.conditional || c.ou != "" || c.group.root() != "" }
+		return p.claims[in.Place] != nil && !slices.ContainsFunc(p.claims[in.Place], sure) && !p.shownWanted[in.Place]
+	})
+	if len(kept) > 0 {
+		p.warn("%s: kept, since a group names the account; only with Options.Organization is it known whether it is in that group's OUs",
+			collect.Some(collect.Distinct(kept, (*Instance).String)))
+	}
+}
+
 // probe returns a create that changes nothing, and asks AWS whether some of the instances are in wanted OUs.
 // Beside them it names instances that are known to be in those, as a control.
 func (p *deployer) probe(instances []*Instance, undecided func(*Instance) []string) []Step {
@@ -150,6 +164,8 @@ func (p *deployer) probe(instances []*Instance, undecided func(*Instance) []stri
 		}
 		st.OUs = collect.Unique(slices.Concat(ous, collect.Distinct(controls, func(in *Instance) string { return p.controlOU(in, ous) })))
 		st.Accounts = collect.Distinct(st.Items, itemAccount)
+		// A caller who came back too late for the last probe would for this one too.
+		st.Awaited = slices.ContainsFunc(p.History, func(op Operation) bool { return op.Old && op.Step.Phase == p.layout.probe })
 		return []Step{st}
 	}
 	return nil

@@ -61,7 +61,10 @@ func (p *planner) updateTask(u Update, m member, in *Instance) (t task, needed b
 	if in.Skipped() {
 		p.plan.Skipped = append(p.plan.Skipped, in)
 	}
-	if p.reachedFor(false, t.groups, in.Place) || in.Inoperable() && len(p.History) > 0 || edit.Merges() && !p.hasOverrides(in) {
+	if in.Suspended && p.exact() || in.Inoperable() && len(p.History) > 0 {
+		return t, false
+	}
+	if p.reachedFor(false, t.groups, in.Place) || edit.Merges() && !p.hasOverrides(in) {
 		return t, false
 	}
 	if p.ServiceManaged() && !p.exact() {
@@ -69,7 +72,7 @@ func (p *planner) updateTask(u Update, m member, in *Instance) (t task, needed b
 	}
 	t.overrides = edit.overrides(in.Overrides)
 	switch {
-	case in.Inoperable(), in.Suspended && (p.exact() || edit.Empty()):
+	case in.Inoperable(), in.Suspended && edit.Empty():
 	case edit.Empty():
 		t.Changes = []awsteady.Change{p.Redeployment(in)}
 	case edit.Replace:
