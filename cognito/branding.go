@@ -84,7 +84,7 @@ func brandingKind() *kind[brandingState, brandingInput] {
 		update: func(ctx context.Context, c *call, p *brandingPlan, wire sdkOption) (*brandingState, error) {
 			return sendBranding(ctx, c, p, clientID, wire)
 		},
-		existsCode: "ManagedLoginBrandingExistsException", splitsWrites: true,
+		overtaken: onCode[brandingState, brandingInput]("ManagedLoginBrandingExistsException"), splitsWrites: true,
 
 		store: func(result *Result, style *brandingState) { result.Branding = style },
 

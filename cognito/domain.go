@@ -90,10 +90,7 @@ const domainNoun = "domain"
 var errOtherPool = fmt.Errorf("%w: another pool has the domain", errNotInPool)
 
 func domainKind() *kind[domainState, domainInput] {
-	var (
-		elsewhere bool // the last read showed that another pool has the name
-		grace     lagGrace
-	)
+	var elsewhere bool // the last read showed that another pool has the name
 	return &kind[domainState, domainInput]{
 		noun: domainNoun, envelope: "DomainDescription",
 		key: "Domain", cleanKey: cleanDomain, idField: "Domain",
@@ -129,17 +126,14 @@ func domainKind() *kind[domainState, domainInput] {
 			_, err := request.WriteOnce(ctx, c.Call, c.client.api.DeleteUserPoolDomain, in)
 			return err
 		},
-		explain: func(_ context.Context, c *call, p *domainPlan, err error) error {
-			switch {
-			case p.action == creates && messageHas(err, "associated with another user pool"):
+		explain: func(_ context.Context, _ *call, p *domainPlan, err error) error {
+			if p.action == creates && messageHas(err, "associated with another user pool") {
 				return takenDomain(*p.want.Domain, err)
-			case p.action != creates && retry.Code(err) == codeInvalid:
-				// AWS has this code for a domain that is gone, and may have it for one that is busy. A read will soon tell.
-				return grace.allow(c, err)
 			}
 			return err
 		},
-		existsCode: codeInvalid,
+		// AWS has this one code for a domain that exists and for one that is gone, and may have it for one that is busy.
+		overtaken: func(_ *domainPlan, err error) bool { return retry.Code(err) == codeInvalid },
 
 		phase: domainPhase, acceptServerDefaults: acceptDomainDefaults,
 		store: func(result *Result, domain *domainState) { result.Domain = domain },

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -30,7 +31,8 @@ func (l *loop[S, I]) explain(ctx context.Context, p *plan[S, I], err error) erro
 	if l.kind.explain != nil {
 		err = l.kind.explain(ctx, l.call, p, err)
 	}
-	switch code := retry.Code(err); {
+	code := retry.Code(err)
+	switch {
 	case code == "" || isDenied(err) || errors.Is(err, awsteady.ErrAlreadyExists):
 		return err
 	case retry.Classify(err, l.Options.Retry.Rules) != retry.Permanent || errors.As(err, new(*retry.ExhaustedError)):
@@ -38,58 +40,55 @@ func (l *loop[S, I]) explain(ctx context.Context, p *plan[S, I], err error) erro
 	case messageHas(err, "Only one request to update") && l.Options.Retry.Rules[code] == retry.Unclassified:
 		// The code of this conflict is not known for pools.
 		return retry.Mark(err, retry.Busy)
-	case p.action == creates && code == l.kind.existsCode:
-		l.taken = &takenName{refusal: err, at: time.Now()}
-		return retry.Mark(err, retry.Busy)
-	case p.action == deletes && code == codeNotFound:
-		return l.grace.allow(l.call, err) // It is gone already, as a read will soon show.
-	case p.action == updates && code == codeNotFound:
+	case p.action == updates && code == codeNotFound && !l.desired.create:
 		// AWS has the same code for something missing that the write refers to.
 		if _, readErr := request.Retry(ctx, l.Call, "get "+l.kind.noun, l.read); isMissing(readErr) {
-			if l.desired.create {
-				return l.grace.allow(l.call, err)
-			}
 			return readErr
 		}
 	}
-	if len(p.carried) == 0 {
-		return err
+	if len(p.carried) > 0 {
+		err = fmt.Errorf("%w; the write carried %s, which this SDK version does not know: if that is the cause, "+
+			"upgrade the SDK, or set DropUnknownMembers and let AWS reset it", err, strings.Join(pathsOf(p.carried), ", "))
 	}
-	return fmt.Errorf("%w; the write carried %s, which this SDK version does not know: if that is the cause, "+
-		"upgrade the SDK, or set DropUnknownMembers and let AWS reset it", err, strings.Join(pathsOf(p.carried), ", "))
-}
-
-// takenName is a create that AWS refused, perhaps because another process has just made the resource.
-// The call then reads until the resource shows, and goes on as an update.
-type takenName struct {
-	refusal error
-	at      time.Time
-}
-
-// stillMissing returns what a read that finds nothing means after the refusal. With no refusal, it is no error.
-func (t *takenName) stillMissing(maxReadLag time.Duration) error {
-	switch {
-	case t == nil:
-		return nil
-	case time.Since(t.at) < maxReadLag:
-		return retry.Mark(t.refusal, retry.Busy)
-	case retry.Code(t.refusal) == codeInvalid && !messageHas(t.refusal, "already exists"):
-		return t.refusal // That code has other causes too.
-	}
-	return fmt.Errorf("%w, though no read shows it in this pool: %w", awsteady.ErrAlreadyExists, t.refusal)
-}
-
-// lagGrace lets a refusal pass for as long as a lagging read can be its cause. The zero value is ready to use.
-type lagGrace struct{ since time.Time }
-
-func (g *lagGrace) allow(c *call, err error) error {
-	if g.since.IsZero() {
-		g.since = time.Now()
-	}
-	if time.Since(g.since) < c.maxReadLag {
+	if l.mayBeOvertaken(p, err) {
+		l.refused = &refusal{err: err, at: time.Now(), changes: l.changesOf(p)}
 		return retry.Mark(err, retry.Busy)
 	}
 	return err
+}
+
+// mayBeOvertaken reports whether AWS may have refused a write because the resource has come, gone or moved since the read.
+func (l *loop[S, I]) mayBeOvertaken(p *plan[S, I], err error) bool {
+	if retry.Code(err) == codeNotFound {
+		return p.action == deletes || p.action == updates && l.desired.create
+	}
+	return l.kind.overtaken != nil && l.kind.overtaken(p, err)
+}
+
+// refusal is a write that AWS refused, perhaps because another process has overtaken it. The write is not sent again.
+// The call reads until it has another plan, or until no lag can explain why it has not.
+type refusal struct {
+	err     error
+	at      time.Time
+	changes []awsteady.Change
+}
+
+// refusedBefore returns an error if AWS has refused this very plan.
+func (l *loop[S, I]) refusedBefore(p *plan[S, I]) error {
+	switch refused := l.refused; {
+	case refused == nil || !slices.Equal(refused.changes, l.changesOf(p)):
+		return nil
+	case time.Since(refused.at) < l.maxReadLag:
+		return retry.Mark(refused.err, retry.Busy)
+	case p.action == creates && (retry.Code(refused.err) != codeInvalid || messageHas(refused.err, "already exists")):
+		return fmt.Errorf("%w, though no read shows it in this pool: %w", awsteady.ErrAlreadyExists, refused.err)
+	}
+	return l.refused.err
+}
+
+// onCode returns an overtaken hook for a kind whose creates AWS refuses with a code if the name is taken.
+func onCode[S, I any](code string) func(*plan[S, I], error) bool {
+	return func(p *plan[S, I], err error) bool { return p.action == creates && retry.Code(err) == code }
 }
 
 // partWayError is the failure of a write of several requests, after the first has landed.

@@ -38,8 +38,7 @@ type loop[S, I any] struct {
 	desired desired[I]
 
 	unanswered []sent[S, I] // writes that may have landed
-	taken      *takenName   // AWS's refusal of a create, if the name may be in use
-	grace      lagGrace
+	refused    *refusal
 	edited     differences // all that the call has changed, which Settle watches
 }
 
@@ -173,7 +172,8 @@ func (l *loop[S, I]) attempt(ctx context.Context) (outcome[S, I], error) {
 	if !p.writes() {
 		return planned, nil
 	}
-	if !l.Options.DryRun && l.mustWaitFor(seen) {
+	if !l.Options.DryRun && l.mustWaitFor(seen, p) {
+		l.refused = nil
 		return outcome[S, I]{sent: sent[S, I]{after: seen}}, nil
 	}
 	if err := l.inspect(ctx, p); err != nil {
@@ -186,7 +186,11 @@ func (l *loop[S, I]) attempt(ctx context.Context) (outcome[S, I], error) {
 	return l.write(ctx, p)
 }
 
+// inspect judges a plan by what only AWS can tell.
 func (l *loop[S, I]) inspect(ctx context.Context, p *plan[S, I]) error {
+	if err := l.refusedBefore(p); err != nil {
+		return err
+	}
 	hook := l.kind.inspect
 	if p.action == deletes {
 		hook = l.kind.inspectDelete
@@ -207,9 +211,7 @@ func (l *loop[S, I]) look(ctx context.Context) (*snapshot[S, I], error) {
 	case l.name != "" && (isMissing(err) || err == nil && l.kind.identify(seen.live).name != l.name):
 		l.setID("") // It was deleted or renamed, or only the list shows it yet. None of these proves the name free.
 		return nil, errListBehind
-	case isMissing(err) && l.desired.create:
-		return nil, l.taken.stillMissing(l.maxReadLag)
-	case isMissing(err) && l.desired.absent:
+	case isMissing(err) && (l.desired.create || l.desired.absent):
 		return nil, nil
 	case err == nil && l.kind.checkExisting != nil:
 		err = l.kind.checkExisting(ctx, l.call, l.id, seen.state)

@@ -1,10 +1,12 @@
 package cognito
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/awsteady/awsteady"
 	"github.com/awsteady/awsteady/internal/change"
+	"github.com/awsteady/awsteady/waiter"
 )
 
 // conclude puts the outcome of a turn into the result, and checks that a write has left what was meant.
@@ -14,12 +16,16 @@ func (l *loop[S, I]) conclude(done outcome[S, I], err error) error {
 		return err
 	}
 	var state *S
-	if done.after != nil && (!l.desired.absent || l.Options.DryRun) {
+	if done.after != nil && (!l.desired.absent || l.Options.DryRun || err != nil) {
 		state = done.after.state
 	}
 	l.kind.store(l.result, state)
 	if l.Options.DryRun && p.action == creates {
 		l.result.Created = true
+	}
+	if errors.As(err, new(*waiter.FailedError)) && p.action != creates && p.snapshot != nil && done.after != nil {
+		l.record(p, l.changes(l.kind.diff(p.state, p.live, done.after.live)))
+		return err
 	}
 	if err != nil || !done.wrote || p.action == deletes {
 		l.record(p, l.changesOf(p))

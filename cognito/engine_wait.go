@@ -93,9 +93,19 @@ func (l *loop[S, I]) confirmName(ctx context.Context) error {
 	return nil
 }
 
-// mustWaitFor reports whether earlier work on the resource has to end, or its failure be told, before the next write.
-func (l *loop[S, I]) mustWaitFor(seen *snapshot[S, I]) bool {
-	return seen != nil && (seen.phase.busy() || seen.phase == failed && !l.desired.absent && len(l.runningWrites()) > 0)
+// mustWaitFor reports whether earlier work on the resource has to end before the plan is sent. So it is too if an
+// earlier run sent the same plan, which has failed unseen: sending it again at once would never tell the caller.
+func (l *loop[S, I]) mustWaitFor(seen *snapshot[S, I], p *plan[S, I]) bool {
+	if seen == nil || seen.phase != failed {
+		return seen != nil && seen.phase.busy()
+	}
+	return slices.ContainsFunc(l.runningWrites(), func(logged *loggedWrite) bool {
+		earlier := logged.Value().plan.(*plan[S, I])
+		if earlier.action == deletes || p.action == deletes {
+			return earlier.action == p.action
+		}
+		return len(l.kind.diff(p.state, earlier.want, p.want)) == 0
+	})
 }
 
 // wait follows AWS's work on the resource to its end, whichever call began it. It holds neither the turn nor the Lock.
@@ -129,14 +139,15 @@ func (l *loop[S, I]) wait(ctx context.Context, done *outcome[S, I]) (err error) 
 	return err
 }
 
-// progress says whether AWS has finished with the resource. A resource that failed can still be deleted.
+// progress says whether AWS has finished with the resource. The failure of other work does not stop a delete.
 func (l *loop[S, I]) progress(seen *snapshot[S, I]) waiter.Status {
+	isDelete := func(logged *loggedWrite) bool { return logged.Value().action == deletes }
 	switch {
 	case seen == nil:
 		return waiter.Status{State: waiter.Succeeded, Name: "DELETED"}
 	case seen.phase.busy():
 		return waiter.Status{Name: seen.status}
-	case seen.phase == failed && !l.desired.absent:
+	case seen.phase == failed && (!l.desired.absent || slices.ContainsFunc(l.runningWrites(), isDelete)):
 		const reason = "AWS gives no reason; check its settings, then change or delete it"
 		return waiter.Status{State: waiter.Failed, Name: seen.status, FailureReason: reason}
 	}

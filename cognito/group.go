@@ -135,7 +135,7 @@ func groupKind() *kind[types.GroupType, groupInput] {
 			_, err := request.WriteOnce(ctx, c.Call, c.client.api.DeleteGroup, in)
 			return err
 		},
-		explain: explainGroup, existsCode: codeGroupExists,
+		explain: explainGroup, overtaken: onCode[types.GroupType, groupInput](codeGroupExists),
 
 		// An update sends only what it changes, so whatever else has moved is another writer's doing.
 		acceptServerDefaults: func(p *groupPlan, want, got *groupInput) {

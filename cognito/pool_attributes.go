@@ -78,7 +78,6 @@ var attributesSchema = &fielddiff.Schema[attributesInput]{Ignored: []string{pool
 // attributesKind takes a pool's custom attributes for one resource, which can only gain entries.
 // Its settings name each with the prefix, as AWS describes it.
 func attributesKind(wanted []attribute) *kind[types.UserPoolType, attributesInput] {
-	var grace lagGrace
 	return &kind[types.UserPoolType, attributesInput]{
 		noun: "custom attributes", envelope: "none", // Nothing is sent back, so no unknown member need be carried.
 
@@ -92,14 +91,9 @@ func attributesKind(wanted []attribute) *kind[types.UserPoolType, attributesInpu
 		},
 
 		update: sendAttributes, splitsWrites: true,
-		explain: func(_ context.Context, c *call, _ *attributesPlan, err error) error {
-			if messageHas(err, "Existing attribute already has name") {
-				return grace.allow(c, err) // A read will soon show whether the two are alike.
-			}
-			return err
-		},
+		overtaken: func(_ *attributesPlan, err error) bool { return messageHas(err, "Existing attribute already has name") },
 
-		acceptServerDefaults: func(p *attributesPlan, want, got *attributesInput) {
+		acceptServerDefaults: func(_ *attributesPlan, want, got *attributesInput) {
 			// Another process may add attributes of its own at any time.
 			want.CustomAttributes = slices.Concat(got.CustomAttributes, want.CustomAttributes)
 		},

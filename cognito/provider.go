@@ -202,7 +202,7 @@ func providerKind() *kind[types.IdentityProviderType, providerInput] {
 			}
 			return err
 		},
-		existsCode: codeDuplicateProvider,
+		overtaken: onCode[types.IdentityProviderType, providerInput](codeDuplicateProvider),
 
 		acceptServerDefaults: acceptProviderDefaults,
 		store:                func(result *Result, provider *types.IdentityProviderType) { result.IdentityProvider = provider },

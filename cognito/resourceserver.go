@@ -184,7 +184,8 @@ func serverKind() *kind[types.ResourceServerType, serverInput] {
 			_, err := request.WriteOnce(ctx, c.Call, c.client.api.DeleteResourceServer, in)
 			return err
 		},
-		existsCode: codeInvalid, // AWS declares no code of its own for a second server.
+		// AWS declares no code of its own for a second server.
+		overtaken: onCode[types.ResourceServerType, serverInput](codeInvalid),
 
 		store: func(result *Result, server *types.ResourceServerType) { result.ResourceServer = server },
 	}
