@@ -11,7 +11,8 @@ import (
 // These are at or above every limit that Cognito has, so they refuse nothing that AWS would take.
 const (
 	maxEntries    = 2000
-	maxCharacters = 131072   // the limit on a provider's details, which hold SAML metadata
+	maxCharacters = 131072 // the limit on a provider's details, which hold SAML metadata
+	maxImageBytes = 1 << 20
 	maxFieldBytes = 64 << 20 // a style's 40 assets of 1 MB each are the largest
 )
 
@@ -55,7 +56,9 @@ func measure(v reflect.Value, path string, size *int) (err error) {
 
 func measureEntries(v reflect.Value, path string, size *int) error {
 	if v.Type().Elem().Kind() == reflect.Uint8 {
-		*size += v.Len()
+		if *size += v.Len(); v.Len() > maxImageBytes {
+			return ident.Refuse(path, "is %d bytes long; the limit is 1 MB", v.Len())
+		}
 		return nil
 	}
 	if v.Len() > maxEntries {

@@ -39,41 +39,32 @@ func tidyFields(live, want reflect.Value, prefix string) error {
 }
 
 func tidyList(live, list reflect.Value, path string) error {
-	kept := 0
+	inLive := map[string]bool{}
+	for _, item := range live.Seq2() {
+		inLive[fielddiff.Key(item)] = true
+	}
+	kept := map[string]int{} // by key, the index at which an item stays
 	for i := range list.Len() {
 		item := list.Index(i)
-		if item.Kind() == reflect.String {
-			if clean := ident.TrimSpace(item.String()); clean != item.String() && indexOf(live, live.Len(), item) < 0 {
-				item.SetString(clean)
-			}
-			if item.Len() == 0 {
-				continue
-			}
+		if item.Kind() == reflect.String && !inLive[item.String()] {
+			item.SetString(ident.TrimSpace(item.String()))
 		}
-		switch earlier := indexOf(list, kept, item); {
-		case earlier < 0:
-			list.Index(kept).Set(item)
-			kept++
+		key := fielddiff.Key(item)
+		switch earlier, repeated := kept[key]; {
+		case item.Kind() == reflect.String && key == "":
+		case !repeated:
+			next := len(kept)
+			list.Index(next).Set(item)
+			kept[key] = next
 		case !reflect.DeepEqual(list.Index(earlier).Interface(), item.Interface()):
-			return ident.Refuse(path, "%s is listed twice, with different values; change the entry that is there", oneline.Quote(fielddiff.Key(item)))
+			return ident.Refuse(path, "%s is listed twice, with different values; change the entry that is there", oneline.Quote(key))
 		}
 	}
-	if kept == 0 && list.Len() > 0 {
+	if len(kept) == 0 && list.Len() > 0 {
 		return ident.Refuse(path, "holds only blank entries; to empty it, set it to nil")
 	}
-	list.SetLen(kept)
+	list.SetLen(len(kept))
 	return nil
-}
-
-// indexOf looks for item's key among the first n items of list.
-func indexOf(list reflect.Value, n int, item reflect.Value) int {
-	key := fielddiff.Key(item)
-	for i := range n {
-		if fielddiff.Key(list.Index(i)) == key {
-			return i
-		}
-	}
-	return -1
 }
 
 // isFlag reports whether a dotted path leads to a plain bool of I.
