@@ -157,7 +157,7 @@ func (r *resource[S, I]) shows(write ownWrite, seen *snapshot[S, I]) bool {
 	notTaken, moved := r.mismatch(p, seen)
 	after, known := write.after.(*snapshot[S, I])
 	switch {
-	case !known && (p.action == creates || len(notTaken)+len(moved) == 0):
+	case !known && len(notTaken)+len(moved) == 0:
 		return true
 	case known && len(r.kind.diff(seen.state, after.live, seen.live)) == 0:
 		return true
@@ -165,6 +165,8 @@ func (r *resource[S, I]) shows(write ownWrite, seen *snapshot[S, I]) bool {
 		return r.compareDates(seen, after) > 0 && r.compareDates(seen, p.snapshot) >= 0
 	case r.kind.splitsWrites && len(notTaken) > 0:
 		return false
+	case !known && p.action == creates:
+		return true
 	}
 	// Something else has moved too. An edit that shows is proof of the write, unless an older state had it as well.
 	notOlder := write.first || r.compareDates(seen, p.snapshot) > 0
