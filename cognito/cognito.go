@@ -54,8 +54,8 @@ type Options struct {
 	// Settle is how long a call watches its edit after the write. If another process undoes the edit, the call makes
 	// it again and starts the watch again. It fails if the edit is still being undone after Retry.Timeout.
 	//
-	// Settle makes a lost edit unlikely, where Lock rules it out. It must be longer than any other writer takes from
-	// its read to its write. The default is not to watch.
+	// Settle makes a lost edit unlikely, where Lock rules it out. It should be many times as long as another writer
+	// takes from its read to its write, with any lag of that read. The default is not to watch.
 	Settle time.Duration
 	// Lock, if it is set, keeps processes from writing to one pool at once. It is called before a call reads what it
 	// may change, and should block until it has the lock or ctx ends. The call holds the lock until reads show its

@@ -199,7 +199,7 @@ func (l *loop[S, I]) watch(ctx context.Context, p *plan[S, I]) (undone, err erro
 	until := time.Now().Add(l.settle)
 	for last := false; !last; {
 		// Writers that undid each other would do so again if they all looked at the same moment.
-		pause := l.settle/8 + rand.N(l.settle/4+1) //nolint:gosec // It is only jitter.
+		pause := l.settle/24 + rand.N(l.settle/12+1) //nolint:gosec // It is only jitter.
 		if err := sleep.For(ctx, min(pause, time.Until(until))); err != nil {
 			return nil, fmt.Errorf("the edit is written, but has not settled: %w", err)
 		}
