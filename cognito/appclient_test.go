@@ -1,7 +1,9 @@
 package cognito_test
 
 import (
+	"log/slog"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -144,5 +146,83 @@ func TestUpdateClient_DoesNotRetryAQuotaError(t *testing.T) {
 		var limit *types.LimitExceededException
 		assert.ErrorAs(t, err, &limit)
 		assert.Len(t, w.Calls().Writes(), 1)
+	})
+}
+
+// Reported in https://github.com/crossplane-contrib/provider-upjet-aws/issues/1049.
+func TestApplyClient_ARestartMakesNoSecondClient(t *testing.T) {
+	inBothWays(t, cognitotest.Options{}, func(t *testing.T, w *world) {
+		w.Inject(awstest.Fault{Operation: "CreateUserPoolClient", Effect: awstest.FailAfter})
+		first := w.must(applyClient("backend", true, nil))
+		assert.NotEmpty(t, *first.Client.ClientSecret, "the secret of a create whose reply was lost")
+
+		again, err := w.elsewhere(applyClient("backend", true, nil))
+		require.NoError(t, err)
+		assert.Equal(t, first.Client.ClientId, again.Client.ClientId)
+		assert.Len(t, w.Clients(poolID), 2)
+	})
+}
+
+func TestApplyClient_ANewClientHasItsEditAndNeedsNoFlagForAFirstEntry(t *testing.T) {
+	inEveryMode(t, func(t *testing.T, w *world) {
+		var logged strings.Builder
+		act := applyClient("backend", true, do(func(in *clientInput) {
+			in.ReadAttributes, in.ExplicitAuthFlows = []string{"email"}, []types.ExplicitAuthFlowsType{"ALLOW_USER_SRP_AUTH"}
+			in.TokenValidityUnits.AccessToken, in.AccessTokenValidity = "minutes", aws.Int32(5)
+			in.EnableTokenRevocation = aws.Bool(false)
+		}))
+		result, err := w.try(act, func(o *cognito.Options) {
+			o.Logger = slog.New(slog.NewTextHandler(&logged, &slog.HandlerOptions{Level: slog.LevelDebug}))
+		})
+		require.NoError(t, err)
+		assert.Equal(t, []string{
+			"add: app client", "add GenerateSecret: true", "update EnableTokenRevocation: true -> false",
+			"remove ExplicitAuthFlows: ALLOW_CUSTOM_AUTH", "remove ExplicitAuthFlows: ALLOW_REFRESH_TOKEN_AUTH",
+			"remove ReadAttributes: (the default attributes)", "add ReadAttributes: email",
+			"update AccessTokenValidity: 1 hour -> 5 minutes",
+		}, lines(result.Changes))
+		assert.Equal(t, poolID+"/backend", result.Changes[0].Resource)
+		assert.NotContains(t, logged.String(), *result.Client.ClientSecret)
+		assert.Equal(t, []string{"CreateUserPoolClient"}, w.Calls().Writes().Operations())
+		w.ignores(act)
+
+		w.refuses(applyClient("backend", true, do(func(in *clientInput) { in.WriteAttributes = []string{"name"} })), "WriteAttributes", "AllowFirstAttribute")
+	})
+}
+
+func TestApplyClient_Refusals(t *testing.T) {
+	inBothWays(t, cognitotest.Options{}, func(_ *testing.T, w *world) {
+		w.refuses(applyClient("new", false, do(func(in *clientInput) { *in.ClientName = "other" })), "ClientName", "identifier")
+		w.refuses(applyClient("new/one", false, nil), "ClientName", "may hold only")
+		w.refuses(applyClient("new", false, useClientCredentials), "AllowedOAuthFlows", "secret")
+
+		w.must(applyClient("public", false, nil))
+		w.fails(applyClient("public", true, nil), awsteady.ErrAlreadyExists, "has no secret")
+		w.fails(applyClient("web", false, nil), awsteady.ErrAlreadyExists, "has a secret")
+		w.seed(with(clientBody, `"ClientId": "z9"`))
+		w.fails(applyClient("web", true, nil), awsteady.ErrAlreadyExists, clientID+", z9")
+	})
+}
+
+var useClientCredentials = do(func(in *clientInput) {
+	in.AllowedOAuthFlowsUserPoolClient, in.AllowedOAuthScopes = true, []string{"orders/read"}
+	in.AllowedOAuthFlows = []types.OAuthFlowType{types.OAuthFlowTypeClientCredentials}
+})
+
+func TestClient_ARotatedSecretIsStillASecret(t *testing.T) {
+	inBothWays(t, cognitotest.Options{}, func(t *testing.T, w *world) {
+		w.Inject(awstest.Fault{Operation: "DescribeUserPoolClient", Times: awstest.Always, Effect: awstest.Rewrite, Rewrite: func(body string) string {
+			return with(body, `"ClientSecret": null`)
+		}})
+		w.ignores(applyClient("web", true, nil))
+		w.fails(applyClient("web", false, nil), awsteady.ErrAlreadyExists, "has a secret")
+		result, err := w.try(editClient(useClientCredentials), dryRun)
+		require.NoError(t, err)
+		assert.Empty(t, result.Warnings)
+
+		w.Inject(awstest.Fault{Operation: "ListUserPoolClientSecrets", Times: awstest.Always, Code: "AccessDeniedException"})
+		warnings := w.must(editClient(useClientCredentials)).Warnings
+		require.Len(t, warnings, 1)
+		assert.Contains(t, warnings[0], "ListUserPoolClientSecrets")
 	})
 }

@@ -2,6 +2,7 @@ package cognito_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http/httptest"
 	"slices"
@@ -377,5 +378,46 @@ func TestUpdate_AReplyThatLeavesSettingsOutIsNoMismatch(t *testing.T) {
 		result := w.must(addURL)
 		assert.Len(t, result.Changes, 1)
 		assert.Len(t, result.Client.CallbackURLs, 3)
+	})
+}
+
+func TestUpdate_AWriteThatWasNeverSentIsNoChange(t *testing.T) {
+	forEveryUpdate(t, cognitotest.Options{}, func(t *testing.T, w *world, write string, act action) {
+		cfg := w.Config()
+		signedIn := cfg.Credentials
+		cfg.Credentials = aws.CredentialsProviderFunc(func(ctx context.Context) (aws.Credentials, error) {
+			if middleware.GetOperationName(ctx) == write {
+				return aws.Credentials{}, errors.New("the session has ended")
+			}
+			return signedIn.Retrieve(ctx)
+		})
+		result, err := act(t.Context(), cognito.NewFromConfig(cfg))
+		assert.ErrorContains(t, err, "the session has ended")
+		assert.Nil(t, result)
+	})
+}
+
+func TestUpdate_ARefusalAfterALostWriteIsNoInvalidInputError(t *testing.T) {
+	inBestGuess(t, func(t *testing.T, w *world) {
+		w.Inject(meanwhile(awstest.Fault{Operation: "UpdateResourceServer", Effect: awstest.Drop}, func() {
+			w.seed(with(serverBody, `"Scopes": [{"ScopeName": "refund", "ScopeDescription": "Theirs"}]`))
+		}))
+		result, err := w.try(onServer(func(in *serverInput) { in.Scopes = append(in.Scopes, scope("refund", "Ours")) }))
+		require.ErrorContains(t, err, "listed twice")
+		assert.NotErrorAs(t, err, new(*awsteady.InvalidInputError))
+		assert.NotNil(t, result)
+	})
+}
+
+func TestApply_RecreatesAResourceThatIsDeletedBeforeItsUpdate(t *testing.T) {
+	inBestGuess(t, func(t *testing.T, w *world) {
+		w.seed(groupBody)
+		w.Inject(meanwhile(awstest.Fault{Operation: "UpdateGroup", Code: "ResourceNotFoundException"}, func() {
+			time.AfterFunc(time.Millisecond, func() {
+				_, err := w.api.DeleteGroup(t.Context(), &sdk.DeleteGroupInput{UserPoolId: aws.String(poolID), GroupName: aws.String("admins")})
+				assert.NoError(t, err)
+			})
+		}))
+		assert.True(t, w.must(applyGroup("admins", do(func(in *groupInput) { in.Precedence = aws.Int32(1) }))).Created)
 	})
 }

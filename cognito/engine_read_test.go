@@ -170,3 +170,30 @@ func TestNothingPanics(t *testing.T) {
 	assert.Empty(t, cognito.DiffMFAConfig(nil, cognito.MFAConfigSettings(nil)))
 	assert.Equal(t, cognito.TokenLifetimes{Access: time.Hour, ID: time.Hour, Refresh: 720 * time.Hour}, cognito.Lifetimes(nil))
 }
+
+func TestRegion_AReplicaIsManagedLikeAnyPool(t *testing.T) {
+	inBestGuess(t, func(t *testing.T, w *world) {
+		w.seed(fixtures.AppClient) // Its pool's ID names another region than the Client's.
+		_, err := w.client.GetClient(t.Context(), &cognito.GetClientInput{UserPoolID: casePool, ClientID: "gone"})
+		assert.ErrorIs(t, err, awsteady.ErrNotFound)
+		assert.True(t, w.must(bind((*cognito.Client).ApplyGroup, &cognito.ApplyGroupInput{UserPoolID: casePool, GroupName: "a"})).Created)
+		w.must(bind((*cognito.Client).DeleteUserPool, &cognito.DeleteUserPoolInput{UserPoolID: casePool}))
+	})
+}
+
+func TestRegion_ADeleteDoesNotSucceedOnAnAnswerFromAnotherRegion(t *testing.T) {
+	const far = "eu-west-1_Far"
+	inBestGuess(t, func(t *testing.T, w *world) {
+		for _, act := range []action{
+			bind((*cognito.Client).DeleteUserPool, &cognito.DeleteUserPoolInput{UserPoolID: far}),
+			bind((*cognito.Client).DeleteClient, &cognito.DeleteClientInput{UserPoolID: far, ClientID: clientID}),
+			bind((*cognito.Client).DeleteGroup, &cognito.DeleteGroupInput{UserPoolID: far, GroupName: "admins"}),
+			bind((*cognito.Client).DeleteDomain, &cognito.DeleteDomainInput{UserPoolID: far, Domain: "shop"}),
+			bind((*cognito.Client).DeleteDomain, &cognito.DeleteDomainInput{UserPoolID: far, Domain: customDomain}),
+		} {
+			_, err := w.try(act)
+			assert.ErrorContains(t, err, "the pool's ID names eu-west-1")
+			assert.NotErrorIs(t, err, awsteady.ErrNotFound)
+		}
+	})
+}

@@ -3,14 +3,17 @@ package cognito_test
 import (
 	"context"
 	"encoding/json"
+	"iter"
 	"maps"
 	"slices"
 	"strings"
 	"testing"
 	"testing/synctest"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	sdk "github.com/aws/aws-sdk-go-v2/service/cognitoidentityprovider"
+	"github.com/aws/aws-sdk-go-v2/service/cognitoidentityprovider/types"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -18,6 +21,7 @@ import (
 	"github.com/awsteady/awsteady/cognito"
 	"github.com/awsteady/awsteady/cognito/cognitotest"
 	"github.com/awsteady/awsteady/internal/keylock"
+	"github.com/awsteady/awsteady/internal/paging"
 )
 
 type (
@@ -249,4 +253,89 @@ var (
 func withSharedLock() func(*cognito.Options) {
 	var locks keylock.Keyed
 	return func(o *cognito.Options) { o.Lock = locks.Take }
+}
+
+func applyPool(name string, create func(*sdk.CreateUserPoolInput) error, edit func(*poolInput) error) action {
+	return bind((*cognito.Client).ApplyUserPool, &cognito.ApplyUserPoolInput{Name: name, Create: create, Edit: edit})
+}
+
+func applyClient(name string, secret bool, edit func(*clientInput) error) action {
+	in := &cognito.ApplyClientInput{UserPoolID: poolID, Name: name, GenerateSecret: secret, Edit: edit}
+	return bind((*cognito.Client).ApplyClient, in)
+}
+
+func applyProvider(name string, providerType types.IdentityProviderTypeType, edit func(*providerInput) error) action {
+	in := &cognito.ApplyIdentityProviderInput{UserPoolID: poolID, ProviderName: name, ProviderType: providerType, Edit: edit}
+	return bind((*cognito.Client).ApplyIdentityProvider, in)
+}
+
+func applyServer(id string, edit func(*serverInput) error) action {
+	return bind((*cognito.Client).ApplyResourceServer, &cognito.ApplyResourceServerInput{UserPoolID: poolID, Identifier: id, Edit: edit})
+}
+
+func applyGroup(name string, edit func(*groupInput) error) action {
+	return bind((*cognito.Client).ApplyGroup, &cognito.ApplyGroupInput{UserPoolID: poolID, GroupName: name, Edit: edit})
+}
+
+func applyDomain(name string, edit func(*domainInput) error) action {
+	return bind((*cognito.Client).ApplyDomain, &cognito.ApplyDomainInput{UserPoolID: poolID, Domain: name, Edit: edit})
+}
+
+func applyBranding(edit func(*brandingInput) error) action {
+	return bind((*cognito.Client).ApplyBranding, &cognito.ApplyBrandingInput{UserPoolID: poolID, ClientID: clientID, Edit: edit})
+}
+
+func addAttributes(attributes ...types.SchemaAttributeType) action {
+	return bind((*cognito.Client).AddCustomAttributes, &cognito.AddCustomAttributesInput{UserPoolID: poolID, Attributes: attributes})
+}
+
+func deleteDomain(name string) action {
+	return bind((*cognito.Client).DeleteDomain, &cognito.DeleteDomainInput{UserPoolID: poolID, Domain: name})
+}
+
+func deleteClient(id string) action {
+	return bind((*cognito.Client).DeleteClient, &cognito.DeleteClientInput{UserPoolID: poolID, ClientID: id})
+}
+
+func dryRun(o *cognito.Options) { o.DryRun = true }
+
+// oneAttempt makes a call give up at its first lost reply.
+func oneAttempt(o *cognito.Options) { o.Retry.MaxAttempts = 1 }
+
+// elsewhere runs a call as another process would, on a Client of its own.
+func (w *world) elsewhere(act action, optFns ...func(*cognito.Options)) (*cognito.Result, error) {
+	return act(context.Background(), cognito.New(w.api), optFns...)
+}
+
+// within runs a call with a deadline.
+func (w *world) within(limit time.Duration, act action) (*cognito.Result, error) {
+	ctx, cancel := context.WithTimeout(context.Background(), limit)
+	defer cancel()
+	return act(ctx, w.client)
+}
+
+// fails checks that a call gives an error of a kind, before any write.
+func (w *world) fails(act action, kind error, text string) {
+	w.ClearCalls()
+	result, err := w.try(act)
+	assert.ErrorIs(w.t, err, kind)
+	assert.ErrorContains(w.t, err, text)
+	assert.Nil(w.t, result)
+	assert.Empty(w.t, w.Calls().Writes())
+}
+
+// inBothWays runs a test with the given options, under both answers to what is not known about AWS.
+func inBothWays(t *testing.T, options cognitotest.Options, body func(*testing.T, *world)) {
+	t.Helper()
+	for name, contrary := range map[string]bool{"AsMeasured": false, "Contrary": true} {
+		options.Contrary = contrary
+		t.Run(name, func(t *testing.T) { inWorld(t, options, body) })
+	}
+}
+
+func collect[T any](t *testing.T, items iter.Seq2[T, error]) []T {
+	t.Helper()
+	all, err := paging.Collect(items)
+	require.NoError(t, err)
+	return all
 }

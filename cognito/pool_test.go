@@ -85,7 +85,38 @@ func TestUpdateUserPool_AnOldLitePoolKeepsThreatProtection(t *testing.T) {
 	inEveryMode(t, func(t *testing.T, w *world) {
 		w.seed(with(poolBody, `"UserPoolTier": "LITE"`))
 		assert.Contains(t, w.moves(addTrigger), triggerSet[0])
-		assert.Equal(t, []string{"UserPoolAddOns.AdvancedSecurityMode = AUDIT"}, w.moves(onPool(func(in *poolInput) { in.UserPoolAddOns.AdvancedSecurityMode = "AUDIT" })))
+		audit := onPool(func(in *poolInput) { in.UserPoolAddOns.AdvancedSecurityMode = "AUDIT" })
+		assert.Equal(t, []string{"update UserPoolAddOns.AdvancedSecurityMode: ENFORCED -> AUDIT"}, lines(w.must(audit).Changes))
 		w.refuses(onPool(func(in *poolInput) { in.UserPoolTier = "ESSENTIALS" }), "UserPoolAddOns", "PLUS")
+	})
+}
+
+func TestUpdateUserPool_WhatAWSChoosesIsNoDrift(t *testing.T) {
+	inBothWays(t, cognitotest.Options{}, func(t *testing.T, w *world) {
+		w.must(onPool(func(in *poolInput) { in.AccountRecoverySetting = nil }))
+		live, wanted := cognito.UserPoolSettings(w.UserPool(poolID)), cognito.UserPoolSettings(w.UserPool(poolID))
+		wanted.AccountRecoverySetting = nil
+		assert.Empty(t, cognito.DiffUserPool(live, wanted))
+
+		audit := onPool(func(in *poolInput) { in.UserPoolAddOns = &types.UserPoolAddOnsType{AdvancedSecurityMode: "AUDIT"} })
+		w.must(audit)
+		w.ignores(audit)
+	})
+}
+
+func TestUpdateUserPool_AcceptsAnySNSRegionUnlessTheEditNamesOne(t *testing.T) {
+	inBothWays(t, cognitotest.Options{}, func(t *testing.T, w *world) {
+		const seoul = "ap-northeast-2_Example01" // It sends through Tokyo.
+		w.seed(`{"UserPool": {"Id": "` + seoul + `", "Name": "seoul"}}`)
+		setSMS := func(id string, region *string) action {
+			return bind((*cognito.Client).UpdateUserPool, &cognito.UpdateUserPoolInput{UserPoolID: id, Edit: do(func(in *poolInput) {
+				in.SmsConfiguration = &types.SmsConfigurationType{SnsCallerArn: aws.String(smsRole), SnsRegion: region}
+			})})
+		}
+		w.must(setSMS(seoul, nil))
+		w.ignores(setSMS(seoul, nil))
+
+		w.seed(with(poolBody, `"SmsConfiguration": {"SnsCallerArn": "`+smsRole+`"}`))
+		assert.Equal(t, []string{"add SmsConfiguration.SnsRegion: us-east-1"}, lines(w.must(setSMS(poolID, aws.String("us-east-1"))).Changes))
 	})
 }

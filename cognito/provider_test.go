@@ -3,11 +3,18 @@ package cognito_test
 import (
 	"strings"
 	"testing"
+	"time"
 
+	"github.com/aws/aws-sdk-go-v2/aws"
+	sdk "github.com/aws/aws-sdk-go-v2/service/cognitoidentityprovider"
+	"github.com/aws/aws-sdk-go-v2/service/cognitoidentityprovider/types"
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
+	"github.com/awsteady/awsteady"
 	"github.com/awsteady/awsteady/awstest"
 	"github.com/awsteady/awsteady/cognito"
+	"github.com/awsteady/awsteady/cognito/cognitotest"
 )
 
 var declareSAML = onProvider("Corp", func(in *providerInput) {
@@ -67,5 +74,68 @@ func TestUpdateIdentityProvider_SendsASocialProvidersWholeMap(t *testing.T) {
 		assert.ErrorContains(t, w.plainProvider("Google", partial), "are all required idp details")
 		w.refuses(onProvider("Google", func(in *providerInput) { in.ProviderDetails = partial }), "ProviderDetails[client_id]", "is required")
 		assert.Equal(t, []string{"ProviderDetails.authorize_scopes = openid"}, w.moves(onProvider("Google", func(in *providerInput) { in.ProviderDetails["authorize_scopes"] = "openid" })))
+	})
+}
+
+// Reported in https://github.com/aws-cloudformation/cloudformation-coverage-roadmap/issues/1287.
+func TestApplyIdentityProvider_EditsTheProviderThatAWSSaysExists(t *testing.T) {
+	inBothWays(t, cognitotest.Options{ReadLag: 4 * time.Second}, func(t *testing.T, w *world) {
+		_, err := w.api.CreateIdentityProvider(t.Context(), &sdk.CreateIdentityProviderInput{
+			UserPoolId: aws.String(poolID), ProviderName: aws.String("Okta"), ProviderType: "OIDC", IdpIdentifiers: []string{"okta"},
+			ProviderDetails: map[string]string{
+				"client_id": "theirs", "authorize_scopes": "openid", "oidc_issuer": "https://partner.example.com", "attributes_request_method": "GET",
+			},
+		})
+		require.NoError(t, err)
+
+		result := w.must(applyProvider("Okta", "oidc", partnerDetails))
+		assert.False(t, result.Created)
+		assert.Equal(t, 1, w.answered("DuplicateProviderException"))
+		assert.Equal(t, "acme", w.IdentityProvider(poolID, "Okta").ProviderDetails["client_id"])
+		assert.Equal(t, []string{"okta"}, w.IdentityProvider(poolID, "Okta").IdpIdentifiers)
+	})
+}
+
+func TestApplyIdentityProvider_CreatesEachTypeAndThenLeavesItAlone(t *testing.T) {
+	inEveryMode(t, func(t *testing.T, w *world) {
+		social := map[string]string{"client_id": "a", "client_secret": googleSecret, "authorize_scopes": "email"}
+		for providerType, details := range map[types.IdentityProviderTypeType]map[string]string{
+			"SAML": {"MetadataFile": "<xml/>"}, "Facebook": social, "LoginWithAmazon": social,
+		} {
+			act := applyProvider(string(providerType), providerType, do(func(in *providerInput) { in.ProviderDetails = details }))
+			assert.True(t, w.must(act).Created)
+			w.ignores(act)
+		}
+	})
+}
+
+func TestApplyIdentityProvider_Refusals(t *testing.T) {
+	inBestGuess(t, func(t *testing.T, w *world) {
+		w.fails(applyProvider("Corp", "OIDC", partnerDetails), awsteady.ErrAlreadyExists, "its type is SAML")
+		w.refuses(applyProvider("Okta", "", partnerDetails), "ProviderType", "required")
+		w.refuses(applyProvider("Okta", "OpenID", partnerDetails), "ProviderType", "not one of")
+		w.refuses(applyProvider("my_idp", "OIDC", partnerDetails), "ProviderName", "underscore")
+		w.refuses(applyProvider("Okta", "OIDC", nil), "ProviderDetails[client_id]", "required")
+		w.refuses(applyProvider("Okta", "SAML", nil), "ProviderDetails", "cannot be empty")
+
+		_, err := w.try(applyProvider("Okta", "OIDC", cognito.Edits(partnerDetails, do(func(in *providerInput) { in.IdpIdentifiers = []string{"corp"} }))))
+		assert.ErrorIs(t, err, awsteady.ErrAlreadyExists)
+		assert.ErrorContains(t, err, "IdpIdentifiers")
+		assert.Len(t, w.Calls().Writes(), 1)
+	})
+}
+
+func TestDeleteIdentityProvider_IsRefusedWhileAClientNamesIt(t *testing.T) {
+	inWorld(t, cognitotest.Options{PageSize: 1, ReadLag: 4 * time.Second}, func(t *testing.T, w *world) {
+		remove := func(name string, force bool) action {
+			return bind((*cognito.Client).DeleteIdentityProvider, &cognito.DeleteIdentityProviderInput{UserPoolID: poolID, ProviderName: name, Force: force})
+		}
+		w.fails(remove("Google", false), awsteady.ErrInUse, `"web" (`+clientID+`); remove it from each, or set Force`)
+
+		w.must(onClient(func(in *clientInput) { in.SupportedIdentityProviders = []string{"Corp"} }))
+		w.fails(remove("Corp", false), awsteady.ErrInUse, clientID)
+		assert.Equal(t, []string{"remove: identity provider"}, lines(w.must(remove("Google", false)).Changes))
+		w.must(remove("Corp", true))
+		w.ignores(remove("Corp", false))
 	})
 }

@@ -4,10 +4,12 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -24,32 +26,125 @@ import (
 )
 
 func TestWorkloads(t *testing.T) {
-	workload.Check(t, []workload.Workload{{Name: "100 app clients of one pool", Run: func(t *testing.T) []workload.Figure {
-		const clients, url = 100, "https://new.example.com/in"
-		w := newWorld(t, cognitotest.Options{Quotas: true, WriteTime: 50 * time.Millisecond})
-		w.SetLatency(100 * time.Millisecond)
-		for i := range clients {
-			w.seed(with(clientBody, fmt.Sprintf(`"ClientId": "client%d"`, i)))
-		}
+	workload.Check(t, []workload.Workload{
+		{Name: "100 app clients of one pool", Run: editManyClients},
+		{Name: "A tenant of 9 resources, made and applied again", Run: onboardATenant},
+		{Name: "200 edits of one client by 20 processes, with Lock", Run: func(t *testing.T) []workload.Figure {
+			return raceRunners(t, withSharedLock()).losesNoneIn(120)
+		}},
+		{Name: "200 edits of one client by 20 processes, with a Settle of 5 s", Run: func(t *testing.T) []workload.Figure {
+			return raceRunners(t, settleFor(5*time.Second)).losesNoneIn(400)
+		}},
+	})
+}
 
-		start := time.Now()
+func editManyClients(t *testing.T) []workload.Figure {
+	const clients, url = 100, "https://new.example.com/in"
+	w := newWorld(t, cognitotest.Options{Quotas: true, WriteTime: 50 * time.Millisecond})
+	w.SetLatency(100 * time.Millisecond)
+	for i := range clients {
+		w.seed(with(clientBody, fmt.Sprintf(`"ClientId": "client%d"`, i)))
+	}
+
+	start := time.Now()
+	var running sync.WaitGroup
+	for i := range clients {
+		running.Go(func() {
+			id := fmt.Sprint("client", i)
+			_, err := w.client.UpdateClient(t.Context(), &cognito.UpdateClientInput{UserPoolID: poolID, ClientID: id, Edit: cognito.AddCallbackURLs(url)})
+			assert.NoError(t, err)
+			assert.Contains(t, w.Client(poolID, id).CallbackURLs, url)
+		})
+	}
+	running.Wait()
+	return []workload.Figure{
+		{Unit: "s", Value: time.Since(start).Seconds(), AtMost: 25},
+		{Unit: "requests", Value: float64(len(w.Calls())), AtMost: 2*clients + 10},
+		{Unit: "conflicts", Value: float64(w.answered("ConcurrentModificationException")), AtMost: 0},
+		{Unit: "throttles", Value: float64(w.answered("TooManyRequestsException")), AtMost: 5},
+	}
+}
+
+func onboardATenant(t *testing.T) []workload.Figure {
+	fake := cognitotest.New(func(o *cognitotest.Options) { o.Quotas = true })
+	fake.SetLatency(100 * time.Millisecond)
+	client := cognito.NewFromConfig(fake.Config())
+	onboard := func() (requests float64) {
+		fake.ClearCalls()
+		pool, err := applyPool("acme", emailAsUsername, closeSignUp)(t.Context(), client)
+		require.NoError(t, err)
+		id := *pool.UserPool.Id
+		steps := []action{
+			bind((*cognito.Client).ApplyDomain, &cognito.ApplyDomainInput{UserPoolID: id, Domain: "acme", Edit: useManagedLogin}),
+			bind((*cognito.Client).ApplyIdentityProvider, &cognito.ApplyIdentityProviderInput{
+				UserPoolID: id, ProviderName: "Okta", ProviderType: "OIDC", Edit: partnerDetails,
+			}),
+			bind((*cognito.Client).ApplyResourceServer, &cognito.ApplyResourceServerInput{UserPoolID: id, Identifier: "orders"}),
+			bind((*cognito.Client).ApplyClient, &cognito.ApplyClientInput{UserPoolID: id, Name: "web", Edit: setLogoutURL}),
+			bind((*cognito.Client).ApplyClient, &cognito.ApplyClientInput{UserPoolID: id, Name: "backend", GenerateSecret: true}),
+		}
+		for _, group := range []string{"admins", "staff", "guests"} {
+			steps = append(steps, bind((*cognito.Client).ApplyGroup, &cognito.ApplyGroupInput{UserPoolID: id, GroupName: group}))
+		}
+		for _, step := range steps {
+			_, err := step(t.Context(), client)
+			require.NoError(t, err)
+		}
+		return float64(len(fake.Calls()))
+	}
+	first, again := onboard(), onboard()
+	return []workload.Figure{
+		{Unit: "requests", Value: first, AtMost: 45},
+		{Unit: "requests again", Value: again, AtMost: 25},
+		{Unit: "writes again", Value: float64(len(fake.Calls().Writes())), AtMost: 0},
+	}
+}
+
+// race is how twenty processes fared.
+type race struct{ lost, seconds float64 }
+
+func (r race) losesNoneIn(seconds float64) []workload.Figure {
+	return []workload.Figure{{Unit: "edits lost", Value: r.lost, AtMost: 0}, {Unit: "s", Value: r.seconds, AtMost: seconds}}
+}
+
+// raceRunners has each of twenty processes add five callback URLs to one client, and then remove them again.
+// Every call must succeed.
+func raceRunners(t *testing.T, optFns ...func(*cognito.Options)) race {
+	const runners, each = 20, 5
+	fake := cognitotest.New(func(o *cognitotest.Options) { o.Quotas = true })
+	fake.SetLatency(100 * time.Millisecond)
+	wanted := numbered("https://new%d.example.com", runners*each)
+	require.NoError(t, fake.Seed(`{"UserPoolClient": {"UserPoolId": "`+poolID+`", "ClientId": "`+clientID+`", "ClientName": "web"}}`))
+
+	var r race
+	start := time.Now()
+	inRounds := func(edit func(...string) func(*clientInput) error, urls []string) {
 		var running sync.WaitGroup
-		for i := range clients {
+		for own := range slices.Chunk(urls, each) {
 			running.Go(func() {
-				id := fmt.Sprint("client", i)
-				_, err := w.client.UpdateClient(t.Context(), &cognito.UpdateClientInput{UserPoolID: poolID, ClientID: id, Edit: cognito.AddCallbackURLs(url)})
-				assert.NoError(t, err)
-				assert.Contains(t, w.Client(poolID, id).CallbackURLs, url)
+				client := cognito.NewFromConfig(fake.Config(), optFns...)
+				for _, url := range own {
+					_, err := editClient(edit(url))(t.Context(), client)
+					assert.NoError(t, err)
+				}
 			})
 		}
 		running.Wait()
-		return []workload.Figure{
-			{Unit: "s", Value: time.Since(start).Seconds(), AtMost: 25},
-			{Unit: "requests", Value: float64(len(w.Calls())), AtMost: 2*clients + 10},
-			{Unit: "conflicts", Value: float64(w.answered("ConcurrentModificationException")), AtMost: 0},
-			{Unit: "throttles", Value: float64(w.answered("TooManyRequestsException")), AtMost: 5},
-		}
-	}}})
+	}
+	inRounds(cognito.AddCallbackURLs, wanted)
+	r.lost = float64(len(wanted) - len(fake.Client(poolID, clientID).CallbackURLs))
+	inRounds(cognito.RemoveCallbackURLs, wanted)
+	r.lost += float64(len(fake.Client(poolID, clientID).CallbackURLs))
+	r.seconds = time.Since(start).Seconds()
+	return r
+}
+
+func TestWorkloads_RacingProcessesLoseEditsWithNeitherOption(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := raceRunners(t)
+		t.Logf("%g of 200 edits were lost", r.lost)
+		assert.Positive(t, r.lost)
+	})
 }
 
 func (w *world) answered(code string) int {
