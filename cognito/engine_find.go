@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -134,9 +135,14 @@ func pages[In, Out, Row any](
 	in func(token *string) *In, rows func(*Out) ([]Row, *string),
 ) iter.Seq2[Row, error] {
 	return paging.All(func(token *string) ([]Row, *string, error) {
-		out, err := request.Read(ctx, c.Call, method, in(token))
+		operation := strings.TrimSuffix(reflect.TypeFor[In]().Name(), "Input")
+		out, err := request.Retry(ctx, c.Call, operation, func(ctx context.Context) (*Out, error) {
+			asked := time.Now()
+			out, err := request.ReadOnce(ctx, c.Call, method, in(token))
+			return out, c.asNotFound(ctx, asked, err)
+		})
 		if err != nil {
-			return nil, nil, c.asNotFound(ctx, err)
+			return nil, nil, err
 		}
 		page, next := rows(out)
 		return page, next, nil

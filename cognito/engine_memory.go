@@ -74,6 +74,15 @@ func (c *call) lastWrite(noun, id string, asked time.Time) (ownWrite, bool) {
 	return ownWrite{}, false
 }
 
+// mayBeNew reports whether a resource may be one that this Client has just created, and that a read can have missed.
+// A create whose reply was lost has no ID, so it may be any.
+func (c *call) mayBeNew(noun, id string, asked time.Time) bool {
+	if write, ok := c.lastWrite(noun, id, asked); ok {
+		return write.action == creates
+	}
+	return slices.ContainsFunc(c.recentWrites(noun, asked), func(write ownWrite) bool { return write.id == "" })
+}
+
 // logWrite logs a plan that is about to be sent. The caller then gives the outcome to endWrite.
 func (r *resource[S, I]) logWrite(p *plan[S, I]) []*loggedWrite {
 	k, log := r.kind, r.client.writes
@@ -138,6 +147,9 @@ func (r *resource[S, I]) stale(seen *snapshot[S, I], asked time.Time) bool {
 		if write, ok := r.lastWrite(sharedNoun, r.poolID, asked); ok && write.shared.contradict(r.kind.shared(seen.live)) {
 			return true
 		}
+	}
+	if seen == nil && r.mayBeNew(r.kind.noun, r.id, asked) {
+		return true
 	}
 	write, ok := r.lastWrite(r.kind.noun, r.id, asked)
 	return ok && !r.shows(write, seen)

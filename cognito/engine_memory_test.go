@@ -96,3 +96,26 @@ func TestMemory_ADeleteFollowsACreateThatWasCutOff(t *testing.T) {
 		assert.Nil(t, w.Group(poolID, "admins"))
 	})
 }
+
+func TestMemory_ACallByIDKnowsOfACreateWhoseIDNeverCame(t *testing.T) {
+	inWorld(t, cognitotest.Options{ReadLag: 4 * time.Second}, func(t *testing.T, w *world) {
+		cutOff := func(create string) {
+			w.Inject(awstest.Fault{Operation: create, Effect: awstest.LoseReply})
+			_, err := w.try(everyCreate[create], oneAttempt)
+			require.Error(t, err)
+		}
+		cutOff("CreateUserPoolClient")
+		for _, client := range w.Clients(poolID) {
+			if *client.ClientName == "mobile" {
+				w.must(deleteClient(*client.ClientId))
+			}
+		}
+		assert.Len(t, w.Clients(poolID), 1)
+
+		cutOff("CreateUserPool")
+		id := *w.UserPools()[1].Id
+		assert.Empty(t, collect(t, w.client.ListGroups(t.Context(), &cognito.ListGroupsInput{UserPoolID: id})))
+		w.must(bind((*cognito.Client).DeleteUserPool, &cognito.DeleteUserPoolInput{UserPoolID: id}))
+		assert.Len(t, w.UserPools(), 1)
+	})
+}

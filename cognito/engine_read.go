@@ -92,10 +92,11 @@ func (r *resource[S, I]) readFresh(ctx context.Context) (*snapshot[S, I], error)
 // read describes the resource, with no retry.
 func (r *resource[S, I]) read(ctx context.Context) (*snapshot[S, I], error) {
 	var tap unknownfields.Tap
+	asked := time.Now()
 	state, err := r.kind.read(ctx, r.call, r.id, func(o *sdk.Options) { o.APIOptions = append(o.APIOptions, tap.Install) })
 	switch {
 	case err != nil:
-		return nil, r.asNotFound(ctx, err)
+		return nil, r.asNotFound(ctx, asked, err)
 	case state == nil || isZero(state):
 		// Taken for a resource with no settings, this would have the write wipe them all.
 		return nil, errNoState
@@ -135,15 +136,15 @@ func (r *resource[S, I]) holdsSecret(text string) bool {
 	})
 }
 
-// asNotFound adds [awsteady.ErrNotFound] to a read's error, if that confirms that the resource is missing.
-func (c *call) asNotFound(ctx context.Context, err error) error {
+// asNotFound adds [awsteady.ErrNotFound] to the error of a read that began at the given time,
+// if that confirms that the resource is missing.
+func (c *call) asNotFound(ctx context.Context, asked time.Time, err error) error {
 	if retry.Code(err) != codeNotFound && !errors.Is(err, errNotInPool) || isMissing(err) {
 		return err
 	}
 	// AWS gives the same answer for a pool that reads do not show yet, and for one of another region.
 	// A replica has its primary's ID, so only a read of the pool tells whether it is here.
-	write, written := c.lastWrite(poolNoun, c.poolID, time.Now())
-	isNew, home := written && write.action == creates, regionOf(c.poolID)
+	isNew, home := c.mayBeNew(poolNoun, c.poolID, asked), regionOf(c.poolID)
 	if !c.poolIsHere && (isNew || home != c.region()) {
 		_, poolErr := describePool(ctx, c, "", func(*sdk.Options) {})
 		switch {
