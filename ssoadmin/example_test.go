@@ -275,3 +275,41 @@ func ExampleClient_ListPermissionSets() {
 	}
 	// Output: Auditor
 }
+
+func ExampleClient_ListAssignments_principal() {
+	ctx, cfg, setARN := setUp()
+	client := ssoadmin.NewFromConfig(cfg)
+	const instanceARN, userID = ssoadmintest.InstanceARN, "f81d4fae-7dec-11d0-a765-00a0c91e6bf6"
+	_, err := client.AssignAccounts(ctx, &ssoadmin.AssignmentsInput{Assignments: []ssoadmin.Assignment{
+		{PermissionSetARN: setARN, AccountID: "444455556666", PrincipalType: types.PrincipalTypeUser, PrincipalID: userID},
+	}})
+	if err != nil {
+		log.Fatal(err)
+	}
+
+	in := &ssoadmin.ListAssignmentsInput{InstanceARN: instanceARN, PrincipalType: types.PrincipalTypeUser, PrincipalID: userID}
+	for assignment, err := range client.ListAssignments(ctx, in) {
+		if err != nil {
+			log.Fatal(err)
+		}
+		fmt.Println(assignment.AccountID)
+	}
+	// Output: 444455556666
+}
+
+func ExampleClient_ApplyPermissionSet_exact() {
+	fake := ssoadmintest.New(func(o *ssoadmintest.Options) { o.Instant = true })
+	setARN := fake.AddPermissionSet(ssoadmintest.PermissionSet{
+		Name: "Auditor", ManagedPolicies: []string{"arn:aws:iam::aws:policy/AdministratorAccess"}, Accounts: []string{"111122223333"},
+	})
+	client := ssoadmin.NewFromConfig(fake.Config())
+
+	_, err := client.ApplyPermissionSet(context.Background(), &ssoadmin.PermissionSetSpec{
+		PermissionSetARN: setARN,
+		ManagedPolicies:  ssoadmin.Attachments[string]{Attach: []string{"arn:aws:iam::aws:policy/SecurityAudit"}},
+		Exact:            true,
+	})
+	role, _ := fake.Provisioned(setARN, "111122223333")
+	fmt.Println(role.ManagedPolicies, err)
+	// Output: [arn:aws:iam::aws:policy/SecurityAudit] <nil>
+}
