@@ -255,3 +255,58 @@ func TestLiveDuringAnAssignment(t *testing.T) {
 			}))
 	})
 }
+
+func TestLivePrincipalsAssignments(t *testing.T) {
+	ask(t, "What does ListAccountAssignmentsForPrincipal answer this caller, and about an unknown principal?", func(ctx context.Context, q *inquiry) string {
+		q.assign(ctx)
+		var answers []string
+		for _, id := range []string{q.Setting(groupSetting), "00000000-0000-4000-8000-00000000dead"} {
+			out, err := q.api.ListAccountAssignmentsForPrincipal(ctx,
+				&sdk.ListAccountAssignmentsForPrincipalInput{InstanceArn: q.instance, PrincipalId: &id, PrincipalType: types.PrincipalTypeGroup})
+			answer := q.outcome(err, denied, notFound, "ValidationException")
+			if err == nil {
+				answer = fmt.Sprint(len(out.AccountAssignments), " rows")
+			}
+			answers = append(answers, answer)
+		}
+		return strings.Join(answers, "; ")
+	})
+}
+
+func TestLiveAnotherRegion(t *testing.T) {
+	ask(t, "What does a region that is not the instance's say of a set, and of the list of sets?", func(ctx context.Context, q *inquiry) string {
+		elsewhere := func(o *sdk.Options) {
+			if o.Region == "eu-west-1" {
+				o.Region = "us-east-1"
+			} else {
+				o.Region = "eu-west-1"
+			}
+		}
+		_, one := q.api.DescribePermissionSet(ctx, &sdk.DescribePermissionSetInput{InstanceArn: q.instance, PermissionSetArn: q.arn}, elsewhere)
+		_, all := q.api.ListPermissionSets(ctx, &sdk.ListPermissionSetsInput{InstanceArn: q.instance}, elsewhere)
+		if retry.Code(one) == notFound {
+			require.Equal(q.T, notFound, retry.Code(all), "the library tells a wrong region from a missing set by the list")
+		}
+		return q.outcome(one, notFound, denied, "ValidationException") + "; " + q.outcome(all, notFound, denied, "ValidationException")
+	})
+}
+
+func TestLiveRevokingWhatIsAbsent(t *testing.T) {
+	ask(t, "How does AWS answer the removal of an assignment that does not exist?", func(ctx context.Context, q *inquiry) string {
+		a := q.grant().Assignments[0]
+		out, err := q.api.DeleteAccountAssignment(ctx, &sdk.DeleteAccountAssignmentInput{
+			InstanceArn: q.instance, PermissionSetArn: q.arn, TargetType: types.TargetTypeAwsAccount,
+			TargetId: &a.AccountID, PrincipalType: a.PrincipalType, PrincipalId: &a.PrincipalID,
+		})
+		if err != nil {
+			return q.outcome(err, notFound)
+		}
+		_, err = q.client().WaitForAssignment(ctx, &ssoadmin.WaitForAssignmentInput{
+			PermissionSetARN: *q.arn, RequestID: *out.AccountAssignmentDeletionStatus.RequestId, Unassign: true,
+		})
+		if err == nil {
+			return "success"
+		}
+		return requireFailed(q.T, err).FailureReason
+	})
+}
