@@ -11,15 +11,17 @@ import (
 // AssignmentsInput lists assignments, which may be of many sets and accounts.
 type AssignmentsInput struct{ Assignments []Assignment }
 
-// AssignAccounts creates the assignments, and returns when each is in force. Already
-// assigned is success. It checks all its input first, goes on past an item that
-// fails, and returns one result for each, in order, beside the items' errors joined.
+// AssignAccounts creates the assignments, and returns when each is in force. An assignment
+// that exists already is not written. It checks all its input first, goes on past an item
+// that fails, and returns one result for each, in order, beside the items' errors joined.
 func (c *Client) AssignAccounts(ctx context.Context, in *AssignmentsInput, optFns ...func(*Options)) ([]Result, error) {
 	return c.setAssignments(ctx, "AssignAccounts", in, grant, optFns)
 }
 
 // UnassignAccounts removes the assignments as [Client.AssignAccounts] creates them.
-// Not assigned is success, and so, with a warning, is a missing set.
+// An assignment that does not exist is not written. If its set is missing too, it has a warning.
+//
+// A session that AWS has already issued outlives the removal, for up to the set's session duration.
 //
 // An account's last removal deletes the set's role there, and a later assignment
 // makes one with another ARN. To swap principals, assign before you unassign.
@@ -27,7 +29,9 @@ func (c *Client) UnassignAccounts(ctx context.Context, in *AssignmentsInput, opt
 	return c.setAssignments(ctx, "UnassignAccounts", in, revoke, optFns)
 }
 
-func (c *Client) setAssignments(ctx context.Context, name string, in *AssignmentsInput, way direction, optFns []func(*Options)) ([]Result, error) {
+func (c *Client) setAssignments(
+	ctx context.Context, name string, in *AssignmentsInput, way direction, optFns []func(*Options),
+) ([]Result, error) {
 	var items []*assignmentItem // Under Approve, the real run takes them over from the preview.
 	return applyBatch(ctx, c, name, in, optFns, func(c call, ctx context.Context, in *AssignmentsInput) ([]Result, error) {
 		if !c.Approved() {

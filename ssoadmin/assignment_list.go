@@ -32,7 +32,9 @@ type ListAssignmentsInput struct {
 //
 // An error is the last thing that it yields. A list of a whole instance goes on past the sets that the caller may not
 // read, and then yields one error that names them.
-func (c *Client) ListAssignments(ctx context.Context, in *ListAssignmentsInput, optFns ...func(*Options)) iter.Seq2[Assignment, error] {
+func (c *Client) ListAssignments(
+	ctx context.Context, in *ListAssignmentsInput, optFns ...func(*Options),
+) iter.Seq2[Assignment, error] {
 	return list(ctx, c, "ListAssignments", in, optFns, call.listAssignments)
 }
 

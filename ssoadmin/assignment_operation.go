@@ -53,7 +53,10 @@ func assignmentProgress(status *types.AccountAssignmentOperationStatus) progress
 	if status == nil {
 		return progress{}
 	}
-	return progress{id: aws.ToString(status.RequestId), status: status.Status, reason: aws.ToString(status.FailureReason), account: aws.ToString(status.TargetId)}
+	return progress{
+		id: aws.ToString(status.RequestId), status: status.Status, reason: aws.ToString(status.FailureReason),
+		account: aws.ToString(status.TargetId),
+	}
 }
 
 func (c call) sendAssignment(ctx context.Context, way direction, a Assignment) (progress, error) {
@@ -78,17 +81,23 @@ func (c call) sendAssignment(ctx context.Context, way direction, a Assignment) (
 	return assignmentProgress(out.AccountAssignmentDeletionStatus), nil
 }
 
-func (c call) describeAssignment(ctx context.Context, way direction, id string, optFns ...func(*sdk.Options)) (*types.AccountAssignmentOperationStatus, error) {
+func (c call) describeAssignment(
+	ctx context.Context, way direction, id string, optFns ...func(*sdk.Options),
+) (*types.AccountAssignmentOperationStatus, error) {
 	if way == grant {
 		out, err := request.ReadOnce(ctx, c.Call, c.api.DescribeAccountAssignmentCreationStatus,
-			&sdk.DescribeAccountAssignmentCreationStatusInput{InstanceArn: &c.set.instance, AccountAssignmentCreationRequestId: &id}, optFns...)
+			&sdk.DescribeAccountAssignmentCreationStatusInput{
+				InstanceArn: &c.set.instance, AccountAssignmentCreationRequestId: &id,
+			}, optFns...)
 		if err != nil {
 			return nil, err
 		}
 		return out.AccountAssignmentCreationStatus, nil
 	}
 	out, err := request.ReadOnce(ctx, c.Call, c.api.DescribeAccountAssignmentDeletionStatus,
-		&sdk.DescribeAccountAssignmentDeletionStatusInput{InstanceArn: &c.set.instance, AccountAssignmentDeletionRequestId: &id}, optFns...)
+		&sdk.DescribeAccountAssignmentDeletionStatusInput{
+			InstanceArn: &c.set.instance, AccountAssignmentDeletionRequestId: &id,
+		}, optFns...)
 	if err != nil {
 		return nil, err
 	}
@@ -108,18 +117,24 @@ func (c call) requestsInProgress(ctx context.Context, way direction) iter.Seq2[s
 	})
 }
 
-func (c call) pageInProgress(ctx context.Context, way direction, token *string) ([]types.AccountAssignmentOperationStatusMetadata, *string, error) {
+func (c call) pageInProgress(
+	ctx context.Context, way direction, token *string,
+) ([]types.AccountAssignmentOperationStatusMetadata, *string, error) {
 	filter := &types.OperationStatusFilter{Status: types.StatusValuesInProgress}
 	if way == grant {
 		out, err := get(ctx, c, c.api.ListAccountAssignmentCreationStatus,
-			&sdk.ListAccountAssignmentCreationStatusInput{InstanceArn: &c.set.instance, Filter: filter, MaxResults: aws.Int32(pageSize), NextToken: token})
+			&sdk.ListAccountAssignmentCreationStatusInput{
+				InstanceArn: &c.set.instance, Filter: filter, MaxResults: aws.Int32(pageSize), NextToken: token,
+			})
 		if err != nil {
 			return nil, nil, err
 		}
 		return out.AccountAssignmentsCreationStatus, out.NextToken, nil
 	}
 	out, err := get(ctx, c, c.api.ListAccountAssignmentDeletionStatus,
-		&sdk.ListAccountAssignmentDeletionStatusInput{InstanceArn: &c.set.instance, Filter: filter, MaxResults: aws.Int32(pageSize), NextToken: token})
+		&sdk.ListAccountAssignmentDeletionStatusInput{
+			InstanceArn: &c.set.instance, Filter: filter, MaxResults: aws.Int32(pageSize), NextToken: token,
+		})
 	if err != nil {
 		return nil, nil, err
 	}

@@ -133,7 +133,9 @@ func (c call) subjectOf(ctx context.Context, way direction, id string) (Assignme
 
 // readAssignment returns what is known of the item's assignment, and gives the item AWS's spelling of it.
 // It must be called in the assignment's turn.
-func (c call) readAssignment(ctx context.Context, reads *assignmentReads, item *assignmentItem) (live assignmentState, err error) {
+func (c call) readAssignment(
+	ctx context.Context, reads *assignmentReads, item *assignmentItem,
+) (live assignmentState, err error) {
 	var lastEnd, trustedFrom time.Time
 	for _, write := range c.ownWritesTo(item.Assignment) {
 		c.learnOutcome(ctx, reads, write)

@@ -81,8 +81,8 @@ func (c call) setNotFound(ctx context.Context, cause error) error {
 	return fmt.Errorf("%w: %w", missing, cause)
 }
 
-// resolveNotFound decides a not-found that may be about the set or about something else
-// in the request. Other errors pass through.
+// resolveNotFound finds out whether a not-found is about the set. AWS gives the same code for a missing policy or
+// assignment, so it describes the set. Other errors pass through.
 func (c call) resolveNotFound(ctx context.Context, err error) error {
 	if !isNotFound(err) {
 		return err
@@ -100,8 +100,8 @@ func (c call) resolveNotFound(ctx context.Context, err error) error {
 	return c.setNotFound(ctx, err)
 }
 
-// afterFailure returns the error of a read that was to decide an earlier failure. That
-// one stays out of the chain, lest its class or code be taken for the verdict.
+// afterFailure returns the error of a read that was meant to explain an earlier failure. The earlier error is only
+// quoted, so that a caller does not act on a code whose meaning is still open.
 func afterFailure(err, earlier error) error {
 	return request.Reword(err, err.Error()+"; it followed "+earlier.Error())
 }

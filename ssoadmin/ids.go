@@ -12,7 +12,7 @@ import (
 const uuid = `[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`
 
 var (
-	// A set's ARN may start as its instance's does, because moto makes them so.
+	// A set's ARN may also be its instance's ARN with /ps-… added, which is how the moto simulator makes them.
 	ssoARN      = regexp.MustCompile(`^(?i)arn:(aws[a-z-]*):sso:::(permissionSet|instance)/((?:sso)?ins)-([a-z0-9.-]{16})(?:/(ps)-([a-z0-9./-]{16}))?$`)
 	hexID       = regexp.MustCompile(`^[[:xdigit:]]+$`)
 	namePattern = regexp.MustCompile(`^[\w+=,.@-]+$`)
@@ -74,7 +74,8 @@ func parseSetARN(value string) (setID, error) {
 	}
 	id, ok := parseSSOARN(clean)
 	if !ok || id.arn == "" {
-		return setID{}, ident.Invalid(field, value, "want a permission set's ARN, such as arn:aws:sso:::permissionSet/ssoins-0123456789abcdef/ps-0123456789abcdef")
+		return setID{}, ident.Invalid(field, value,
+			"want a permission set's ARN, such as arn:aws:sso:::permissionSet/ssoins-0123456789abcdef/ps-0123456789abcdef")
 	}
 	return id, nil
 }
@@ -86,7 +87,8 @@ func parseInstanceARN(field, value string) (setID, error) {
 	}
 	id, ok := parseSSOARN(clean)
 	if !ok || id.arn != "" {
-		return setID{}, ident.Invalid(field, value, "want an instance's ARN, such as arn:aws:sso:::instance/ssoins-0123456789abcdef")
+		return setID{}, ident.Invalid(field, value,
+			"want an instance's ARN, such as arn:aws:sso:::instance/ssoins-0123456789abcdef")
 	}
 	return id, nil
 }
@@ -137,7 +139,8 @@ func parsePrincipalID(value string) (string, error) {
 	const field = "PrincipalID"
 	id, err := ident.Required(field, value)
 	if id = strings.ToLower(id); err == nil && !principalID.MatchString(id) {
-		return "", ident.Invalid(field, value, "want the ID of a user or group in the identity store, such as f81d4fae-7dec-11d0-a765-00a0c91e6bf6")
+		return "", ident.Invalid(field, value,
+			"want the ID of a user or group in the identity store, such as f81d4fae-7dec-11d0-a765-00a0c91e6bf6")
 	}
 	return id, err
 }

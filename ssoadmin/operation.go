@@ -22,16 +22,18 @@ const (
 	// maxSubmits bounds the tries of an operation that ends FAILED for a reason that can pass.
 	maxSubmits    = 3
 	resubmitDelay = 2 * time.Second
-	// usualPollDelay is the default of Wait.MinDelay. A caller who asks for less gets no learned timing.
+	// usualPollDelay is the default of Wait.MinDelay. A caller who asks for less wants frequent polls, so the Client
+	// does not time them by its earlier operations.
 	usualPollDelay = 250 * time.Millisecond
-	// shortWait is a Wait.Timeout of which a poll cannot spend a part in the slow lane.
+	// shortWait is a Wait.Timeout so short that a poll could miss it by queueing in the slow lane.
 	shortWait = time.Minute
 )
 
 // workQueue is what a Client knows of one kind of asynchronous work.
 type workQueue struct {
-	window             *window.Window
-	timing             polltime.Learner
+	window *window.Window // bounds the operations that are outstanding
+	timing polltime.Learner
+	// conflictIsPushback says that AWS may answer one operation too many with a conflict, and not with a throttle.
 	conflictIsPushback bool
 }
 
@@ -94,7 +96,10 @@ func (c call) runOperation(ctx context.Context, op operation, resume string) (id
 		if failed == nil || !recognize(failed.FailureReason).resubmit || submits == maxSubmits {
 			return id, err
 		}
-		c.Report(awsteady.Event{Kind: awsteady.EventRetry, Operation: op.submitName, Resource: c.set.String(), Status: failed.Status, Err: err})
+		c.Report(awsteady.Event{
+			Kind: awsteady.EventRetry, Operation: op.submitName, Resource: c.set.String(), Status: failed.Status,
+			Err: err,
+		})
 		pause := resubmitDelay * time.Duration(submits)
 		if limit := c.Options.Retry.MaxDelay; limit > 0 {
 			pause = min(pause, limit)
@@ -179,7 +184,8 @@ func (c call) join(ctx context.Context, op operation, id string) error {
 	return c.await(ctx, op, progress{id: id}, nil)
 }
 
-// await polls to the operation's end. With no watch, it polls as the waiter sees fit.
+// await polls to the operation's end. A watch times the polls by how long earlier operations took. With none, they
+// follow the waiter's own schedule.
 func (c call) await(ctx context.Context, op operation, first progress, watch *polltime.Watch) error {
 	name := waiter.Operation{Name: op.name, ID: first.id, Resource: c.set.arn}
 	_, err := request.Wait(ctx, c.Call, name, func(ctx context.Context) (request.Poll[struct{}], error) {
@@ -199,7 +205,8 @@ func (c call) await(ctx context.Context, op operation, first progress, watch *po
 	return err
 }
 
-// pollInTime polls when that is worth a request. The poll yields to other work unless some waits on it.
+// pollInTime polls when the operation should have ended. The poll takes the slow lane, unless other operations are
+// waiting for its answer or the call has little time.
 func (c call) pollInTime(ctx context.Context, op operation, id string, watch *polltime.Watch) (progress, error) {
 	limits := c.Options.Wait
 	maxPause := limits.MaxDelay

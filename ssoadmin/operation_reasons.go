@@ -11,7 +11,8 @@ type knownReason struct {
 	absent bool
 }
 
-const deniedAssignmentHint = "Hint: a delegated administrator cannot assign in the management account, nor use a set that is provisioned there"
+const deniedAssignmentHint = "Hint: a delegated administrator cannot assign in the management account, " +
+	"nor use a set that is provisioned there"
 
 var knownReasons = []knownReason{
 	// A provisioning raced with the removal of an account's last assignment.

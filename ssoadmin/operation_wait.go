@@ -9,21 +9,23 @@ import (
 	"github.com/awsteady/awsteady/internal/request"
 )
 
-// WaitForProvisioningInput names a provisioning. In a [*waiter.TimeoutError] the
-// two fields are Operation.Resource and Operation.ID.
+// WaitForProvisioningInput names a provisioning. The two fields are the Resource and the ID
+// of a submit event, or of the Operation in a [*waiter.TimeoutError].
 type WaitForProvisioningInput struct{ PermissionSetARN, RequestID string }
 
-// WaitForAssignmentInput names the creation or the removal of an assignment. In a
-// [*waiter.TimeoutError] the first two fields are Operation.Resource and Operation.ID.
+// WaitForAssignmentInput names the creation or the removal of an assignment. The first two fields
+// are the Resource and the ID of a submit event, or of the Operation in a [*waiter.TimeoutError].
 type WaitForAssignmentInput struct {
 	PermissionSetARN, RequestID string
-	// Unassign says that the request is a removal: Operation.Name is "unassign".
+	// Unassign says that the request is a removal, which the event and the error name "unassign".
 	Unassign bool
 }
 
 // WaitForProvisioning waits for a provisioning that has been submitted. Failure is
 // a [*waiter.FailedError] whose Failures are the stale accounts.
-func (c *Client) WaitForProvisioning(ctx context.Context, in *WaitForProvisioningInput, optFns ...func(*Options)) (*Result, error) {
+func (c *Client) WaitForProvisioning(
+	ctx context.Context, in *WaitForProvisioningInput, optFns ...func(*Options),
+) (*Result, error) {
 	return request.Run(ctx, c.frame(), "WaitForProvisioning", in, optFns, call.waitForProvisioning)
 }
 

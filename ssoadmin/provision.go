@@ -17,7 +17,10 @@ const (
 
 // provisioning is the operation that updates one account or, given none, all that have the set.
 func (c call) provisioning(account string) operation {
-	in := &sdk.ProvisionPermissionSetInput{InstanceArn: &c.set.instance, PermissionSetArn: &c.set.arn, TargetType: types.ProvisionTargetTypeAllProvisionedAccounts}
+	in := &sdk.ProvisionPermissionSetInput{
+		InstanceArn: &c.set.instance, PermissionSetArn: &c.set.arn,
+		TargetType: types.ProvisionTargetTypeAllProvisionedAccounts,
+	}
 	if account != "" {
 		in.TargetType, in.TargetId = types.ProvisionTargetTypeAwsAccount, &account
 	}
@@ -33,7 +36,9 @@ func (c call) provisioning(account string) operation {
 		},
 		poll: func(ctx context.Context, id string, optFns ...func(*sdk.Options)) (progress, error) {
 			out, err := request.ReadOnce(ctx, c.Call, c.api.DescribePermissionSetProvisioningStatus,
-				&sdk.DescribePermissionSetProvisioningStatusInput{InstanceArn: &c.set.instance, ProvisionPermissionSetRequestId: &id}, optFns...)
+				&sdk.DescribePermissionSetProvisioningStatusInput{
+					InstanceArn: &c.set.instance, ProvisionPermissionSetRequestId: &id,
+				}, optFns...)
 			if err != nil {
 				return progress{}, err
 			}

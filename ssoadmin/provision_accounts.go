@@ -6,7 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/awsteady/awsteady"
 	"github.com/awsteady/awsteady/internal/fanout"
 	"github.com/awsteady/awsteady/internal/ident"
 	"github.com/awsteady/awsteady/internal/keylock"
@@ -14,7 +13,7 @@ import (
 	"github.com/awsteady/awsteady/internal/writelog"
 )
 
-// recheckAfter is how long a long run relies on having seen an account's assignment.
+// recheckAfter is how long the call trusts its check that an account has an assignment. After that it checks again.
 const recheckAfter = 30 * time.Second
 
 // ProvisionAccountsInput chooses the accounts in which to provision a set.
@@ -67,7 +66,7 @@ func (in *ProvisionAccountsInput) check() (set setID, accounts, skip []string, e
 		return set, nil, nil, err
 	}
 	if in.AllAccounts == (len(in.AccountIDs) > 0) {
-		return set, nil, nil, &awsteady.InvalidInputError{Field: "AccountIDs", Reason: "give either AccountIDs or AllAccounts"}
+		return set, nil, nil, ident.Refuse("AccountIDs", "give either AccountIDs or AllAccounts")
 	}
 	if accounts, err = parseAccounts("AccountIDs", in.AccountIDs); err == nil {
 		skip, err = parseAccounts("SkipAccountIDs", in.SkipAccountIDs)

@@ -34,7 +34,7 @@ type rounds struct {
 	open map[string]*round
 }
 
-// join must be called in the set's turn, after the caller's writes.
+// join adds a call to the set's open round, or opens one. It must be called in the set's turn, after the call's writes.
 func (rs *rounds) join(arn string, needed bool) *round {
 	rs.mu.Lock()
 	defer rs.mu.Unlock()
@@ -59,7 +59,7 @@ func (rs *rounds) leave(arn string, r *round) {
 	}
 }
 
-// seal must be called in the set's turn. Later writes get another round.
+// seal closes r to further calls, whose writes it might miss. It must be called in the set's turn.
 func (rs *rounds) seal(arn string, r *round) (needed bool) {
 	rs.mu.Lock()
 	defer rs.mu.Unlock()
@@ -147,7 +147,9 @@ func (c call) takeOutcome(r *round) error {
 		if r.outcome != nil {
 			status = types.StatusValuesFailed
 		}
-		c.Report(awsteady.Event{Kind: awsteady.EventPoll, Operation: provisionName, Resource: c.set.arn, ID: id, Status: string(status)})
+		c.Report(awsteady.Event{
+			Kind: awsteady.EventPoll, Operation: provisionName, Resource: c.set.arn, ID: id, Status: string(status),
+		})
 	}
 	return r.outcome
 }

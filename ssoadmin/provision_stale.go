@@ -17,7 +17,9 @@ import (
 
 // ListStaleAccounts yields the accounts that have the set and lack its latest
 // definition, as after a failed provisioning. An error is the last thing that it yields.
-func (c *Client) ListStaleAccounts(ctx context.Context, in *PermissionSetInput, optFns ...func(*Options)) iter.Seq2[string, error] {
+func (c *Client) ListStaleAccounts(
+	ctx context.Context, in *PermissionSetInput, optFns ...func(*Options),
+) iter.Seq2[string, error] {
 	walk := func(c call, ctx context.Context, in *PermissionSetInput, emit func(string) error) error {
 		set, err := in.check()
 		if err != nil {
@@ -52,7 +54,8 @@ func (c call) eachStaleAccount(ctx context.Context, visit func(string) error) er
 func (c call) accounts(ctx context.Context, filter types.ProvisioningStatus) iter.Seq2[string, error] {
 	return paging.All(func(token *string) ([]string, *string, error) {
 		out, err := getFromSet(ctx, c, c.api.ListAccountsForProvisionedPermissionSet, &sdk.ListAccountsForProvisionedPermissionSetInput{
-			InstanceArn: &c.set.instance, PermissionSetArn: &c.set.arn, ProvisioningStatus: filter, MaxResults: aws.Int32(pageSize), NextToken: token,
+			InstanceArn: &c.set.instance, PermissionSetArn: &c.set.arn, ProvisioningStatus: filter,
+			MaxResults: aws.Int32(pageSize), NextToken: token,
 		})
 		if err != nil {
 			return nil, nil, err

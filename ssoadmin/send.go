@@ -15,8 +15,8 @@ import (
 
 const pageSize = 100
 
-// submitPacer leaves a throttle to the window: on a submit it tends to mean too
-// much outstanding work. If the request rate is the cause, the polls will say so.
+// submitPacer does not slow the Client when a submit is throttled. That usually means too many outstanding operations,
+// which the window deals with. If the request rate is the cause, the polls are throttled too, and they slow it.
 type submitPacer struct{ *pace.Pacer }
 
 func (submitPacer) Throttled(time.Time) {}
@@ -115,7 +115,7 @@ func (c call) retryWrite(ctx context.Context, name string, try func(context.Cont
 	return err
 }
 
-// note records the outcome of a write, and returns it.
+// note records the error of one try, and returns it.
 func (a *attempts) note(err error) error {
 	a.uncertain = a.uncertain || request.Uncertain(err)
 	return err

@@ -16,9 +16,9 @@ import (
 // ApplyPermissionSet makes a permission set match spec, and returns when its
 // accounts have the result. A set given by name is created if it is missing.
 //
-// It reads only the parts that spec names. Any number of changes ends in one
+// It reads only the parts that spec names, or all with Exact. Any number of changes ends in one
 // provisioning. With no change it provisions if accounts are stale, or if spec
-// names a removal (Prune alone names none).
+// names a removal (Prune and Exact name none).
 //
 // A failed provisioning is a [*waiter.FailedError] whose Failures are the stale
 // accounts. The changes stay stored, and the same call provisions again.
@@ -65,7 +65,7 @@ func (c call) applyFound(ctx context.Context, want *desired, result *Result) err
 	return err
 }
 
-// converge writes to an existing set and provisions it. Given no plan, it reads the set and makes one.
+// converge writes to an existing set and provisions it. p is nil unless the call has just created the set.
 func (c call) converge(ctx context.Context, want *desired, p *plan, result *Result) error {
 	if c.dryRun() {
 		return c.planOnly(ctx, want, result)

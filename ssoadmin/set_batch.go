@@ -120,7 +120,10 @@ func (c call) planSets(ctx context.Context, items []*setItem) { c.asDryRun().app
 // applySets makes each set as desired, and reports its end under the name of the public call.
 // After a dry run of the same items, it reads again only those that have something to do.
 func (c call) applySets(ctx context.Context, name string, items []*setItem) []Result {
-	b := batch{name: name, keys: convert(items, (*setItem).key), original: convert(items, func(item *setItem) int { return item.original })}
+	b := batch{
+		name: name, keys: convert(items, (*setItem).key),
+		original: convert(items, func(item *setItem) int { return item.original }),
+	}
 	results := c.runBatch(ctx, b, func(ctx context.Context, i int) (string, Result) {
 		item := items[i]
 		if item.finished {

@@ -34,7 +34,7 @@ var (
 	notInTag         = regexp.MustCompile(`[^\p{L}\p{Z}\p{N}_.:/=+@-]`)
 )
 
-// desired is a checked and clean spec.
+// desired is a spec after its check, with every value in its clean form.
 type desired struct {
 	set               setID
 	attributes        attributesEdit
@@ -94,8 +94,8 @@ func (want *desired) parts() Parts {
 
 func (a Attachments[T]) named() bool { return len(a.Attach)+len(a.Detach) > 0 || a.Prune }
 
-// alwaysProvisions reports whether want provisions with no change. A revocation
-// must not rest on the stale filter, whose lag is unknown.
+// alwaysProvisions reports whether want provisions even if nothing changes. AWS's list of stale accounts may lag for
+// an unknown time, and a removal that trusted it could leave a permission in force.
 func (want *desired) alwaysProvisions() bool {
 	return want.forceProvision || want.removeInline || want.removeBoundary || want.attributes.removeRelayState ||
 		len(want.managed.Detach)+len(want.customer.Detach)+len(want.removeTags) > 0
@@ -111,7 +111,9 @@ func checkSpec(spec *PermissionSetSpec) (*desired, error) {
 		set: set, exact: spec.Exact, removeInline: spec.RemoveInlinePolicy, removeBoundary: spec.RemoveBoundary,
 		skipCheck: spec.SkipPolicyCheck, skipProvision: spec.SkipProvision, forceProvision: spec.ForceProvision,
 	}
-	for _, check := range []func(*PermissionSetSpec) error{checkContradictions, want.takeAttributes, want.takePolicies, want.takeTags, want.takeInline} {
+	for _, check := range []func(*PermissionSetSpec) error{
+		checkContradictions, want.takeAttributes, want.takePolicies, want.takeTags, want.takeInline,
+	} {
 		if err := check(spec); err != nil {
 			return nil, err
 		}
@@ -201,7 +203,7 @@ func (want *desired) takePolicies(spec *PermissionSetSpec) (err error) {
 func parseAttachments[T any](field string, in Attachments[T], parse func(string, T) (policy, error)) (Attachments[policy], error) {
 	out := Attachments[policy]{Prune: in.Prune}
 	if n := len(in.Attach) + len(in.Detach); n > maxListed {
-		return out, &awsteady.InvalidInputError{Field: field, Reason: fmt.Sprintf("lists %d policies; the limit is %d", n, maxListed)}
+		return out, ident.Refuse(field, "lists %d policies; the limit is %d", n, maxListed)
 	}
 	for i, item := range in.Attach {
 		p, err := parse(fmt.Sprintf("%s.Attach[%d]", field, i), item)
@@ -228,10 +230,10 @@ func parseAttachments[T any](field string, in Attachments[T], parse func(string,
 	return out, nil
 }
 
-// takeTags keeps spaces, which are legal in a tag.
+// takeTags checks the tags. It trims nothing, since spaces are legal in a tag.
 func (want *desired) takeTags(spec *PermissionSetSpec) error {
 	if len(spec.SetTags) > maxTags {
-		return &awsteady.InvalidInputError{Field: "SetTags", Reason: fmt.Sprintf("has %d tags; the limit is %d", len(spec.SetTags), maxTags)}
+		return ident.Refuse("SetTags", "has %d tags; the limit is %d", len(spec.SetTags), maxTags)
 	}
 	for _, key := range slices.Sorted(maps.Keys(spec.SetTags)) {
 		field := "SetTags[" + oneline.Quote(key) + "]"

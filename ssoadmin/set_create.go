@@ -41,7 +41,8 @@ const (
 func (c *Client) CreatePermissionSet(ctx context.Context, spec *PermissionSetSpec, optFns ...func(*Options)) (*Result, error) {
 	check := func(spec *PermissionSetSpec) (*desired, error) {
 		if spec.PermissionSetARN != "" {
-			return nil, ident.Invalid("PermissionSetARN", spec.PermissionSetARN, "a new set has no ARN; give InstanceARN and Name")
+			return nil, ident.Invalid("PermissionSetARN", spec.PermissionSetARN,
+				"a new set has no ARN; give InstanceARN and Name")
 		}
 		want, err := checkSpec(spec)
 		if err != nil {
@@ -102,7 +103,7 @@ func (c call) create(ctx context.Context, want *desired, others map[string]bool,
 	if err != nil {
 		return err
 	}
-	// The request itself carries the attributes and the tags.
+	// CreatePermissionSet itself takes the attributes and the tags, so they need no step.
 	carried := func(s step) bool { return s.kind == update || s.kind == tag }
 	changes := []awsteady.Change{change.Add(want.set.name, "", "")}
 	for _, s := range p.steps {
@@ -117,7 +118,10 @@ func (c call) create(ctx context.Context, want *desired, others map[string]bool,
 		return err
 	}
 	if c.dryRun() {
-		*result = Result{Created: true, Provisioned: !want.skipProvision && !want.skipProvisionIfNew, Changes: all, Warnings: p.warnings}
+		*result = Result{
+			Created: true, Provisioned: !want.skipProvision && !want.skipProvisionIfNew, Changes: all,
+			Warnings: p.warnings,
+		}
 		return nil
 	}
 	creator := &creator{call: c.withHighPriority(), want: want, others: others}
@@ -186,7 +190,8 @@ func (c *creator) decide(ctx context.Context, failure error) (string, error) {
 	case arn == "" && !whole && saidTaken && listIsCurrent:
 		return taken(c.set.name, "")
 	case arn == "":
-		if arn, name := c.names.of(c.set.instance).inAnyCase(c.set.name); arn != "" && whole && listIsCurrent && c.conflicts >= caseConflicts {
+		arn, name := c.names.of(c.set.instance).inAnyCase(c.set.name)
+		if arn != "" && whole && listIsCurrent && c.conflicts >= caseConflicts {
 			return taken(name, arn)
 		}
 		return "", failure

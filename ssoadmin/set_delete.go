@@ -16,8 +16,8 @@ import (
 // cleanupTimeout is how long AWS is given to remove a set's roles after its last assignment.
 const cleanupTimeout = 5 * time.Minute
 
-// DeletePermissionSet deletes a set that has no assignments. While it has any the
-// error is [awsteady.ErrInUse]: none is removed for you. A missing set is success.
+// DeletePermissionSet deletes a set that has no assignments. While it has any, the error is
+// [awsteady.ErrInUse], and none is removed for you. If the set is missing, the call succeeds.
 func (c *Client) DeletePermissionSet(ctx context.Context, in *PermissionSetInput, optFns ...func(*Options)) (*Result, error) {
 	check := func(in *PermissionSetInput) (*desired, error) {
 		set, err := in.check()

@@ -24,7 +24,9 @@ type GetPermissionSetInput struct {
 // was not asked for, is left zero. A missing set gives [awsteady.ErrNotFound].
 //
 // Accounts may lag behind the definition: see [Client.ListStaleAccounts].
-func (c *Client) GetPermissionSet(ctx context.Context, in *GetPermissionSetInput, optFns ...func(*Options)) (*PermissionSetSpec, error) {
+func (c *Client) GetPermissionSet(
+	ctx context.Context, in *GetPermissionSetInput, optFns ...func(*Options),
+) (*PermissionSetSpec, error) {
 	return request.Run(ctx, c.frame(), "GetPermissionSet", in, optFns, call.getSet)
 }
 

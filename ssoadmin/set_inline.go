@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/awsteady/awsteady"
+	"github.com/awsteady/awsteady/internal/ident"
 	"github.com/awsteady/awsteady/ssoadmin/iampolicy"
 )
 
@@ -37,7 +38,7 @@ func (want *desired) takeInline(spec *PermissionSetSpec) (err error) {
 	}
 	want.warnings, want.refusals.inline = validateInline("InlinePolicy", want.inline)
 	if want.refusals.inline != nil && (len(want.inline) > maxInline || !json.Valid([]byte(want.inline))) {
-		return want.refusals.inline // AWS cannot hold this one already.
+		return want.refusals.inline // No set can have such a policy already, so no read could lift the refusal.
 	}
 	return nil
 }
@@ -48,7 +49,7 @@ func cleanInline(field, policy string) (string, error) {
 		return "", &awsteady.InvalidInputError{Field: field, Err: err}
 	}
 	if strings.TrimSpace(clean) == "" {
-		return "", &awsteady.InvalidInputError{Field: field, Reason: "is empty; to remove the policy, use RemoveInlinePolicy or DeleteInlinePolicyAndProvision"}
+		return "", ident.Refuse(field, "is empty; to remove the policy, use RemoveInlinePolicy or DeleteInlinePolicyAndProvision")
 	}
 	return clean, nil
 }
@@ -64,7 +65,8 @@ func validateInline(field, policy string) (warnings []string, err error) {
 		warnings = append(warnings, field+": "+finding.String())
 	}
 	if size := len(compact(policy)); size > maxInlineDense {
-		warnings = append(warnings, fmt.Sprintf("%s: is %d bytes if spaces inside strings count, and AWS may refuse more than %d", field, size, maxInlineDense))
+		const format = "%s: is %d bytes if spaces inside strings count, and AWS may refuse more than %d"
+		warnings = append(warnings, fmt.Sprintf(format, field, size, maxInlineDense))
 	}
 	return warnings, nil
 }

@@ -22,7 +22,9 @@ type ListPermissionSetsInput struct{ InstanceARN string }
 // ListPermissionSets yields every set of an instance, at the cost of one request
 // each. An error is the last thing that it yields. It goes on past the sets that
 // the caller may not describe, and then yields one error that names them.
-func (c *Client) ListPermissionSets(ctx context.Context, in *ListPermissionSetsInput, optFns ...func(*Options)) iter.Seq2[types.PermissionSet, error] {
+func (c *Client) ListPermissionSets(
+	ctx context.Context, in *ListPermissionSetsInput, optFns ...func(*Options),
+) iter.Seq2[types.PermissionSet, error] {
 	walk := func(c call, ctx context.Context, in *ListPermissionSetsInput, emit func(types.PermissionSet) error) error {
 		instance, err := parseInstanceARN("InstanceARN", in.InstanceARN)
 		if err != nil {

@@ -60,7 +60,7 @@ func (d *nameIndex) forget(arn string) {
 	delete(d.names, arn)
 }
 
-// mark returns the present moment: only a listing begun after it can show that a name is missing.
+// mark returns the number of listings begun so far. Only a later one can show that a name is missing now.
 func (d *nameIndex) mark() int {
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -96,7 +96,7 @@ func (d *nameIndex) inAnyCase(wanted string) (arn, name string) {
 }
 
 // byName calls act on the set with c's name, whose ARN is empty if there is none.
-// A remembered ARN is not trusted past a not-found.
+// If a remembered set turns out to be gone, the name is looked up again, since another set may have it by now.
 func (c call) byName(ctx context.Context, act func(call) error) error {
 	return c.byNameSince(ctx, c.names.of(c.set.instance).mark(), act)
 }
@@ -144,7 +144,7 @@ func (c call) lookUpOnce(ctx context.Context, since int, names []string) (map[st
 	}
 	defer release()
 
-	// A set that may not be described hides no name but its own.
+	// The lookup goes on past a set that the caller may not describe, and fails only if a name is still not found.
 	var denied []string
 	var denial error
 	defer func() { d.unread = append(d.unread, denied...) }()

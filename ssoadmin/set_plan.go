@@ -72,15 +72,15 @@ func (s step) shownBy(live *state) bool {
 	return (has(live.managed, s.policy) || has(live.customer, s.policy)) == s.attaches()
 }
 
-// plan is the writes that turn a set's definition into a wish.
+// plan is the writes that take a set from its state to what is desired.
 type plan struct {
 	resource string
 	steps    []step
 	warnings []string
 }
 
-// planSet orders the writes so that no state on the way has less of a boundary
-// than both ends: a new one comes before the grants, and an old one goes last.
+// planSet returns the writes that want needs. A new boundary is written first and an old one is removed last, so that a
+// call which is cut off never leaves new permissions without their boundary.
 func planSet(live *state, want *desired) (*plan, error) {
 	if err := want.refusal(live); err != nil {
 		return nil, err
@@ -88,17 +88,19 @@ func planSet(live *state, want *desired) (*plan, error) {
 	want = want.withRemovals(live)
 	p := &plan{resource: want.set.String(), warnings: slices.Clone(want.warnings)}
 	if want.refusals.inline != nil {
-		p.warnings = append(p.warnings, "stored already, but "+want.refusals.inline.Error())
+		p.warn("stored already, but %v", want.refusals.inline)
 	}
 	if want.boundary != (policy{}) && !live.boundary.is(want.boundary) {
-		p.add(step{kind: putBoundary, part: PartBoundary, policy: want.boundary}, "Boundary", live.boundary.String(), want.boundary.String())
+		p.add(step{kind: putBoundary, part: PartBoundary, policy: want.boundary},
+			"Boundary", live.boundary.String(), want.boundary.String())
 	}
 	if s := updateStep(p.resource, live.attributes, want.attributes); len(s.changes) > 0 {
 		p.steps = append(p.steps, s)
 	}
 	p.planTags(live.tags, want)
 	if want.inline != "" && !sameInline(live.inline, want.inline) {
-		p.add(step{kind: putInline, part: PartInlinePolicy, inline: want.inline}, "InlinePolicy", compact(live.inline), compact(want.inline))
+		p.add(step{kind: putInline, part: PartInlinePolicy, inline: want.inline},
+			"InlinePolicy", compact(live.inline), compact(want.inline))
 	}
 	p.planAttach(attachManaged, "ManagedPolicies", live.managed, want.managed)
 	p.planAttach(attachCustomer, "CustomerManagedPolicies", live.customer, want.customer)
@@ -129,6 +131,10 @@ func (want *desired) withRemovals(live *state) *desired {
 		return wanted || reserved && !slices.Contains(want.removeTags, key)
 	})
 	return &whole
+}
+
+func (p *plan) warn(format string, args ...any) {
+	p.warnings = append(p.warnings, fmt.Sprintf(format, args...))
 }
 
 func (p *plan) add(s step, path, before, after string) {
@@ -196,9 +202,9 @@ func (p *plan) planDetach(kind stepKind, path string, live []policy, want Attach
 		case want.Prune || has(want.Detach, policy):
 			p.add(step{kind: kind, part: policy.part(), policy: policy}, path, policy.String(), "")
 		default:
-			// A slip in a path would otherwise pass for a revocation that was done already.
+			// A detach with a mistyped path finds nothing attached, and would succeed in silence.
 			if i := slices.IndexFunc(want.Detach, policy.resembles); i >= 0 && !has(live, want.Detach[i]) {
-				p.warnings = append(p.warnings, fmt.Sprintf("%s: %s is not attached, but %s is, and stays", path, want.Detach[i], policy))
+				p.warn("%s: %s is not attached, but %s is, and stays", path, want.Detach[i], policy)
 			}
 		}
 	}
@@ -218,10 +224,12 @@ func (p *plan) checkCount(before int, want *desired) error {
 	switch {
 	case after <= before || want.skipCheck:
 	case after > maxPolicies && len(want.managed.Attach)+len(want.customer.Attach) > 1:
-		// A lone attach is left to AWS, whose refusal then leaves nothing half done.
-		return ident.Invalid(last.changes[0].Path, last.policy.String(), fmt.Sprintf("the set would have %d managed policies; the limit is %d", after, maxPolicies))
+		// A single attach is left for AWS to refuse, since that leaves nothing half done.
+		return ident.Invalid(last.changes[0].Path, last.policy.String(),
+			fmt.Sprintf("the set would have %d managed policies; the limit is %d", after, maxPolicies))
 	case after > policiesPerRole:
-		p.warnings = append(p.warnings, fmt.Sprintf("the set will have %d managed policies, and IAM allows %d on a role unless the account's quota is raised", after, policiesPerRole))
+		p.warn("the set will have %d managed policies, and IAM allows %d on a role unless the account's quota is raised",
+			after, policiesPerRole)
 	}
 	return nil
 }

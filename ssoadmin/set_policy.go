@@ -9,7 +9,6 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/ssoadmin/types"
 
-	"github.com/awsteady/awsteady"
 	"github.com/awsteady/awsteady/internal/ident"
 )
 
@@ -69,9 +68,11 @@ func (s setID) parsePolicyARN(field, value string) (policy, error) {
 	m := policyARN.FindStringSubmatch(clean)
 	switch {
 	case m == nil:
-		return policy{}, ident.Invalid(field, value, "want the ARN of an AWS managed policy, such as arn:"+s.partition()+":iam::aws:policy/ReadOnlyAccess")
+		return policy{}, ident.Invalid(field, value,
+			"want the ARN of an AWS managed policy, such as arn:"+s.partition()+":iam::aws:policy/ReadOnlyAccess")
 	case !strings.EqualFold(m[2], "aws"):
-		return policy{}, ident.Invalid(field, value, "is a customer managed policy, which is given by its name and path, not by ARN")
+		return policy{}, ident.Invalid(field, value,
+			"is a customer managed policy, which is given by its name and path, not by ARN")
 	case !strings.EqualFold(m[1], s.partition()):
 		return policy{}, ident.Invalid(field, value, "is not in the permission set's partition, "+s.partition())
 	}
@@ -85,7 +86,8 @@ func parseReference(field string, ref types.CustomerManagedPolicyReference) (pol
 	}
 	path := cmp.Or(ident.TrimSpace(aws.ToString(ref.Path)), "/")
 	if len(path) > maxPolicyPath || !policyPath.MatchString(path) {
-		return policy{}, ident.Invalid(field+".Path", *ref.Path, fmt.Sprintf(`a path starts and ends with "/", and has up to %d letters, digits or /_+=,.@-`, maxPolicyPath))
+		return policy{}, ident.Invalid(field+".Path", *ref.Path,
+			fmt.Sprintf(`a path starts and ends with "/", and has up to %d letters, digits or /_+=,.@-`, maxPolicyPath))
 	}
 	return policy{path: path, name: name}, nil
 }
@@ -93,13 +95,13 @@ func parseReference(field string, ref types.CustomerManagedPolicyReference) (pol
 func (s setID) parseBoundary(boundary types.PermissionsBoundary) (policy, error) {
 	switch arn, ref := boundary.ManagedPolicyArn, boundary.CustomerManagedPolicyReference; {
 	case arn != nil && ref != nil:
-		return policy{}, &awsteady.InvalidInputError{Field: "Boundary", Reason: "names two policies; a set has one boundary"}
+		return policy{}, ident.Refuse("Boundary", "names two policies; a set has one boundary")
 	case arn != nil:
 		return s.parsePolicyARN("Boundary.ManagedPolicyArn", *arn)
 	case ref != nil:
 		return parseReference("Boundary.CustomerManagedPolicyReference", *ref)
 	}
-	return policy{}, &awsteady.InvalidInputError{Field: "Boundary", Reason: "names no policy; to remove the boundary, set RemoveBoundary"}
+	return policy{}, ident.Refuse("Boundary", "names no policy; to remove the boundary, set RemoveBoundary")
 }
 
 // find returns the policy in list that is p, as the list spells it.

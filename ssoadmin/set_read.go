@@ -37,7 +37,7 @@ type state struct {
 	managed, customer []policy
 	boundary          policy
 	tags              map[string]string
-	// omitted marks parts that a reply left out. They are taken as absent, except by a removal.
+	// omitted marks the parts that AWS's reply left out. They count as absent, but a removal is sent all the same.
 	omitted Parts
 }
 
@@ -172,7 +172,8 @@ func (c call) managedPolicies(ctx context.Context) iter.Seq2[policy, error] {
 		if err != nil {
 			return nil, nil, err
 		}
-		return convert(out.AttachedManagedPolicies, func(p types.AttachedManagedPolicy) policy { return policy{arn: aws.ToString(p.Arn)} }), out.NextToken, nil
+		byARN := func(p types.AttachedManagedPolicy) policy { return policy{arn: aws.ToString(p.Arn)} }
+		return convert(out.AttachedManagedPolicies, byARN), out.NextToken, nil
 	})
 }
 

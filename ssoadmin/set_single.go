@@ -26,7 +26,7 @@ type PutInlinePolicyInput struct {
 }
 
 // AttachManagedPolicy attaches an AWS managed policy and provisions the set.
-// Already attached is success, and provisions only if accounts are stale.
+// If the policy is attached already, the call provisions only if accounts are stale.
 func (c *Client) AttachManagedPolicy(ctx context.Context, in *ManagedPolicyInput, optFns ...func(*Options)) (*Result, error) {
 	check := func(in *ManagedPolicyInput) (*desired, error) {
 		set, p, err := in.check()
@@ -36,7 +36,7 @@ func (c *Client) AttachManagedPolicy(ctx context.Context, in *ManagedPolicyInput
 }
 
 // DetachManagedPolicy detaches an AWS managed policy and provisions the set.
-// Not attached is success, and provisions all the same.
+// If the policy is not attached, the call succeeds and provisions all the same.
 func (c *Client) DetachManagedPolicy(ctx context.Context, in *ManagedPolicyInput, optFns ...func(*Options)) (*Result, error) {
 	check := func(in *ManagedPolicyInput) (*desired, error) {
 		set, p, err := in.check()
@@ -47,7 +47,9 @@ func (c *Client) DetachManagedPolicy(ctx context.Context, in *ManagedPolicyInput
 
 // AttachCustomerManagedPolicy is [Client.AttachManagedPolicy] for a policy that
 // exists under one name and path in every account that has the set.
-func (c *Client) AttachCustomerManagedPolicy(ctx context.Context, in *CustomerManagedPolicyInput, optFns ...func(*Options)) (*Result, error) {
+func (c *Client) AttachCustomerManagedPolicy(
+	ctx context.Context, in *CustomerManagedPolicyInput, optFns ...func(*Options),
+) (*Result, error) {
 	check := func(in *CustomerManagedPolicyInput) (*desired, error) {
 		set, p, err := in.check()
 		return &desired{set: set, customer: Attachments[policy]{Attach: []policy{p}}}, err
@@ -56,7 +58,9 @@ func (c *Client) AttachCustomerManagedPolicy(ctx context.Context, in *CustomerMa
 }
 
 // DetachCustomerManagedPolicy is [Client.DetachManagedPolicy] for a customer managed policy.
-func (c *Client) DetachCustomerManagedPolicy(ctx context.Context, in *CustomerManagedPolicyInput, optFns ...func(*Options)) (*Result, error) {
+func (c *Client) DetachCustomerManagedPolicy(
+	ctx context.Context, in *CustomerManagedPolicyInput, optFns ...func(*Options),
+) (*Result, error) {
 	check := func(in *CustomerManagedPolicyInput) (*desired, error) {
 		set, p, err := in.check()
 		return &desired{set: set, customer: Attachments[policy]{Detach: []policy{p}}}, err
@@ -69,7 +73,9 @@ func (c *Client) DetachCustomerManagedPolicy(ctx context.Context, in *CustomerMa
 // means the same, it provisions only if accounts are stale.
 //
 // If the provisioning fails, the policy stays stored and the error says so.
-func (c *Client) PutInlinePolicyAndProvision(ctx context.Context, in *PutInlinePolicyInput, optFns ...func(*Options)) (*Result, error) {
+func (c *Client) PutInlinePolicyAndProvision(
+	ctx context.Context, in *PutInlinePolicyInput, optFns ...func(*Options),
+) (*Result, error) {
 	check := func(in *PutInlinePolicyInput) (*desired, error) {
 		set, err := parseSetARN(in.PermissionSetARN)
 		if err != nil {
@@ -86,8 +92,10 @@ func (c *Client) PutInlinePolicyAndProvision(ctx context.Context, in *PutInlineP
 }
 
 // DeleteInlinePolicyAndProvision removes the set's inline policy and provisions
-// the set. No policy is success, and provisions all the same.
-func (c *Client) DeleteInlinePolicyAndProvision(ctx context.Context, in *PermissionSetInput, optFns ...func(*Options)) (*Result, error) {
+// the set. If the set has none, the call succeeds and provisions all the same.
+func (c *Client) DeleteInlinePolicyAndProvision(
+	ctx context.Context, in *PermissionSetInput, optFns ...func(*Options),
+) (*Result, error) {
 	check := func(in *PermissionSetInput) (*desired, error) {
 		set, err := in.check()
 		return &desired{set: set, removeInline: true}, err

@@ -80,7 +80,7 @@ func (c call) write(ctx context.Context, s *step) (ours bool, err error) {
 				missedAt = time.Now()
 			}
 			if time.Since(missedAt) < readLag {
-				err = retry.Mark(err, retry.Busy) // If a read still shows it, that read may lag.
+				err = retry.Mark(err, retry.Busy) // A read that still shows it may lag, so the removal is tried again.
 			}
 			return c.confirmByRead(ctx, *s, err)
 		case s.attaches() && mayBeDuplicate(err, before):
@@ -139,9 +139,11 @@ func (c call) send(ctx context.Context, s step) error {
 			RelayState: request.Optional(s.attributes.relayState), SessionDuration: request.Optional(s.attributes.duration),
 		})
 	case tag:
-		return writeOnce(ctx, c, c.api.TagResource, &sdk.TagResourceInput{InstanceArn: instance, ResourceArn: set, Tags: tagList(s.tags)})
+		return writeOnce(ctx, c, c.api.TagResource,
+			&sdk.TagResourceInput{InstanceArn: instance, ResourceArn: set, Tags: tagList(s.tags)})
 	case untag:
-		return writeOnce(ctx, c, c.api.UntagResource, &sdk.UntagResourceInput{InstanceArn: instance, ResourceArn: set, TagKeys: slices.Sorted(maps.Keys(s.tags))})
+		return writeOnce(ctx, c, c.api.UntagResource,
+			&sdk.UntagResourceInput{InstanceArn: instance, ResourceArn: set, TagKeys: slices.Sorted(maps.Keys(s.tags))})
 	case putInline:
 		return writeOnce(ctx, c, c.api.PutInlinePolicyToPermissionSet,
 			&sdk.PutInlinePolicyToPermissionSetInput{InstanceArn: instance, PermissionSetArn: set, InlinePolicy: &s.inline})
@@ -150,10 +152,14 @@ func (c call) send(ctx context.Context, s step) error {
 			&sdk.DeleteInlinePolicyFromPermissionSetInput{InstanceArn: instance, PermissionSetArn: set})
 	case attachManaged:
 		return writeOnce(ctx, c, c.api.AttachManagedPolicyToPermissionSet,
-			&sdk.AttachManagedPolicyToPermissionSetInput{InstanceArn: instance, PermissionSetArn: set, ManagedPolicyArn: &s.policy.arn})
+			&sdk.AttachManagedPolicyToPermissionSetInput{
+				InstanceArn: instance, PermissionSetArn: set, ManagedPolicyArn: &s.policy.arn,
+			})
 	case detachManaged:
 		return writeOnce(ctx, c, c.api.DetachManagedPolicyFromPermissionSet,
-			&sdk.DetachManagedPolicyFromPermissionSetInput{InstanceArn: instance, PermissionSetArn: set, ManagedPolicyArn: &s.policy.arn})
+			&sdk.DetachManagedPolicyFromPermissionSetInput{
+				InstanceArn: instance, PermissionSetArn: set, ManagedPolicyArn: &s.policy.arn,
+			})
 	case attachCustomer:
 		return writeOnce(ctx, c, c.api.AttachCustomerManagedPolicyReferenceToPermissionSet, &sdk.AttachCustomerManagedPolicyReferenceToPermissionSetInput{
 			InstanceArn: instance, PermissionSetArn: set, CustomerManagedPolicyReference: s.policy.reference(),
@@ -164,7 +170,9 @@ func (c call) send(ctx context.Context, s step) error {
 		})
 	case putBoundary:
 		return writeOnce(ctx, c, c.api.PutPermissionsBoundaryToPermissionSet,
-			&sdk.PutPermissionsBoundaryToPermissionSetInput{InstanceArn: instance, PermissionSetArn: set, PermissionsBoundary: s.policy.boundary()})
+			&sdk.PutPermissionsBoundaryToPermissionSetInput{
+				InstanceArn: instance, PermissionSetArn: set, PermissionsBoundary: s.policy.boundary(),
+			})
 	case deleteBoundary:
 		return writeOnce(ctx, c, c.api.DeletePermissionsBoundaryFromPermissionSet,
 			&sdk.DeletePermissionsBoundaryFromPermissionSetInput{InstanceArn: instance, PermissionSetArn: set})

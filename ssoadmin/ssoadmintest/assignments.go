@@ -27,7 +27,10 @@ func (f *Fake) listAssignments(in *input, s *state) (object, error) {
 }
 
 func (a Assignment) row() object {
-	return object{"AccountId": a.AccountID, "PermissionSetArn": a.PermissionSetARN, "PrincipalId": a.PrincipalID, "PrincipalType": a.PrincipalType}
+	return object{
+		"AccountId": a.AccountID, "PermissionSetArn": a.PermissionSetARN, "PrincipalId": a.PrincipalID,
+		"PrincipalType": a.PrincipalType,
+	}
 }
 
 // listForPrincipal gives a user the assignments of the user's groups too, as rows that name the group.

@@ -65,11 +65,15 @@ func (f *Fake) putInline(in *input, s *state) error {
 	parsed := statements(in.InlinePolicy)
 	switch {
 	case !inlinePattern.MatchString(in.InlinePolicy):
-		return wire.Errorf(validation, `Value of input 'inlinePolicy' failed to satisfy constraint: Member must satisfy regular expression pattern: [\u0009\u000A\u000D\u0020-\u00FF]+`)
+		return wire.Errorf(validation,
+			`Value of input 'inlinePolicy' failed to satisfy constraint: `+
+				`Member must satisfy regular expression pattern: [\u0009\u000A\u000D\u0020-\u00FF]+`)
 	case len(in.InlinePolicy) > maxInline:
 		return invalid("inlinePolicy")
 	case size > maxInlineDense:
-		return wire.Errorf(validation, "Current size of the non-whitespace characters present in the InlinePolicy Document is %d bytes which has exceeded the maximum limit of %d bytes", size, maxInlineDense)
+		return wire.Errorf(validation,
+			"Current size of the non-whitespace characters present in the InlinePolicy Document is %d bytes "+
+				"which has exceeded the maximum limit of %d bytes", size, maxInlineDense)
 	case len(parsed) == 0 || slices.ContainsFunc(parsed, func(s statement) bool { return !sidPattern.MatchString(s.Sid) }):
 		return wire.Errorf(validation, "Invalid PermissionsPolicy Document %s.", in.InlinePolicy)
 	}

@@ -47,9 +47,11 @@ func (f *Fake) attachManaged(in *input, s *state) error {
 	case attached && f.opts.DuplicateAttachIs500:
 		return &wire.Error{Status: http.StatusInternalServerError, Code: "InternalFailure", Message: "An unknown error occurred"}
 	case attached:
-		return wire.Errorf(conflict, "Permission set with id %s already has a typed link attachment to a manged policy with %s", id, arn)
+		return wire.Errorf(conflict,
+			"Permission set with id %s already has a typed link attachment to a manged policy with %s", id, arn)
 	case f.full(s):
-		return wire.Errorf(overQuota, "You have exceeded AWS SSO limits. Cannot create ManagedPolicy more than %d for id %s.", f.opts.MaxPolicies, id)
+		return wire.Errorf(overQuota,
+			"You have exceeded AWS SSO limits. Cannot create ManagedPolicy more than %d for id %s.", f.opts.MaxPolicies, id)
 	}
 	s.ManagedPolicies = append(s.ManagedPolicies, arn)
 	return nil
@@ -85,9 +87,11 @@ func (f *Fake) attachCustomer(in *input, s *state) error {
 	case err != nil:
 		return err
 	case slices.Contains(s.CustomerManagedPolicies, ref.String()):
-		return wire.Errorf(conflict, "Given customer managed policy with name: %s  and path %s already attached", ref.Name, cmp.Or(ref.Path, "/"))
+		return wire.Errorf(conflict,
+			"Given customer managed policy with name: %s  and path %s already attached", ref.Name, cmp.Or(ref.Path, "/"))
 	case f.full(s):
-		return wire.Errorf(overQuota, "Cannot attach managed policy: number of attached managed policies is already at maximum %d", f.opts.MaxPolicies)
+		return wire.Errorf(overQuota,
+			"Cannot attach managed policy: number of attached managed policies is already at maximum %d", f.opts.MaxPolicies)
 	}
 	s.CustomerManagedPolicies = append(s.CustomerManagedPolicies, ref.String())
 	return nil
@@ -100,7 +104,8 @@ func detachCustomer(in *input, s *state) error {
 	}
 	i := slices.Index(s.CustomerManagedPolicies, ref.String())
 	if i < 0 {
-		return wire.Errorf(notFound, "Given managed policy with name: %s  and path %s does not exist on PermissionSet", ref.Name, cmp.Or(ref.Path, "/"))
+		return wire.Errorf(notFound,
+			"Given managed policy with name: %s  and path %s does not exist on PermissionSet", ref.Name, cmp.Or(ref.Path, "/"))
 	}
 	s.CustomerManagedPolicies = slices.Delete(s.CustomerManagedPolicies, i, i+1)
 	return nil

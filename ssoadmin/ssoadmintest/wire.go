@@ -91,7 +91,8 @@ func instanceOf(setARN string) string {
 }
 
 func errNoSet(in *input) error {
-	return wire.Errorf(notFound, "Could not find PermissionSet with id %s", path.Base(cmp.Or(in.PermissionSetArn, in.ResourceArn)))
+	return wire.Errorf(notFound,
+		"Could not find PermissionSet with id %s", path.Base(cmp.Or(in.PermissionSetArn, in.ResourceArn)))
 }
 
 // named returns the record of the set that a request names, which may be deleted.
