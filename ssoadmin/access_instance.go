@@ -78,7 +78,7 @@ func describeInstances(instances []types.InstanceMetadata) string {
 func (c call) onInstance(ctx context.Context, instanceARN string) (_ call, identityStore string, err error) {
 	var id setID
 	if instanceARN != "" {
-		if id, err = parseInstanceARN("InstanceARN", instanceARN); err != nil || c.options.Directory == nil {
+		if id, err = parseInstanceARN(instanceARN); err != nil || c.options.Directory == nil {
 			return c.on(id), "", err
 		}
 	}

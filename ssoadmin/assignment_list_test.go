@@ -58,7 +58,9 @@ func TestAssignmentsOfADeletedUserAndAClosedAccountAreListedAndRevoked(t *testin
 
 func TestAListThatIsLeftEarlyReadsLittle(t *testing.T) {
 	inVirtualTime(t, fakeOptions{}, func(t *testing.T, w *harness) {
-		for range w.client.ListAssignments(t.Context(), &ssoadmin.ListAssignmentsInput{PermissionSetARN: w.seed(fakeSet{Accounts: accountIDs(90)})}) {
+		in := &ssoadmin.ListAssignmentsInput{PermissionSetARN: w.seed(fakeSet{Accounts: accountIDs(90)})}
+		for _, err := range w.client.ListAssignments(t.Context(), in) {
+			require.NoError(t, err)
 			break
 		}
 		assert.Len(t, w.Calls(), 2)

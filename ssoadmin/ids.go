@@ -80,7 +80,8 @@ func parseSetARN(value string) (setID, error) {
 	return id, nil
 }
 
-func parseInstanceARN(field, value string) (setID, error) {
+func parseInstanceARN(value string) (setID, error) {
+	const field = "InstanceARN"
 	clean, err := ident.Required(field, value)
 	if err != nil {
 		return setID{}, err
@@ -99,13 +100,13 @@ func parseScope(setARN, instanceARN string) (setID, error) {
 		return setID{}, ident.Invalid("PermissionSetARN", "", "is required, unless InstanceARN is given")
 	}
 	if setARN == "" {
-		return parseInstanceARN("InstanceARN", instanceARN)
+		return parseInstanceARN(instanceARN)
 	}
 	set, err := parseSetARN(setARN)
 	if err != nil || instanceARN == "" {
 		return set, err
 	}
-	instance, err := parseInstanceARN("InstanceARN", instanceARN)
+	instance, err := parseInstanceARN(instanceARN)
 	if err == nil && instance.instance != set.instance {
 		err = ident.Invalid("InstanceARN", instanceARN, "is not the instance of PermissionSetARN")
 	}

@@ -257,3 +257,6 @@ func verdictOf(err error) types.StatusValues {
 	}
 	return ""
 }
+
+// statusUnreadable reports whether a wait ended with neither a verdict nor a timeout, as when AWS no longer knows the ID.
+func statusUnreadable(err error) bool { return verdictOf(err) == "" && timeoutOf(err) == nil }

@@ -192,10 +192,10 @@ func (p *accountProvisioner) resume(ctx context.Context, progress *work, result 
 	result.RequestID = progress.requestID
 	if progress.succeeded.IsZero() {
 		switch err := p.join(ctx, p.provisioning(result.AccountID), progress.requestID); {
-		case failureOf(err) != nil || timeoutOf(err) != nil:
-			return false, err
+		case statusUnreadable(err):
+			return true, nil
 		case err != nil:
-			return true, nil // Its status cannot be read, and a new one is the cure.
+			return false, err
 		}
 		progress.succeeded = time.Now()
 	}

@@ -59,7 +59,7 @@ func (c call) needsProvisioning(ctx context.Context) (bool, error) {
 	case timeoutOf(err) != nil:
 		return false, err
 	}
-	return true, nil // It failed or cannot be read, and a new one is the cure.
+	return true, nil // It failed, or its status cannot be read.
 }
 
 // earlierProvisioning returns the provisioning that is to finish the work of a run that ran out of time, if one has begun.
@@ -79,10 +79,10 @@ func (c call) resumeProvisioning(ctx context.Context, earlier *writelog.Write[pr
 	switch err := c.finishProvisioning(ctx, earlier); {
 	case failureOf(err) != nil:
 		return false, c.withStaleAccounts(ctx, failureOf(err))
-	case timeoutOf(err) != nil:
-		return false, err
+	case statusUnreadable(err):
+		return true, nil
 	case err != nil:
-		return true, nil // Its status cannot be read, and a new one is the cure.
+		return false, err
 	}
 	stale, err := c.staleSince(ctx, earlier)
 	err = warnIfStaleUnchecked(err, result)

@@ -175,7 +175,7 @@ func TestAFollowerKeepsItsOwnTimeoutsWhileTheLeaderCannotSubmit(t *testing.T) {
 		leader, follower := w.attachAfter(t.Context(), 0, arn, readOnly), w.attachAfter(t.Context(), time.Millisecond, arn, billing, fiveSeconds)
 		assert.True(t, awsteady.Pending(<-follower))
 		assert.Less(t, time.Since(start), 11*time.Second)
-		<-leader
+		_ = requireExhausted(t, <-leader)
 	})
 }
 

@@ -26,7 +26,7 @@ func (c *Client) ListPermissionSets(
 	ctx context.Context, in *ListPermissionSetsInput, optFns ...func(*Options),
 ) iter.Seq2[types.PermissionSet, error] {
 	walk := func(c call, ctx context.Context, in *ListPermissionSetsInput, emit func(types.PermissionSet) error) error {
-		instance, err := parseInstanceARN("InstanceARN", in.InstanceARN)
+		instance, err := parseInstanceARN(in.InstanceARN)
 		if err != nil {
 			return err
 		}
