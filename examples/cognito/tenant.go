@@ -59,6 +59,7 @@ func (t *tenant) onboard(ctx context.Context, client *cognito.Client, options aw
 	}
 	if pool.Created {
 		// A saved plan has only named the parts. They follow from its input, and the new pool has nothing to lose.
+		// If this run is cut off, the next finds a pool that it did not make, and needs a new plan for the rest.
 		options.Approve = nil
 	}
 	done.notes = append(done.notes, "the pool's ID is "+*pool.UserPool.Id)
