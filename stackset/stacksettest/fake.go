@@ -31,13 +31,12 @@ type Options struct {
 	PageSize   int  // the most items on a page
 	EmptyPages bool // an empty page with a token comes before each page
 
-	// ListLag makes the lists of operations and of their results show the state of this long ago.
-	// AWS documents those two as eventually consistent.
-	ListLag time.Duration
-	// ReadLag makes those two lists lag, and also the reads whose consistency AWS does not state:
-	// those of instances, auto-deployment targets and drift, and Cloud Control's. The reads of a set's
-	// definition, ListStackSets and DescribeStackSetOperation never lag.
+	// ReadLag makes reads show the state of this long ago, but for those that AWS documents as strongly
+	// consistent: the reads of a set's definition, ListStackSets and DescribeStackSetOperation.
 	ReadLag time.Duration
+	// ListLag, if it is set, takes the place of ReadLag for the lists of operations and of their results.
+	// They are the only reads that AWS documents as eventually consistent.
+	ListLag time.Duration
 
 	// Quotas throttles each CloudFormation action above 10 requests a second. AWS has such quotas,
 	// but does not publish their values. Organizations is held to the quotas that AWS does publish.

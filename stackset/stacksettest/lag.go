@@ -1,6 +1,7 @@
 package stacksettest
 
 import (
+	"cmp"
 	"time"
 )
 
@@ -10,12 +11,13 @@ type snapshot struct {
 	sets catalog
 }
 
-// listLag is how far the lists of operations and of their results are behind. No read lags more.
-func (f *Fake) listLag() time.Duration { return max(f.opts.ReadLag, f.opts.ListLag) }
+// listLag is how far the lists of operations and of their results are behind.
+func (f *Fake) listLag() time.Duration { return cmp.Or(f.opts.ListLag, f.opts.ReadLag) }
 
 // record notes that the sets changed at the given time.
 func (f *Fake) record(at time.Time) {
-	if f.listLag() <= 0 {
+	longest := max(f.opts.ReadLag, f.opts.ListLag)
+	if longest <= 0 {
 		return
 	}
 	sets := catalog{}
@@ -23,7 +25,7 @@ func (f *Fake) record(at time.Time) {
 		sets[name] = set.clone()
 	}
 	f.history = append(f.history, snapshot{from: at, sets: sets})
-	for len(f.history) > 1 && !f.history[1].from.After(at.Add(-f.listLag())) {
+	for len(f.history) > 1 && !f.history[1].from.After(at.Add(-longest)) {
 		f.history = f.history[1:]
 	}
 }
