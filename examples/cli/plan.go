@@ -21,6 +21,8 @@ type Plan struct {
 	Changes []awsteady.Change `json:"changes"`
 	// Steps names the work that is no change, such as the provisioning of accounts that are stale.
 	Steps []string `json:"steps,omitempty"`
+	// RerunSteps names the work that is needed only to finish a run that was cut off. A saved plan allows it too.
+	RerunSteps []string `json:"rerunSteps,omitempty"`
 }
 
 // savedPlan is the file that -save-plan writes.
@@ -135,7 +137,7 @@ func (p *Program) compareWithSaved(now savedPlan) error {
 		}
 	}
 	for _, step := range now.Steps {
-		if !slices.Contains(saved.Steps, step) {
+		if !slices.Contains(saved.Steps, step) && !slices.Contains(saved.RerunSteps, step) {
 			differences = append(differences, "not in the plan: "+step)
 		}
 	}

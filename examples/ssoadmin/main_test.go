@@ -144,6 +144,28 @@ func TestASavedPlanIsAppliedOrSaysWhatDiffers(t *testing.T) {
 	})
 }
 
+func TestASavedPlanFinishesARunThatWasCutOffAtAnyWrite(t *testing.T) {
+	for cut, finished := 0, false; !finished; cut++ {
+		synctest.Test(t, func(t *testing.T) {
+			fake, plan := demoFake(), filepath.Join(t.TempDir(), "plan.json")
+			succeed(t, fake, "-dry-run", "-save-plan", plan)
+			writes := 0
+			fake.Inject(awstest.Fault{Code: "AccessDeniedException", Times: awstest.Always, When: func(call awstest.Call) bool {
+				writes += len(awstest.Calls{call}.Writes())
+				return writes > cut
+			}})
+			code, _, _ := execute(t, fake, "-plan", plan)
+			finished = code == 0
+			require.False(t, finished && cut == 0, "nothing was cut off")
+			fake.ClearFaults()
+
+			succeed(t, fake, "-plan", plan)
+
+			assert.Equal(t, "no changes\n", succeed(t, fake, "-dry-run"))
+		})
+	}
+}
+
 func TestAnExportChangesNothingAndCanRebuildTheInstance(t *testing.T) {
 	for _, args := range [][]string{{"out.yaml"}, {"out.json"}, {"ids.yaml", "-names=false"}} {
 		synctest.Test(t, func(t *testing.T) {

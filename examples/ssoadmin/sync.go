@@ -55,8 +55,13 @@ func planAndApply(ctx context.Context, p *cli.Program, client *ssoadmin.Client, 
 func planOf(in *ssoadmin.SyncAccessInput, result *ssoadmin.SyncAccessResult) cli.Plan {
 	plan := cli.Plan{Changes: result.Changes}
 	for i, set := range result.PermissionSets {
-		if set.Provisioned {
-			plan.Steps = append(plan.Steps, "provision "+strings.TrimSpace(in.PermissionSets[i].Name))
+		provision := "provision " + strings.TrimSpace(in.PermissionSets[i].Name)
+		switch {
+		case set.Provisioned:
+			plan.Steps = append(plan.Steps, provision)
+		case set.Created:
+			// A new set is in no account, but a rerun that finds it half made cannot know that.
+			plan.RerunSteps = append(plan.RerunSteps, provision)
 		}
 	}
 	return plan
