@@ -191,30 +191,26 @@ func (s *accountSelector) expand(grants []resolvedGrant) (map[accessKey]string, 
 	return keys, nil
 }
 
-// replacements finds, for a revocation, a grant that may be meant to take its place: one in the same account,
-// of the same set or to the same principal. Without that grant, the revocation could lock somebody out.
-type replacements map[accessKey]accessKey
+// replacements holds a value for each of some grants. For a revocation it finds that of a grant which may be meant to
+// take its place: one in the same account, of the same set or to the same principal. Without that grant, the revocation
+// could lock somebody out.
+type replacements[V comparable] map[accessKey]V
 
-func (r replacements) add(key accessKey) {
-	for _, partial := range key.partialKeys() {
-		if _, taken := r[partial]; !taken {
-			r[partial] = key
-		}
+func (r replacements[V]) add(key accessKey, value V) {
+	for _, partial := range []accessKey{key.withoutPrincipal(), key.withoutSet()} {
+		r[partial] = cmp.Or(r[partial], value)
 	}
 }
 
-// find returns an added assignment that shares key's account, and its set or its principal.
-func (r replacements) find(key accessKey) (accessKey, bool) {
-	for _, partial := range key.partialKeys() {
-		if found, ok := r[partial]; ok {
-			return found, true
-		}
-	}
-	return accessKey{}, false
+// find returns the zero value if no grant shares key's account, and its set or its principal.
+func (r replacements[V]) find(key accessKey) V {
+	return cmp.Or(r[key.withoutPrincipal()], r[key.withoutSet()])
 }
 
-func (k accessKey) partialKeys() [2]accessKey {
-	return [2]accessKey{{account: k.account, set: k.set}, {account: k.account, principal: k.principal}}
+func (k accessKey) withoutPrincipal() accessKey { return accessKey{account: k.account, set: k.set} }
+
+func (k accessKey) withoutSet() accessKey {
+	return accessKey{account: k.account, principal: k.principal}
 }
 
 func sortedKeys[V any](keys map[accessKey]V) []accessKey {

@@ -154,12 +154,11 @@ func TestPlanAccess(t *testing.T) {
 }
 
 func TestAReplacementSharesTheAccountAndTheSetOrThePrincipal(t *testing.T) {
-	failed := replacements{}
-	failed.add(accessKeys("A d g")[0])
+	failed := replacements[bool]{}
+	failed.add(accessKeys("A d g")[0], true)
 	for revocation, waits := range map[string]bool{
 		"A d old": true, "B d g": true, "B d old": false, "A p old": false, "B p g": false,
 	} {
-		_, found := failed.find(accessKeys(revocation)[0])
-		assert.Equal(t, waits, found, revocation)
+		assert.Equal(t, waits, failed.find(accessKeys(revocation)[0]), revocation)
 	}
 }

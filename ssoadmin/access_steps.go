@@ -41,6 +41,7 @@ func (s *accessSync) plan(ctx context.Context, c call) error {
 	}
 
 	s.warnings = slices.Concat(s.skipWarnings(c), s.sparedWarnings(plan.spared))
+	s.wanted = plan.grants
 	grants, revocations := s.unsettled(plan)
 	if s.revocations, err = s.stepsFor(ctx, c, revoke, revocations); err != nil {
 		return err
@@ -64,15 +65,15 @@ func (s *accessSync) unsettled(plan *accessPlan) (grants, revocations []accessKe
 		was, known := s.settled[key]
 		return known && was == way
 	}
-	revoked := replacements{}
+	revoked := replacements[bool]{}
 	for _, key := range plan.revocations {
 		if !settled(key, revoke) {
 			revocations = append(revocations, key)
-			revoked.add(key)
+			revoked.add(key, true)
 		}
 	}
 	for _, key := range plan.grants {
-		if _, replaces := revoked.find(key); replaces || !settled(key, grant) {
+		if revoked.find(key) || !settled(key, grant) {
 			grants = append(grants, key)
 		}
 	}

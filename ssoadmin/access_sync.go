@@ -67,7 +67,8 @@ type AssignmentResult struct {
 //
 // It goes on past an item that fails, but never so as to lock somebody out. A set that could not be applied is neither
 // granted nor pruned. A revocation is held back wherever a grant in that account has failed, of the same set or to the
-// same principal, and a set that keeps an assignment is not retired. The same call again finishes the job.
+// same principal, or the principal is to keep a set there that could not be applied. A set that keeps an assignment is
+// not retired. The same call again finishes the job.
 //
 // A session that AWS has already issued outlives a revocation, for up to the set's session duration.
 func (c *Client) SyncAccess(ctx context.Context, in *SyncAccessInput, optFns ...func(*Options)) (*SyncAccessResult, error) {
@@ -96,6 +97,8 @@ type accessSync struct {
 	state      accessState
 	reads      *assignmentReads
 
+	// wanted is every assignment that a grant stands for.
+	wanted []accessKey
 	// grants and revocations are the assignments that are not as they are wanted, and settled are those that are.
 	grants, revocations []accessStep
 	settled             map[accessKey]direction

@@ -32,27 +32,33 @@ func (s *accessSync) write(ctx context.Context, c call) *accessOutcome {
 	out.Grants = s.carryOut(ctx, c, out, grant, s.grants, func(step accessStep) error {
 		return because("its set could not be applied", s.sets[step.key.set].failure())
 	})
-	failed, reasons := replacements{}, map[accessKey]error{}
-	for i, result := range out.Grants {
-		if result.Err != nil {
-			failed.add(s.grants[i].key)
-			reasons[s.grants[i].key] = result.Err
-		}
-	}
-
-	out.Revocations = s.carryOut(ctx, c, out, revoke, s.revocations, func(step accessStep) error {
-		if set := s.sets[step.key.set]; set.failure() != nil && (step.byPrune || set.id.arn == "") {
-			return because("its set could not be applied", set.failure())
-		}
-		if replacement, ok := failed.find(step.key); ok {
-			return because("the grant of "+s.show(replacement)+" was not made", reasons[replacement])
-		}
-		return nil
-	})
+	out.Revocations = s.carryOut(ctx, c, out, revoke, s.revocations, s.revocationHolds(out.Grants))
 	s.retire(ctx, c, out)
 
 	out.Warnings = distinctLines(slices.Concat(s.warnings, out.Warnings))
 	return out
+}
+
+// revocationHolds returns a function that says why a revocation must wait, once the sets and the grants have ended.
+func (s *accessSync) revocationHolds(grants []AssignmentResult) func(accessStep) error {
+	failed := replacements[error]{}
+	for i, result := range grants {
+		if key := s.grants[i].key; result.Err != nil {
+			failed.add(key, because("the grant of "+s.show(key)+" was not made", result.Err))
+		}
+	}
+	// A grant that exists already has not failed, but its set may lack the permissions that were to be moved into it.
+	for _, key := range s.wanted {
+		if err := s.sets[key.set].failure(); err != nil && failed[key.withoutSet()] == nil {
+			failed[key.withoutSet()] = because(key.set+", which the principal is to keep there, could not be applied", err)
+		}
+	}
+	return func(step accessStep) error {
+		if set := s.sets[step.key.set]; set.failure() != nil && (step.byPrune || set.id.arn == "") {
+			return because("its set could not be applied", set.failure())
+		}
+		return failed.find(step.key)
+	}
 }
 
 func (s *accessSync) applySets(ctx context.Context, c call, out *accessOutcome) {

@@ -159,3 +159,27 @@ func TestASyncWaitsForARevocationThatAnEarlierRunLeftRunning(t *testing.T) {
 		})
 	}
 }
+
+// Reader's policy is moved into Admin, which Ops has already, so no grant is left to fail.
+func TestARevocationWaitsForASetThatItsPrincipalHasAlready(t *testing.T) {
+	has := []string{"Admin prod Ops", "Reader dev Ops", "Reader prod Devs", "Reader prod Ops"}
+	for _, operation := range []string{"ListManagedPoliciesInPermissionSet", opAttach, opProvision} {
+		t.Run(operation, func(t *testing.T) {
+			inCompany(t, has, func(t *testing.T, c *company) {
+				in := granting(groupIn("Admin", "Ops", "prod"))
+				in.PermissionSets = []spec{{Name: "Admin", ManagedPolicies: managed{Attach: []string{power}}}}
+				in.RetirePermissionSets = []string{"Reader"}
+				c.Inject(always(operation, denied))
+
+				_, err := c.sync(in)
+
+				require.ErrorContains(t, err, "revocations held back by this: 1")
+				assert.Equal(t, []string{"Admin prod Ops", "Reader prod Ops"}, c.access())
+
+				c.ClearFaults()
+				c.mustSync(in)
+				assert.Equal(t, []string{"Admin prod Ops"}, c.access())
+			})
+		})
+	}
+}
