@@ -82,15 +82,17 @@ type accessPlan struct {
 	byPrune map[accessKey]bool
 	// spared are the assignments that a prune leaves alone because of their account.
 	spared []accessKey
+	// unreached are the other assignments that Revoke would name if an OU stood for all its accounts. They may not exist.
+	unreached []accessKey
 }
 
 func planAccess(state *accessState, want *desiredAccess) (*accessPlan, error) {
 	accounts := newAccountSelector(&state.org, want.skip)
-	wanted, err := accounts.expand(want.grants)
+	wanted, err := accounts.expand(want.grants, accounts.mustBeNamed)
 	if err != nil {
 		return nil, err
 	}
-	unwanted, err := accounts.expand(want.revokes)
+	unwanted, err := accounts.expand(want.revokes, accounts.mustBeNamed)
 	if err != nil {
 		return nil, err
 	}
@@ -123,7 +125,14 @@ func planAccess(state *accessState, want *desiredAccess) (*accessPlan, error) {
 		}
 	}
 	plan.revocations = sortedKeys(unwanted)
-	return plan, nil
+
+	unreached, err := accounts.expand(want.revokes, noAccount)
+	spared := setOf(plan.spared)
+	maps.DeleteFunc(unreached, func(key accessKey, _ string) bool {
+		return wanted[key] != "" || unwanted[key] != "" || spared[key]
+	})
+	plan.unreached = sortedKeys(unreached)
+	return plan, err
 }
 
 // namedAccounts returns the accounts that some grant has among its targets by themselves, and does not except.
@@ -147,9 +156,11 @@ type accountSelector struct {
 
 func newAccountSelector(org *awsteady.OrgTree, skip []string) *accountSelector {
 	s := &accountSelector{org: org, index: orgname.NewIndex(org)}
-	s.skipped = s.accounts(skip, func(string) bool { return false })
+	s.skipped = s.accounts(skip, noAccount)
 	return s
 }
+
+func noAccount(string) bool { return false }
 
 // mustBeNamed reports whether an account is one that no OU stands for. A delegated administrator can change nothing
 // in the management account, and whoever loses access there may have no way back. AWS cannot reach a closed account.
@@ -174,10 +185,10 @@ func (s *accountSelector) accounts(targets []string, leaveOut func(account strin
 }
 
 // expand returns the assignments that the grants stand for, each with the place in the input of one that does.
-func (s *accountSelector) expand(grants []resolvedGrant) (map[accessKey]string, error) {
+func (s *accountSelector) expand(grants []resolvedGrant, leaveOut func(account string) bool) (map[accessKey]string, error) {
 	keys, total := map[accessKey]string{}, 0
 	for _, g := range grants {
-		accounts, except := s.accounts(g.targets, s.mustBeNamed), s.accounts(g.except, s.mustBeNamed)
+		accounts, except := s.accounts(g.targets, leaveOut), s.accounts(g.except, leaveOut)
 		maps.DeleteFunc(accounts, func(account string, _ bool) bool { return except[account] || s.skipped[account] })
 		if total += len(accounts) * len(g.principals); total > maxAccess {
 			return nil, ident.Refuse(g.field, "brings the call to more than %d assignments; split it", maxAccess)

@@ -63,7 +63,7 @@ func TestPlanAccess(t *testing.T) {
 		noOrg bool
 		want  desiredAccess
 
-		grants, pruned, revoked, spared, refusal string
+		grants, pruned, revoked, spared, unreached, refusal string
 	}{
 		"an OU reaches any depth, but no closed account": {
 			want: desiredAccess{grants: grantsTo("work", "")}, grants: "A d g, A p g",
@@ -112,7 +112,13 @@ func TestPlanAccess(t *testing.T) {
 			grants: "A s g", pruned: "A s old",
 		},
 		"Revoke needs no prune, and reaches the management account only by name": {
-			want: desiredAccess{revokes: append(grantsTo("root", "work"), grantsTo("c", "")...)}, revoked: "A s g, A c g",
+			want:    desiredAccess{revokes: append(grantsTo("root", "work"), grantsTo("c", "")...)},
+			revoked: "A s g, A c g", unreached: "A m g",
+		},
+		"what Revoke does not reach is not noted if it is wanted or spared": {
+			has:    "A c g",
+			want:   desiredAccess{grants: grantsTo("m", ""), revokes: grantsTo("root", "s d p"), pruned: onlyA},
+			grants: "A m g", spared: "A c g",
 		},
 		"what Revoke names is not the prune's": {
 			has: "A d g, A m g", want: desiredAccess{revokes: grantsTo("d m", ""), pruned: onlyA}, revoked: "A m g, A d g",
@@ -149,6 +155,7 @@ func TestPlanAccess(t *testing.T) {
 			assert.Equal(t, accessKeys(c.pruned), sortedKeys(plan.byPrune))
 			assert.Equal(t, sortedKeys(setOf(accessKeys(c.pruned+","+c.revoked))), plan.revocations)
 			assert.Equal(t, accessKeys(c.spared), plan.spared)
+			assert.Equal(t, accessKeys(c.unreached), plan.unreached)
 		})
 	}
 }

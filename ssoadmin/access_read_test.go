@@ -67,9 +67,7 @@ func TestEachSyncReadsTheOrganizationAnew(t *testing.T) {
 
 func TestASkippedAccountNeedNotBeReadable(t *testing.T) {
 	inCompany(t, []string{"Admin Management Old", "Admin dev Old"}, func(t *testing.T, c *company) {
-		forbidden := always("ListAccountAssignments", denied)
-		forbidden.When = func(call awstest.Call) bool { return strings.Contains(call.Body, ssoadmintest.ManagementAccount) }
-		c.Inject(forbidden)
+		c.Inject(forbiddenInManagementAccount())
 		in := pruning(groupIn("Admin", "Ops", "dev"))
 		in.SkipAccounts = []string{ssoadmintest.ManagementAccount}
 
@@ -129,4 +127,10 @@ func TestAnInventoryCanStandForTheOrganization(t *testing.T) {
 		assert.Equal(t, []string{"Admin sandbox Ops"}, c.access())
 		assert.Equal(t, newTree(), tree)
 	})
+}
+
+func forbiddenInManagementAccount() awstest.Fault {
+	forbidden := always("ListAccountAssignments", denied)
+	forbidden.When = func(call awstest.Call) bool { return strings.Contains(call.Body, ssoadmintest.ManagementAccount) }
+	return forbidden
 }

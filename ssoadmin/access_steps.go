@@ -3,10 +3,7 @@ package ssoadmin
 import (
 	"context"
 	"errors"
-	"fmt"
-	"maps"
 	"slices"
-	"strings"
 
 	"github.com/awsteady/awsteady"
 	"github.com/awsteady/awsteady/internal/change"
@@ -40,7 +37,10 @@ func (s *accessSync) plan(ctx context.Context, c call) error {
 		return err
 	}
 
-	s.warnings = slices.Concat(s.skipWarnings(c), s.sparedWarnings(plan.spared))
+	if !c.Approved() {
+		s.revokeWarnings = s.checkUnreached(ctx, c, plan.unreached)
+	}
+	s.warnings = slices.Concat(s.skipWarnings(c), s.sparedWarnings(plan.spared), s.revokeWarnings)
 	s.wanted = plan.grants
 	grants, revocations := s.unsettled(plan)
 	if s.revocations, err = s.stepsFor(ctx, c, revoke, revocations); err != nil {
@@ -135,33 +135,6 @@ func (s *accessSync) checkGrants(c call) error {
 		s.refuseOutsiders(c, g.field+".Targets", g.targets, func(account string) bool { return granted[account] })
 	}
 	return s.refused.err()
-}
-
-// skipWarnings doubts each skipped account that is not in the organization. It may have left, or be mistyped.
-func (s *accessSync) skipWarnings(c call) (warnings []string) {
-	for _, id := range s.desired.skip {
-		if s.isOutsider(c, id) {
-			warnings = append(warnings, "SkipAccounts has "+id+", which is not in the organization")
-		}
-	}
-	return warnings
-}
-
-// sparedWarnings says, for each account that a prune has left alone, what it would have revoked there.
-func (s *accessSync) sparedWarnings(spared []accessKey) (warnings []string) {
-	byAccount := map[string][]string{}
-	for _, key := range spared {
-		byAccount[key.account] = append(byAccount[key.account], key.set+" for "+s.showPrincipal(key.principal))
-	}
-	for _, account := range slices.Sorted(maps.Keys(byAccount)) {
-		why := "closed"
-		if account == s.state.org.ManagementAccount {
-			why = "the management account"
-		}
-		warnings = append(warnings, fmt.Sprintf("%s is %s and no grant names it, so these are not pruned: %s",
-			s.showAccount(account), why, strings.Join(byAccount[account], ", ")))
-	}
-	return warnings
 }
 
 func (s *accessSync) assignmentOf(key accessKey) Assignment {

@@ -22,6 +22,7 @@ type SyncAccessInput struct {
 	// KeepAssignments are sets, by name or ARN, that PruneAssignments leaves alone.
 	KeepAssignments []string
 	// Revoke is revoked with or without PruneAssignments. An assignment that a grant wants too is refused.
+	// Here too an OU does not stand for the management account or a closed one; a warning says what is left there.
 	Revoke []Grant
 	// SkipAccounts are accounts in which nothing is granted or revoked. They are given as a grant's targets are.
 	// A set that changes is still provisioned there.
@@ -103,6 +104,8 @@ type accessSync struct {
 	grants, revocations []accessStep
 	settled             map[accessKey]direction
 	warnings            []string
+	// revokeWarnings are among the warnings. They take reads, which are not made again after approval.
+	revokeWarnings []string
 	// forecast is the outcome if every write succeeds.
 	forecast *accessOutcome
 }
