@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
 	"pgregory.net/rapid"
@@ -18,6 +19,8 @@ import (
 // This file draws the organisations of the property tests, and says what a group means in one.
 
 var drawnRegions = strs{east, west}
+
+const drawnLag = 3 * time.Second
 
 // How narrowly a group selects an account. An OU counts as its depth, which for the root is 1.
 const (
@@ -51,6 +54,10 @@ func drawOverrides(t *rapid.T, keys ...string) values {
 func drawFacts(t *rapid.T, o *stacksettest.Options) {
 	way := rapid.SampledFrom(strs{"default", "contrary", "mixed"}).Draw(t, "facts")
 	o.Instant, o.Contrary = true, way == "contrary"
+	if chance(t, "reads lag", 4) {
+		o.ReadLag = drawnLag
+	}
+	t.Logf("CASE %s, reads lag by %v", way, o.ReadLag)
 	if way != "mixed" {
 		return
 	}

@@ -1,6 +1,7 @@
 package stackset_test
 
 import (
+	"context"
 	"errors"
 	"flag"
 	"maps"
@@ -8,6 +9,7 @@ import (
 	"strings"
 	"testing"
 	"testing/synctest"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
@@ -15,6 +17,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/awsteady/awsteady"
+	"github.com/awsteady/awsteady/awstest"
 	"github.com/awsteady/awsteady/organization"
 	"github.com/awsteady/awsteady/stackset"
 	"github.com/awsteady/awsteady/stackset/stacksettest"
@@ -102,12 +105,17 @@ func (tr *trial) run(call instanceCall) {
 	if chance(t, "NoWait", 3) {
 		run = stackset.Run{NoWait: true, IdempotencyToken: rapid.SampledFrom(strs{"token", ""}).Draw(t, "token")}
 	}
+	var reviewed func(context.Context, []awsteady.Change) error
+	if tr.exact && planErr == nil && chance(t, "Approve", 2) {
+		reviewed = awsteady.Expect(plan.Changes)
+	}
 	var result *stackset.Result
 	for calls := 0; tr.err == nil && (result == nil || !result.Done); calls++ {
 		require.Less(t, calls, 40, "it never ends")
-		if result, tr.err = call(run); result != nil {
+		if result, tr.err = call(run, func(o *stackset.Options) { o.Approve = reviewed }); result != nil {
 			tr.warnings += strings.Join(result.Warnings, "\n")
 		}
+		time.Sleep(drawnLag)
 	}
 	tr.after = tr.snapshot()
 	t.Logf("CASE run %+v gave error %v, warnings %q, operations %v", run, tr.err, tr.warnings, tr.Operations(name))
@@ -443,5 +451,64 @@ func TestPropertySyncEndsAsWantedAndNeverDeletesWhatIs(t *testing.T) {
 		tr.run(call)
 
 		tr.requireSynced(in.Prune, call)
+	})
+}
+
+// An account joins the organisation, or moves in it, between two of a sync's requests.
+func TestPropertyPruneSparesAnAccountThatIsWantedBeforeAndAfterAMove(t *testing.T) {
+	forAll(t, 2, deployFilters, func(t *rapid.T, tr *trial) {
+		const newcomer = "500000000001"
+		account := rapid.SampledFrom(append(strs{newcomer}, tr.accounts...)).Draw(t, "account")
+		to, countdown := rapid.SampledFrom(tr.ous).Draw(t, "to"), rapid.IntRange(1, 20).Draw(t, "at request")
+		t.Logf("CASE %s moves to %s at request %d", account, to, countdown)
+		tr.Inject(awstest.Fault{When: func(awstest.Call) bool {
+			if countdown--; countdown == 0 {
+				tr.MoveAccount(account, to)
+			}
+			return false
+		}})
+		wanted := slices.DeleteFunc(tr.places(), func(place string) bool { return !tr.selected(place) })
+		wanted = append(wanted, at(east, newcomer)[0], at(west, newcomer)[0])
+
+		_, err := tr.client.SyncStackInstances(t.Context(),
+			&syncInput{StackSetName: name, Groups: tr.groups, Prune: true, RetainStacks: aws.Bool(false)})
+
+		t.Logf("CASE error %v, operations %v", err, tr.Operations(name))
+		if countdown <= 0 {
+			tr.parent[account] = to
+		}
+		for _, op := range tr.Operations(name) {
+			if op.Action != types.StackSetOperationActionDelete || !strings.HasPrefix(op.ID, "awsteady-") {
+				continue // The others are auto-deployment's.
+			}
+			for _, place := range op.Instances {
+				require.False(t, slices.Contains(wanted, place) && tr.selected(place), "%s is wanted", place)
+			}
+		}
+	})
+}
+
+func TestPropertyPruneWaitsForEveryCreateToSucceed(t *testing.T) {
+	forAll(t, 2, deployFilters, func(t *rapid.T, tr *trial) {
+		const reason = "the region is not enabled"
+		tr.FailAccount(rapid.SampledFrom(tr.accounts).Draw(t, "failing"), reason)
+		in := &syncInput{StackSetName: name, Groups: tr.groups, Prune: true, RetainStacks: aws.Bool(true)}
+		if rapid.Bool().Draw(t, "tolerant") {
+			in.Run = tolerant()
+			in.Run.AllowPartialFailure = rapid.Bool().Draw(t, "AllowPartialFailure")
+		}
+
+		_, err := tr.client.SyncStackInstances(t.Context(), in)
+
+		t.Logf("CASE error %v, operations %v", err, tr.Operations(name))
+		if !slices.ContainsFunc(tr.Instances(name), func(in stacksettest.Instance) bool { return in.Reason == reason }) {
+			return
+		}
+		if !in.Run.AllowPartialFailure {
+			require.ErrorContains(t, err, reason)
+		}
+		for _, place := range tr.places() {
+			require.False(t, tr.workedOn(place, "DELETE"), "%s was pruned after a failure", place)
+		}
 	})
 }
