@@ -3,6 +3,7 @@ package stackset_test
 import (
 	"testing"
 	"testing/synctest"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	cfn "github.com/aws/aws-sdk-go-v2/service/cloudformation"
@@ -13,6 +14,7 @@ import (
 	"github.com/awsteady/awsteady/internal/testing/fixtures"
 	"github.com/awsteady/awsteady/retry"
 	"github.com/awsteady/awsteady/stackset"
+	"github.com/awsteady/awsteady/stackset/stacksettest"
 )
 
 func TestCase5_PlainSDKSendsTheOUAsAnAccount(t *testing.T) {
@@ -148,4 +150,22 @@ func TestUpdateReachesTheAccountsThatAreInTheOUNow(t *testing.T) {
 		assert.Empty(t, done(t)(e.client.UpdateStackInstances(t.Context(), updateOf(values{"Env": "x"}, prod))).Warnings)
 		assert.Equal(t, at(east, a1, b1), e.touched())
 	})
+}
+
+func TestUpdateSkipsTheFailedInstanceOfAClosedAccount(t *testing.T) {
+	test := func(t *testing.T, e *env) {
+		e.AddInstances(name, stacksettest.Instance{Account: b1, Region: east, OU: dev, Status: "FAILED"})
+		e.CloseAccount(b1)
+		for _, overrides := range []values{nil, {"Env": "x"}} {
+			result := done(t)(e.client.UpdateStackInstances(t.Context(), updateOf(overrides, root)))
+			assert.Len(t, result.Skipped, 1)
+			assert.Empty(t, result.Changes)
+		}
+	}
+	for _, lag := range []func(*stacksettest.Options){nil, lagging, func(o *stacksettest.Options) {
+		o.ReadLag, o.ListLag = 4*time.Second, time.Millisecond
+	}} {
+		bothWays(t, serviceManaged(), test, lag)
+		withOrganization(t, serviceManaged(), test, lag)
+	}
 }

@@ -150,6 +150,17 @@ func instancesShow(writes []*written, only listing, summaries []types.StackInsta
 	for _, w := range writes {
 		// A change of the definition can leave its mark on instances that its results do not name.
 		vouched := w.Step.Definition == nil || len(listed) == 0
+		for _, item := range w.Step.Items {
+			// Only the instance tells whether a place with no result was skipped or passed over.
+			if item.Kind != plan.Work || w.Results[item.Place] != "" || !only.has(item.Place) || checked[item.Place] {
+				continue
+			}
+			if in := listed[item.Place]; in == nil || in.LastOperation != w.ID {
+				vouched = false
+			} else if in.InFlight() {
+				return false
+			}
+		}
 		for place, status := range w.Results {
 			if !only.has(place) {
 				continue
