@@ -124,7 +124,7 @@ func (o *randomOrg) drawAccount(t *rapid.T, account string) {
 	if chance(t, "moved", 4) {
 		o.move(account, rapid.SampledFrom(o.ous).Draw(t, "new home"))
 	}
-	if o.set.ServiceManaged && chance(t, "closed", 10) {
+	if o.set.ServiceManaged && chance(t, "closed", 6) {
 		o.closed[account] = true
 		o.CloseAccount(account)
 	}

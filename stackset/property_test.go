@@ -123,9 +123,21 @@ func (tr *trial) run(call instanceCall) {
 	if tr.refused() && !run.NoWait {
 		require.Empty(t, tr.Calls().Writes().Applied().Operations(), "a refusal")
 	}
+	if result != nil && !run.NoWait {
+		tr.requireMade(result.Changes)
+	}
 	if tr.exact && tr.err == nil && !run.NoWait {
 		require.NoError(t, planErr)
 		require.Equal(t, lines(plan.Changes), lines(result.Changes), "the dry run and the real run")
+	}
+}
+
+// requireMade checks that each instance that a call lists as added is there, and each that it lists as removed is not.
+func (tr *trial) requireMade(changes []awsteady.Change) {
+	for _, change := range changes {
+		if place := strings.TrimPrefix(change.Resource, name+"/"); change.Path == "" && slices.Contains(tr.places(), place) {
+			require.Equal(tr.t, change.Action != awsteady.Remove, tr.exists(place), "the call lists %q", change)
+		}
 	}
 }
 
@@ -276,7 +288,7 @@ func (tr *trial) requireTargets(prune bool) {
 
 // requireNothingLeftToDo checks that a new Client finds no work, so that a pipeline can gate on the call.
 func (tr *trial) requireNothingLeftToDo(call instanceCall) {
-	if !tr.exact || tr.err != nil || tr.warnings != "" {
+	if !tr.exact || tr.err != nil {
 		return
 	}
 	tr.ClearCalls()
@@ -285,7 +297,7 @@ func (tr *trial) requireNothingLeftToDo(call instanceCall) {
 	require.NoError(tr.t, err, "the same call again")
 	require.Empty(tr.t, tr.Calls().Writes().Operations(), "the same call again")
 	require.Empty(tr.t, again.Changes, "the same call again")
-	if len(tr.closed) == 0 {
+	if len(tr.closed) == 0 && tr.warnings == "" {
 		require.Empty(tr.t, again.Warnings, "the same call again")
 	}
 }
@@ -406,7 +418,7 @@ func (tr *trial) requireSynced(prune bool, call instanceCall) {
 		switch {
 		case tr.selected(place):
 			tr.requireDeployed(place)
-		case !tr.exact && (tr.moved(place) || tr.namesAnOddAccount()):
+		case !tr.exact && tr.moved(place):
 		case prune:
 			tr.requireDeleted(place)
 		default:

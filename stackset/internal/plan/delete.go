@@ -143,10 +143,13 @@ func (p *planner) remove(r removal) {
 	var tasks []task
 	for _, t := range r.tasks {
 		doomed[t.Place] = true
+		if p.exact() && !r.retain {
+			p.placed(t.Account) // Only the organization knows whether the account is closed now.
+		}
 		if in := p.At(t.Place); in.Suspended && !r.retain {
 			p.plan.Skipped = append(p.plan.Skipped, in)
-			if p.exact() && p.placed(in.Account) {
-				// The account is closed now, and AWS would pass over it. Its target is worth an operation only if it deploys.
+			if p.exact() {
+				// AWS would pass over the account. Its target is worth an operation only if it deploys.
 				doomed[t.Place] = p.AutoDeploys()
 				continue
 			}
@@ -173,6 +176,9 @@ func (p *planner) remove(r removal) {
 		return true
 	})
 
+	for i := range whole {
+		whole[i].Speculative = p.isSpeculative(whole[i])
+	}
 	p.add(p.schedule(tasks, nil))
 	p.add(whole)
 	var before map[Place]bool
@@ -187,6 +193,11 @@ func (p *planner) remove(r removal) {
 			st.RetainStacks, st.targetsBefore = r.retain, before
 		}
 	}
+}
+
+// isSpeculative reports whether all that a delete of whole OUs is known to do is to end targets that were only guessed.
+func (p *planner) isSpeculative(st Step) bool {
+	return !slices.ContainsFunc(st.Items, func(item Item) bool { return item.Kind == Work || p.Targets != nil })
 }
 
 // endTargets returns the deletes of whole OUs that end the removal's targets. Such a delete takes every instance in

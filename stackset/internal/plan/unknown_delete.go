@@ -97,7 +97,7 @@ func (p *planner) deleteWholeOUs(d Delete, ous []string, phase int, unknown []*I
 		if len(st.Items)+len(nested) == 0 {
 			continue
 		}
-		st.Speculative = !slices.ContainsFunc(st.Items, func(item Item) bool { return item.Kind == Work || p.Targets != nil })
+		st.Speculative = p.isSpeculative(st)
 		if st.Unlisted = collect.Distinct(nested, ouOf); len(nested) > 0 {
 			p.doubt("instances deployed through %s are deleted too, if their accounts are in %s; with Options.Organization a dry run lists them",
 				otherOUs(nested), collect.Some(alike))
