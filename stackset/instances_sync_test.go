@@ -1,6 +1,7 @@
 package stackset_test
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -14,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/awsteady/awsteady"
+	"github.com/awsteady/awsteady/awstest"
 	"github.com/awsteady/awsteady/stackset"
 	"github.com/awsteady/awsteady/stackset/internal/stackfacts"
 	"github.com/awsteady/awsteady/stackset/stacksettest"
@@ -356,21 +358,105 @@ func TestAlikeGroupsOfOUsShareACreateWithNoOrganization(t *testing.T) {
 }
 
 func TestRerunDoesNotPruneOnAnOldProof(t *testing.T) {
-	for _, token := range (strs{"", "1"}) {
+	for _, run := range []stackset.Run{{NoWait: true}, {NoWait: true, IdempotencyToken: "1"}} {
+		for _, away := range []time.Duration{5 * time.Second, 30 * time.Minute} {
+			bestGuess(t, serviceManaged(), func(t *testing.T, e *env) {
+				e.seed(prod, east, nil, a1, a2, a3)
+				e.seed(dev, east, nil, b1, b2)
+				in := pruneTo(inEast(nil, prod))
+				in.Run = run
+				_, err := e.client.SyncStackInstances(t.Context(), in)
+				require.NoError(t, err)
+				time.Sleep(away)
+				e.MoveAccount(b1, prod)
+				untilDone(t, func() (*stackset.Result, error) { return e.client.SyncStackInstances(t.Context(), in) })
+				assert.Equal(t, at(east, b2), e.deleted())
+			})
+		}
+	}
+}
+
+func TestAccountThatMovesInDuringALongCreateIsNotPrunedOnItsSilence(t *testing.T) {
+	bestGuess(t, serviceManaged(), func(t *testing.T, e *env) {
+		e.seed(prod, east, nil, a1)
+		e.seed(dev, east, nil, b1, b2)
+		time.AfterFunc(5*time.Minute, func() { e.MoveAccount(b1, prod) })
+		done(t)(e.client.SyncStackInstances(t.Context(), pruneTo(inEast(nil, prod))))
+		assert.Equal(t, at(east, b2), e.deleted())
+	}, lasting(10*time.Minute))
+}
+
+func TestPruneInShortRunsEndsWithADeleteOrWithTheWaysOut(t *testing.T) {
+	for away, want := range map[time.Duration]strs{30 * time.Second: at(east, b1), 10 * time.Minute: nil} {
 		bestGuess(t, serviceManaged(), func(t *testing.T, e *env) {
 			e.seed(prod, east, nil, a1, a2, a3)
-			e.seed(dev, east, nil, b1, b2)
-			in := pruneTo(inEast(nil, prod))
-			in.Run = stackset.Run{IdempotencyToken: token, NoWait: true}
-			runs := 0
-			untilDone(t, func() (*stackset.Result, error) {
-				time.Sleep(30 * time.Minute)
-				if runs++; runs == 2 {
-					e.MoveAccount(b1, prod)
-				}
-				return e.client.SyncStackInstances(t.Context(), in)
+			e.seed(dev, east, nil, b1)
+			var err error
+			for runs := 0; runs == 0 || awsteady.Pending(err); runs++ {
+				require.Less(t, runs, 15, "it never ends")
+				time.Sleep(away)
+				ctx, cancel := context.WithTimeout(t.Context(), 5*time.Second)
+				_, err = e.client.SyncStackInstances(ctx, pruneTo(inEast(nil, prod)))
+				cancel()
+			}
+			assert.Equal(t, want, e.deleted())
+			if want == nil {
+				assert.ErrorContains(t, err, b1+"/us-east-1: not pruned")
+			} else {
+				assert.NoError(t, err)
+			}
+		}, lasting(time.Minute))
+	}
+}
+
+func TestPruneNeitherListsNorRetriesTheStackOfAClosedAccount(t *testing.T) {
+	for label, arrange := range map[string]func(*env){
+		"Closed": func(*env) {},
+		"TargetsCannotBeListed": func(e *env) {
+			e.Inject(awstest.Fault{Operation: "ListStackSetAutoDeploymentTargets", Code: "AccessDenied", Times: awstest.Always})
+		},
+		"GoneFromTheOrganization": func(e *env) {
+			e.AddInstances(name, stacksettest.Instance{Account: bystander, Region: west, OU: dev, Status: "SKIPPED_SUSPENDED_ACCOUNT"})
+			e.CloseAccount(bystander)
+			e.MoveAccount(bystander, "")
+		},
+	} {
+		for kind, set := range map[string]stacksettest.StackSet{"Manual": serviceManaged(), "Automatic": autoDeploying()} {
+			t.Run(label+"/"+kind, func(t *testing.T) {
+				withOrganization(t, set, func(t *testing.T, e *env) {
+					e.seed(prod, east, nil, a1, a2, a3)
+					e.seed(dev, east, nil, b1, b2)
+					e.CloseAccount(b1)
+					arrange(e)
+					time.Sleep(time.Minute)
+					in := pruneTo(inEast(nil, prod))
+					plan, err := e.client.SyncStackInstances(t.Context(), in, dryRun)
+					require.NoError(t, err)
+					assert.NotContains(t, fmt.Sprint(plan.Changes), b1)
+					assert.NotContains(t, fmt.Sprint(plan.Changes), bystander)
+					assert.Contains(t, fmt.Sprint(done(t)(e.client.SyncStackInstances(t.Context(), in)).Warnings), b1)
+					assert.NotContains(t, e.places(), b2+"/"+east)
+
+					e.ClearCalls()
+					again := done(t)(stackset.NewFromConfig(e.Config(), e.organization).SyncStackInstances(t.Context(), in))
+					assert.Empty(t, again.Changes)
+					assert.Empty(t, e.Calls().Writes().Operations())
+				})
 			})
-			assert.Equal(t, at(east, b2), e.deleted())
+		}
+	}
+}
+
+func TestPruneNamesAnInstanceThatOnlyAnIntersectionMayWant(t *testing.T) {
+	for _, through := range (strs{dev, root}) {
+		bothWays(t, serviceManaged(), func(t *testing.T, e *env) {
+			e.seed(prod, east, nil, a1)
+			e.seed(through, east, nil, b1)
+			in := pruneTo(stackset.Group{Targets: strs{prod, a1, b1}, AccountFilter: intersection, Regions: strs{east}})
+			result := done(t)(e.client.SyncStackInstances(t.Context(), in))
+			require.Len(t, result.Warnings, 1)
+			assert.True(t, strings.HasPrefix(result.Warnings[0], b1+"/us-east-1: kept"), result.Warnings[0])
+			assert.Empty(t, e.deleted())
 		})
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
 
@@ -27,7 +28,7 @@ func (l *loop) readState(ctx context.Context) (*plan.State, error) {
 	}
 	state := plan.NewState(l.name, set)
 	state.History, state.SeenWanted, state.RegionOrder = l.history, l.seenWanted, l.run.regionOrder()
-	state.TargetsAsked = l.newSet != nil
+	state.Now, state.TargetsAsked = time.Now(), l.newSet != nil
 	if l.listing != nil && l.newSet == nil {
 		if err := l.readInstances(ctx, state, *l.listing); err != nil {
 			return nil, err

@@ -102,7 +102,7 @@ func (l *loop) idFor(st plan.Step) string {
 // start sends the step under the ID. However often it is sent, AWS starts at most one operation for that ID.
 func (l *loop) start(ctx context.Context, id string, st plan.Step) (*operation, error) {
 	_, st.Last = positionOf(id)
-	op := &operation{Operation: plan.Operation{ID: id, Step: st}}
+	op := &operation{Operation: plan.Operation{ID: id, Step: st, Submitted: time.Now()}}
 	op.entry = l.log.Begin(l.name, &written{Operation: op.Operation, request: l.ids.requestKey(), sending: true})
 	l.tracked = append(l.tracked, op.entry)
 	defer amend(op.entry, func(w *written) { w.ID, w.sending, w.sentAt = op.ID, false, time.Now() })

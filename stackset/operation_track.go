@@ -24,10 +24,6 @@ const (
 	// same reasons, so only a short limit tells them apart.
 	newRoleLimit = 2 * time.Minute
 	newRolePause = 10 * time.Second
-
-	// proofLimit is for how long an earlier run's results are taken to show where an account is. A call that is always
-	// cut short needs some time, or it could never prune.
-	proofLimit = 2 * time.Minute
 )
 
 // track sees an operation to its end, and enters its outcome in the history and the result. It reports whether the call
@@ -144,7 +140,7 @@ func (l *loop) awaitOutcome(ctx context.Context, op *operation) (*outcome, error
 
 	noteEnd(op.entry, op.seen)
 	l.endedOps[op.ID], l.treeIsOld = true, true
-	op.Old = op.Origin != plan.ThisRun && l.began.Sub(endOf(op.seen)) > proofLimit
+	op.Ended = endOf(op.seen)
 	out := &outcome{name: name, operation: op.seen}
 	if err := l.readOutcome(ctx, out, op.Step, op.Origin == plan.ThisRun); err != nil {
 		return out, err

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"slices"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
 
@@ -20,8 +21,8 @@ type Operation struct {
 	Refusal Refusal
 	// Overtaken means that an earlier run's work may have been undone without a trace in the state.
 	Overtaken bool
-	// Old means that it ended some time before the call began, so an account that it passed over may have moved since.
-	Old bool
+	// Submitted and Ended are its times, as far as they are known.
+	Submitted, Ended time.Time
 	// Running means that it has not ended. Only a dry run plans beside such an operation.
 	Running bool
 	// Results has the status in each place that it worked on or skipped.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
@@ -103,6 +104,8 @@ type State struct {
 	// TargetsAsked means that there is no use in asking for Targets again.
 	TargetsAsked bool
 
+	// Now is when the state was read.
+	Now time.Time
 	// History has the call's operations so far, oldest first.
 	History []Operation
 	// SeenWanted has the places that an earlier plan of the call found wanted.

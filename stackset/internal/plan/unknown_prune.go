@@ -2,6 +2,7 @@ package plan
 
 import (
 	"slices"
+	"time"
 
 	"github.com/awsteady/awsteady/stackset/internal/collect"
 )
@@ -9,9 +10,16 @@ import (
 // With no organization, only the results of a create tell whether an instance that came through a dropped OU is in a
 // wanted one. A result for its account shows that it is. Silence shows that it is not, but only if the results are
 // whole and name an instance that was CURRENT before, since AWS may pass over those without a word.
+// Accounts move, so silence is also proof only while it is fresh. Where it is not, a probe asks again.
 
-// maxControls is how many instances a probe names to show that AWS names them. One may have left the OU that it records.
-const maxControls = 3
+const (
+	// maxControls is how many instances a probe names to show that AWS names them. One may have left the OU that it records.
+	maxControls = 3
+	// proofLimit is for how long an operation's silence is taken to show where an account is.
+	proofLimit = 2 * time.Minute
+	// maxStaleProbes is how many probes a call may come back too late for, before it gives up.
+	maxStaleProbes = 3
+)
 
 // learnFromResults notes as wanted each place whose account a create has shown to be in a group that has that region.
 func (p *deployer) learnFromResults() {
@@ -64,11 +72,35 @@ func (p *deployer) workedOn(op Operation) []Place {
 // outside is the fact that an account is not in an OU.
 type outside struct{ account, ou string }
 
+// isFresh reports whether the operation's silence can be taken to show where an account is now.
+//
+// A create picks its accounts when it starts, so it counts only in the run that has just submitted it. A probe is
+// followed at once by the deletes, and its run waits for it. Only a run that was cut off leaves one to the next, which
+// must accept it for a short time, or a call that is always given little time could never prune.
+func (p *deployer) isFresh(op Operation) bool {
+	if op.Step.Phase != p.layout.probe {
+		return op.Origin == ThisRun && p.Now.Sub(op.Submitted) <= proofLimit
+	}
+	return op.Origin == ThisRun || p.Now.Sub(op.Ended) <= proofLimit
+}
+
+// staleProbes counts the probes since the last delete that are no longer fresh.
+func (p *deployer) staleProbes() (n int) {
+	for _, op := range p.History {
+		if op.Step.Action == actionDelete {
+			n = 0
+		} else if op.Step.Phase == p.layout.probe && !p.isFresh(op) {
+			n++
+		}
+	}
+	return n
+}
+
 // proofs returns what the silence of the call's creates has proved, and which places a probe has asked about.
 func (p *deployer) proofs() (proved map[outside]bool, probed map[Place][]string) {
 	proved, probed = map[outside]bool{}, map[Place][]string{}
 	for _, op := range p.History {
-		if op.Old {
+		if !p.isFresh(op) {
 			continue
 		}
 		isProbe := op.Step.Phase == p.layout.probe
@@ -103,6 +135,9 @@ func (p *deployer) proveUnwanted(candidates []*Instance) (unwanted, unproven []*
 	open := collect.Where(p.groups, group.Open)
 	undecided := map[*Instance][]string{}
 	for _, in := range candidates {
+		if p.reachedFor(true, nil, in.Place) || p.tried(true, in.Place, []string{in.OU}) != nil {
+			continue // The call has sent its delete, on a proof that may have gone stale since.
+		}
 		for _, g := range open {
 			for _, ou := range g.OUs {
 				if g.mayHold(in.Place) && !proved[outside{in.Account, ou}] {
@@ -116,7 +151,7 @@ func (p *deployer) proveUnwanted(candidates []*Instance) (unwanted, unproven []*
 	// A create passes over a skipped instance wherever it is, and would deploy to one that is held back.
 	provable, hopeless := collect.Split(unproven, func(in *Instance) bool { return !in.Skipped() && !p.heldBack(in) })
 	running := slices.ContainsFunc(p.History, func(op Operation) bool { return op.Running })
-	if len(p.plan.Steps) == 0 && !running && !p.ended[p.layout.prune] {
+	if len(p.plan.Steps) == 0 && !running && !p.ended[p.layout.prune] && p.staleProbes() < maxStaleProbes {
 		p.add(p.probe(provable, func(in *Instance) []string {
 			asked := slices.Concat(probed[in.Place], probed[Place{in.Account, anyRegion}])
 			return collect.Where(collect.Unique(undecided[in]), func(ou string) bool { return !slices.Contains(asked, ou) })
@@ -158,14 +193,13 @@ func (p *deployer) probe(instances []*Instance, undecided func(*Instance) []stri
 		if len(controls) == 0 {
 			continue
 		}
-		st := Step{Action: actionCreate, Phase: p.layout.probe, Filter: Intersection, Regions: []string{first.Region}}
+		st := Step{Action: actionCreate, Phase: p.layout.probe, Filter: Intersection, Awaited: true}
+		st.Regions = []string{first.Region}
 		for _, in := range slices.Concat(asked, controls) {
 			st.Items = append(st.Items, p.offer(Edit{}, in.Place))
 		}
 		st.OUs = collect.Unique(slices.Concat(ous, collect.Distinct(controls, func(in *Instance) string { return p.controlOU(in, ous) })))
 		st.Accounts = collect.Distinct(st.Items, itemAccount)
-		// A caller who came back too late for the last probe would for this one too.
-		st.Awaited = slices.ContainsFunc(p.History, func(op Operation) bool { return op.Old && op.Step.Phase == p.layout.probe })
 		return []Step{st}
 	}
 	return nil

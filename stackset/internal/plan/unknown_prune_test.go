@@ -2,6 +2,7 @@ package plan_test
 
 import (
 	"testing"
+	"time"
 
 	"github.com/awsteady/awsteady/stackset/internal/plan"
 )
@@ -14,6 +15,10 @@ func TestPruneWithNoOrganization(t *testing.T) {
 	fresh := situation{noOrganization: true, instances: strs{"D/e ou-x-other"}}.ran(t, goal, "A/e", "A/e ou-x-parent", "D/e ou-x-other")
 	const probeBoth, pruneBoth = "CREATE ou-x-parent INTERSECTION A B D in e", "DELETE ou-x-child ou-x-other INTERSECTION B D in e"
 	const pruneD = "DELETE ou-x-other INTERSECTION D in e"
+	missed := named.ran(t, goal, "")
+	for i := range missed.history {
+		missed.history[i].Origin = plan.SameToken
+	}
 	toEmpty := pruneTo("ou-x-empty in e")
 
 	check(t, []planCase{
@@ -27,6 +32,11 @@ func TestPruneWithNoOrganization(t *testing.T) {
 		{"AsItDoesWithNoInstanceForAControl", withControl.ran(t, toEmpty, ""), toEmpty, nil, "give Options.Organization, or delete the instance by name"},
 		{"AnotherClientsCreateProvesNothing", named.butLast(func(op *plan.Operation) { op.Step.Items, op.Origin = nil, plan.SameToken }), goal,
 			strs{"CREATE ou-x-parent INTERSECTION A B D in e", pruneD}, ""},
+		{"NorDoesAnEarlierRuns", named.butLast(func(op *plan.Operation) { op.Origin = plan.SameRequest }), goal,
+			strs{"CREATE ou-x-parent INTERSECTION A B D in e", pruneD}, ""},
+		{"NorOneThatStartedLongAgo", named.butLast(func(op *plan.Operation) { op.Submitted = op.Submitted.Add(-time.Hour) }), goal,
+			strs{"CREATE ou-x-parent INTERSECTION A B D in e", pruneD}, ""},
+		{"ADeleteThatMissedIsReportedAfterItsProofIsStale", missed, goal, nil, "missed D/e"},
 		{"NothingProvesWhereASuspendedAccountIs",
 			situation{noOrganization: true, instances: strs{"A/e ou-x-parent", "D/e ou-x-other SUSPENDED"}}.ran(t, goal, "A/e"), goal, nil, "D/e: not pruned"},
 		{"AnotherRegionNeedsNoProof", situation{noOrganization: true, instances: strs{"D/w ou-x-other"}}.ran(t, goal, ""), goal,
