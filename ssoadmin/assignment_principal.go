@@ -54,15 +54,12 @@ func (c call) confirmNoAssignments(ctx context.Context, filter assignmentFilter)
 	if err != nil {
 		return err
 	}
-	lookUp := c.options.Directory.GroupNames
-	if filter.PrincipalType == types.PrincipalTypeUser {
-		lookUp = c.options.Directory.UserNames
+	asked := principal{filter.PrincipalType, filter.PrincipalID}
+	names := newPrincipalNames(c.options.Directory, aws.ToString(instance.IdentityStoreId))
+	if err := names.readNames(ctx, []principal{asked}); err != nil || !names.missing(asked) {
+		return err
 	}
-	names, err := lookUp(ctx, aws.ToString(instance.IdentityStoreId), []string{filter.PrincipalID})
-	if _, exists := names[filter.PrincipalID]; err == nil && !exists {
-		return errNoDirectAnswer
-	}
-	return err
+	return errNoDirectAnswer
 }
 
 // listForPrincipal lists the assignments that match the filter. For a user, AWS also gives those of the user's groups.

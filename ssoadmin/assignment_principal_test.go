@@ -1,6 +1,7 @@
 package ssoadmin_test
 
 import (
+	"context"
 	"strings"
 	"testing"
 
@@ -97,5 +98,24 @@ func TestADirectoryFindsOutThatAnEmptyAnswerIsAboutADeletedUser(t *testing.T) {
 		w.RemovePrincipal(alice)
 		w.MustInject(t, awstest.Fault{Operation: opForPrincipal, Effect: awstest.Rewrite, Rewrite: func(string) string { return "{}" }})
 		assert.Equal(t, []ssoadmin.Assignment{grant}, list())
+	})
+}
+
+// lostDirectory is a Directory of a user's own that cannot find its source.
+type lostDirectory struct{ ssoadmin.Directory }
+
+func (lostDirectory) UserNames(context.Context, string, []string) (map[string]string, error) {
+	return nil, awsteady.ErrNotFound
+}
+
+func TestADirectorysNotFoundIsNotAMissingSet(t *testing.T) {
+	inVirtualTime(t, fakeOptions{}, func(t *testing.T, w *harness) {
+		in := ofAlice(ssoadmin.ListAssignmentsInput{PermissionSetARN: w.seed(fakeSet{})})
+
+		_, err := paging.Collect(w.client.ListAssignments(t.Context(), in,
+			func(o *ssoadmin.Options) { o.Directory = lostDirectory{directory.NewFromConfig(w.Config())} }))
+
+		assert.ErrorContains(t, err, "the Directory could not be read")
+		assert.NotErrorIs(t, err, awsteady.ErrNotFound)
 	})
 }
