@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"regexp"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -129,7 +130,7 @@ func parseYAML(text string) (*yaml.Node, error) {
 		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
 			break
 		} else if err != nil {
-			return nil, err
+			return nil, withInvisibleCause(err, text)
 		}
 		if root := document.Content[0]; root.ShortTag() != nullTag {
 			documents = append(documents, root)
@@ -142,6 +143,22 @@ func parseYAML(text string) (*yaml.Node, error) {
 		return documents[0], nil
 	}
 	return nil, errorAt(documents[1], "", "a second document; a file holds one")
+}
+
+// invisibleCause matches a tab in an indent, and a no-break space where YAML needs a plain one.
+var invisibleCause = regexp.MustCompile(`(?m)^ *\t|(^ *|[:-])\x{A0}`)
+
+// withInvisibleCause adds to a syntax error what an editor does not show, and the parser does not name.
+func withInvisibleCause(err error, text string) error {
+	at := invisibleCause.FindStringIndex(text)
+	if at == nil {
+		return err
+	}
+	character := "a no-break space"
+	if text[at[1]-1] == '\t' {
+		character = "a tab"
+	}
+	return fmt.Errorf("%w; line %d has %s where YAML needs plain spaces", err, newCursor(text).at(at[0]).Line, character)
 }
 
 var errEmpty = errors.New("the document is empty")

@@ -178,7 +178,8 @@ func TestYAMLThatWouldBeMisreadIsRefusedWithItsPlace(t *testing.T) {
 		"tags: {<<: {a: b}}":          "tags: line 1, column 8: only plain keys",
 		"name: a\n---\nname: b":       "line 3, column 1: a second document",
 		"```yaml\nname: a\n```":       "line 1, column 1: a Markdown code fence",
-		"tags:\n\ta: b":               "yaml: line 2",
+		"tags:\n\ta: b":               "yaml: line 2: found character that cannot start any token; line 2 has a tab",
+		"name:\u00a0a\nprune: true":   "yaml: line 2: mapping values are not allowed in this context; line 1 has a no-break",
 		"policy: &self [*self]":       "line 1, column 9: more than",
 		"# There is nothing here yet": "the document is empty",
 	})
