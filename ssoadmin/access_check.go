@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"iter"
 	"maps"
 	"slices"
@@ -105,17 +104,6 @@ func (in *SyncAccessInput) allGrants() iter.Seq2[string, Grant] {
 				if !yield(field, g) {
 					return
 				}
-			}
-		}
-	}
-}
-
-// elements yields each item of a list with its place in the input, such as "Grants[2]".
-func elements[T any](list string, items []T) iter.Seq2[string, T] {
-	return func(yield func(string, T) bool) {
-		for i, item := range items {
-			if !yield(fmt.Sprintf("%s[%d]", list, i), item) {
-				return
 			}
 		}
 	}

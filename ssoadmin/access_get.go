@@ -208,6 +208,3 @@ func grantsOf(keys []accessKey, principalNames map[principal]string, accountName
 	})
 	return grants
 }
-
-// distinct returns a sorted copy of values, with no repeats.
-func distinct(values []string) []string { return slices.Compact(slices.Sorted(slices.Values(values))) }

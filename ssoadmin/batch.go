@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"github.com/awsteady/awsteady"
-	"github.com/awsteady/awsteady/internal/fanout"
 )
 
 // workers is enough to keep the request quota full while most items wait on AWS.
@@ -125,24 +124,4 @@ func (c call) runBatch(ctx context.Context, b batch, do func(ctx context.Context
 		}
 	}
 	return results
-}
-
-// forAll is [fanout.Each] for items that each keep their own error.
-func forAll(ctx context.Context, n int, do func(ctx context.Context, i int)) {
-	_ = fanout.Each(ctx, workers, n, func(ctx context.Context, i int) error {
-		do(ctx, i)
-		return nil
-	})
-}
-
-// firstOfEach returns, for each item, the index of the first that equals it.
-func firstOfEach[T comparable](items []T) []int {
-	original, first := make([]int, len(items)), map[T]int{}
-	for i, item := range items {
-		if _, seen := first[item]; !seen {
-			first[item] = i
-		}
-		original[i] = first[item]
-	}
-	return original
 }
