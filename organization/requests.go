@@ -97,7 +97,9 @@ func (c *call) readChildOUs(ctx context.Context, parent string) ([]types.Child, 
 func (c *call) readOUNames(ctx context.Context, parent string) (map[string]string, error) {
 	return sharedread.Do(ctx, c.reader, "names of OUs in "+parent, func() (map[string]string, error) {
 		ous, err := paging.Collect(paging.All(func(token *string) ([]types.OrganizationalUnit, *string, error) {
-			in := &sdk.ListOrganizationalUnitsForParentInput{ParentId: &parent, MaxResults: aws.Int32(pageSize), NextToken: token}
+			in := &sdk.ListOrganizationalUnitsForParentInput{
+				ParentId: &parent, MaxResults: aws.Int32(pageSize), NextToken: token,
+			}
 			out, err := request.Read(ctx, c.For(parent), c.client.api.ListOrganizationalUnitsForParent, in)
 			if err != nil {
 				return nil, nil, err

@@ -230,7 +230,7 @@ func (c call) identify(ctx context.Context, known map[setID]setID, ids []setID) 
 			asked = append(asked, id)
 		}
 	}
-	found, since := make([]setID, len(asked)), c.names.of(c.set.instance).mark()
+	found, since := make([]setID, len(asked)), c.names().mark()
 	err := fanout.Each(ctx, workers, len(asked), func(ctx context.Context, i int) (err error) {
 		found[i] = setID{instance: c.set.instance, name: asked[i].String()}
 		// A remembered name may be that of a set which has been deleted since, so each is described.
@@ -268,9 +268,11 @@ func (s *accessSync) checkSets(refs []setRef) error {
 		willExist := set.id.arn != "" || set.item != nil && set.item.set.arn == ""
 		switch {
 		case ref.role == inRetire && set.wanted:
-			return ident.Invalid(ref.field, ref.value, "is in PermissionSets or Grants too; take it out of those to retire it")
+			return ident.Invalid(ref.field, ref.value,
+				"is in PermissionSets or Grants too; take it out of those to retire it")
 		case !willExist && !set.retired:
-			s.refused.add(ref.field, ref.value, "is not a permission set of the instance, nor one that PermissionSets creates")
+			s.refused.add(ref.field, ref.value,
+				"is not a permission set of the instance, nor one that PermissionSets creates")
 		}
 	}
 	return nil

@@ -66,10 +66,10 @@ func (c call) getAccess(ctx context.Context, in *GetAccessInput) (*Access, error
 	var accountNames map[string]string
 	if err := sideBySide(ctx,
 		func(ctx context.Context) error {
-			return principals.readNames(ctx, convert(keys, func(key accessKey) principal { return key.principal }))
+			return principals.readNames(ctx, principalsOf(keys))
 		},
 		func(ctx context.Context) (err error) {
-			accountNames, err = c.usableAccountNames(ctx, convert(keys, func(key accessKey) string { return key.account }))
+			accountNames, err = c.usableAccountNames(ctx, accountsOf(keys))
 			return err
 		},
 	); err != nil {

@@ -24,7 +24,9 @@ type GetInstanceInput struct{}
 // If there are several, as in a member account with an instance of its own, the error lists them.
 //
 // If there is none, the error does not match [awsteady.ErrNotFound], since the instance may be in another region.
-func (c *Client) GetInstance(ctx context.Context, in *GetInstanceInput, optFns ...func(*Options)) (*types.InstanceMetadata, error) {
+func (c *Client) GetInstance(
+	ctx context.Context, in *GetInstanceInput, optFns ...func(*Options),
+) (*types.InstanceMetadata, error) {
 	work := func(c call, ctx context.Context, _ *GetInstanceInput) (*types.InstanceMetadata, error) {
 		return c.findInstance(ctx, "")
 	}
@@ -53,9 +55,11 @@ func (c call) findInstance(ctx context.Context, arn string) (*types.InstanceMeta
 	case arn != "" && i >= 0:
 		return &instances[i], nil
 	case arn != "":
-		return nil, ident.Invalid("InstanceARN", arn, "is not among the instances of this region: "+describeInstances(instances))
+		return nil, ident.Invalid("InstanceARN", arn,
+			"is not among the instances of this region: "+describeInstances(instances))
 	case len(instances) > 1:
-		return nil, fmt.Errorf("there are %d instances, so choose one by its ARN: %s", len(instances), describeInstances(instances))
+		return nil, fmt.Errorf("there are %d instances, so choose one by its ARN: %s",
+			len(instances), describeInstances(instances))
 	case i >= 0:
 		return nil, missingMember("ListInstances", "the instance's ARN")
 	}

@@ -25,31 +25,31 @@ type unusableValues struct {
 }
 
 // add notes a value that cannot be used. One that is wrong in the same way in many places is noted for the first.
-func (r *unusableValues) add(field, value, reason string) {
-	if r.seen == nil {
-		r.seen = map[[2]string]bool{}
+func (u *unusableValues) add(field, value, reason string) {
+	if u.seen == nil {
+		u.seen = map[[2]string]bool{}
 	}
-	if key := [2]string{value, reason}; !r.seen[key] {
-		r.seen[key] = true
-		r.fields = append(r.fields, field)
-		r.texts = append(r.texts, oneline.Quote(value)+" "+reason)
+	if key := [2]string{value, reason}; !u.seen[key] {
+		u.seen[key] = true
+		u.fields = append(u.fields, field)
+		u.texts = append(u.texts, oneline.Quote(value)+" "+reason)
 	}
 }
 
 // err returns nil if nothing was refused.
-func (r *unusableValues) err() error {
+func (u *unusableValues) err() error {
 	const maxShown = 1000
-	if len(r.texts) == 0 {
+	if len(u.texts) == 0 {
 		return nil
 	}
-	reason := []string{r.texts[0]}
-	for i := 1; i < min(len(r.texts), maxShown); i++ {
-		reason = append(reason, r.fields[i]+": "+r.texts[i])
+	reason := []string{u.texts[0]}
+	for i := 1; i < min(len(u.texts), maxShown); i++ {
+		reason = append(reason, u.fields[i]+": "+u.texts[i])
 	}
-	if more := len(r.texts) - maxShown; more > 0 {
+	if more := len(u.texts) - maxShown; more > 0 {
 		reason = append(reason, fmt.Sprintf("and %d more", more))
 	}
-	return &awsteady.InvalidInputError{Field: r.fields[0], Reason: strings.Join(reason, ". ")}
+	return &awsteady.InvalidInputError{Field: u.fields[0], Reason: strings.Join(reason, ". ")}
 }
 
 // spellings returns what an untidy name may have been meant as, the most literal first.

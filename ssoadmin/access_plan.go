@@ -48,6 +48,14 @@ func (k accessKey) compare(other accessKey) int {
 	)
 }
 
+func principalsOf(keys []accessKey) []principal {
+	return convert(keys, func(key accessKey) principal { return key.principal })
+}
+
+func accountsOf(keys []accessKey) []string {
+	return convert(keys, func(key accessKey) string { return key.account })
+}
+
 // resolvedGrant is a [Grant] with IDs in place of the names of principals, accounts and OUs.
 type resolvedGrant struct {
 	field           string // its place in the input

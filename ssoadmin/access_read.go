@@ -201,7 +201,7 @@ func keyOf(set string, a Assignment) accessKey {
 // confirmAccounts asks where each account is that stands to lose access, now that its assignments have been seen.
 // Its absence from an OU's list proves nothing, since it may have joined or moved while the lists were read.
 func (s *accessSync) confirmAccounts(ctx context.Context, c call, revocations []accessKey) error {
-	accounts := convert(revocations, func(key accessKey) string { return key.account })
+	accounts := accountsOf(revocations)
 	tree, err := c.readOrganization(ctx, accounts)
 	if err != nil {
 		return err

@@ -32,8 +32,7 @@ func (s *accessSync) plan(ctx context.Context, c call) error {
 			return err
 		}
 	}
-	principals := convert(slices.Concat(plan.revocations, plan.spared), func(key accessKey) principal { return key.principal })
-	if err := s.principals.readNames(ctx, principals); err != nil {
+	if err := s.principals.readNames(ctx, principalsOf(slices.Concat(plan.revocations, plan.spared))); err != nil {
 		return err
 	}
 

@@ -159,14 +159,15 @@ func (c call) assignedAccounts(ctx context.Context) ([]string, error) {
 		return nil, err
 	}
 	listed := setOf(accounts)
-	slices.Sort(own)
-	return append(accounts, slices.DeleteFunc(slices.Compact(own), func(account string) bool { return listed[account] })...), nil
+	unlisted := slices.DeleteFunc(distinct(own), func(account string) bool { return listed[account] })
+	return append(accounts, unlisted...), nil
 }
 
 // assignmentsIn returns the set's assignments in one account, as they are after the Client's own operations that have ended.
 func (c call) assignmentsIn(ctx context.Context, account string) ([]Assignment, error) {
 	expected := expectedAssignments(c.own.assignments.Of(place{c.set.arn, account}))
-	assignments, err := readCurrent(ctx, c, expected, func() ([]Assignment, error) { return c.listAssignmentsIn(ctx, account) })
+	read := func() ([]Assignment, error) { return c.listAssignmentsIn(ctx, account) }
+	assignments, err := readCurrent(ctx, c, expected, read)
 	if err != nil {
 		return nil, err
 	}

@@ -28,7 +28,8 @@ func (c call) assignmentsOfPrincipal(ctx context.Context, filter assignmentFilte
 	})
 	switch {
 	case retry.Code(err) != "" && c.classify(err) == retry.Permanent:
-		// AWS may refuse a delegated administrator, an account instance or a deleted principal, and does not say with what code.
+		// AWS may refuse a delegated administrator, an account instance or a deleted principal,
+		// and does not say with what code.
 		return nil, errNoDirectAnswer
 	case err != nil:
 		return nil, err
@@ -81,7 +82,8 @@ func (c call) listForPrincipal(ctx context.Context, filter assignmentFilter) ite
 			if row.PermissionSetArn == nil || row.AccountId == nil || row.PrincipalId == nil || row.PrincipalType == "" {
 				return nil, nil, missingMember("ListAccountAssignmentsForPrincipal", "part of an assignment")
 			}
-			if a := (Assignment{*row.PermissionSetArn, *row.AccountId, *row.PrincipalId, row.PrincipalType}); filter.matches(a) {
+			a := Assignment{*row.PermissionSetArn, *row.AccountId, *row.PrincipalId, row.PrincipalType}
+			if filter.matches(a) {
 				page = append(page, a)
 			}
 		}

@@ -165,7 +165,8 @@ func (c call) readAssignment(
 	taken := reads.snapshot(ctx, c)
 	live.running, live.runningUnknown = taken.running[item.key()], taken.err != nil
 	if live.runningUnknown && item.way == grant {
-		item.result.Warnings = append(item.result.Warnings, "not checked for an operation still in progress: "+taken.err.Error())
+		warning := "not checked for an operation still in progress: " + taken.err.Error()
+		item.result.Warnings = append(item.result.Warnings, warning)
 	}
 	err = list(later(trustedFrom, taken.ended)) // An operation may have ended between the two reads.
 	return live, err

@@ -89,7 +89,9 @@ func (c call) startOrder(b batch) []int {
 }
 
 // runBatch runs the items side by side, and returns a result for each.
-func (c call) runBatch(ctx context.Context, b batch, do func(ctx context.Context, i int) (resource string, result Result)) []Result {
+func (c call) runBatch(
+	ctx context.Context, b batch, do func(ctx context.Context, i int) (resource string, result Result),
+) []Result {
 	total := len(b.original)
 	results, repeats := make([]Result, total), make([]int, total)
 	for _, first := range b.original {
@@ -113,7 +115,8 @@ func (c call) runBatch(ctx context.Context, b batch, do func(ctx context.Context
 		for range repeats[i] {
 			count++
 			c.Report(awsteady.Event{
-				Kind: awsteady.EventItem, Operation: b.name, Resource: resource, Done: count, Total: total, Err: results[i].Err,
+				Kind: awsteady.EventItem, Operation: b.name, Resource: resource,
+				Done: count, Total: total, Err: results[i].Err,
 			})
 		}
 	})

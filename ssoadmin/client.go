@@ -58,8 +58,9 @@ type Client struct {
 
 	turns  keylock.Keyed // by set, by assignment and by instance
 	rounds rounds
-	names  nameIndexes
 	own    ownWrites
+	// nameIndexes holds a *nameIndex for each instance.
+	nameIndexes sync.Map
 	// served holds the instances whose permission sets this region is known to serve.
 	served sync.Map
 }

@@ -25,7 +25,8 @@ const (
 var (
 	errSetNotFound = fmt.Errorf("permission set %w", awsteady.ErrNotFound)
 	// errRegionUnchecked is errSetNotFound for a caller who may not check that the region is the instance's.
-	errRegionUnchecked = fmt.Errorf("%w in this region (allow sso:ListPermissionSets to rule out a wrong region)", errSetNotFound)
+	errRegionUnchecked = fmt.Errorf("%w in this region (allow sso:ListPermissionSets to rule out a wrong region)",
+		errSetNotFound)
 )
 
 // kmsReason returns the cause that AWS gives for an error that is about the instance's customer managed key.
@@ -67,7 +68,8 @@ func (c call) setNotFound(ctx context.Context, cause error) error {
 		in := &sdk.ListPermissionSetsInput{InstanceArn: &c.set.instance, MaxResults: aws.Int32(1)}
 		switch _, err := get(ctx, c.withHighPriority(), c.api.ListPermissionSets, in); {
 		case isNotFound(err):
-			const format = "The region %s does not find the instance %s either; check that it is the instance's primary region"
+			const format = "The region %s does not find the instance %s either; " +
+				"check that it is the instance's primary region"
 			return withSentence(cause, fmt.Sprintf(format, c.api.Options().Region, c.set.instance))
 		case isDenied(err):
 			missing = errRegionUnchecked
@@ -77,7 +79,7 @@ func (c call) setNotFound(ctx context.Context, cause error) error {
 			c.served.Store(c.set.instance, true)
 		}
 	}
-	c.names.of(c.set.instance).forget(c.set.arn)
+	c.names().forget(c.set.arn)
 	return fmt.Errorf("%w: %w", missing, cause)
 }
 

@@ -13,7 +13,8 @@ const uuid = `[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`
 
 var (
 	// A set's ARN may also be its instance's ARN with /ps-… added, which is how the moto simulator makes them.
-	ssoARN      = regexp.MustCompile(`^(?i)arn:(aws[a-z-]*):sso:::(permissionSet|instance)/((?:sso)?ins)-([a-z0-9.-]{16})(?:/(ps)-([a-z0-9./-]{16}))?$`)
+	ssoARN = regexp.MustCompile(`^(?i)arn:(aws[a-z-]*):sso:::(permissionSet|instance)/` +
+		`((?:sso)?ins)-([a-z0-9.-]{16})(?:/(ps)-([a-z0-9./-]{16}))?$`)
 	hexID       = regexp.MustCompile(`^[[:xdigit:]]+$`)
 	namePattern = regexp.MustCompile(`^[\w+=,.@-]+$`)
 	principalID = regexp.MustCompile(`^([0-9a-f]{10}-)?` + uuid + `$`)

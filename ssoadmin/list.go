@@ -16,7 +16,7 @@ func list[In, Item any](
 	ctx context.Context, client *Client, name string, in *In, optFns []func(*Options),
 	walk func(c call, ctx context.Context, in *In, emit func(Item) error) error,
 ) iter.Seq2[Item, error] {
-	return request.List(ctx, client.frame(), name, in, optFns, func(c call, ctx context.Context, in *In) iter.Seq2[Item, error] {
+	work := func(c call, ctx context.Context, in *In) iter.Seq2[Item, error] {
 		return func(yield func(Item, error) bool) {
 			err := walk(c, ctx, in, func(item Item) error {
 				if !yield(item, nil) {
@@ -28,5 +28,6 @@ func list[In, Item any](
 				yield(*new(Item), err)
 			}
 		}
-	})
+	}
+	return request.List(ctx, client.frame(), name, in, optFns, work)
 }

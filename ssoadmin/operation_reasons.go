@@ -26,7 +26,8 @@ var knownReasons = []knownReason{
 	},
 	{
 		text: "Access denied by IAM",
-		hint: "Hint: in the management account AWS acts with the caller's own IAM rights, so grant the caller the IAM action named",
+		hint: "Hint: in the management account AWS acts with the caller's own IAM rights, " +
+			"so grant the caller the IAM action named",
 	},
 	{
 		text: "Obtaining permissions to manage your AWS account",

@@ -43,7 +43,9 @@ func (c call) waitForProvisioning(ctx context.Context, in *WaitForProvisioningIn
 
 // WaitForAssignment waits for the creation or removal of an assignment that has
 // been submitted. Failure is a [*waiter.FailedError].
-func (c *Client) WaitForAssignment(ctx context.Context, in *WaitForAssignmentInput, optFns ...func(*Options)) (*Result, error) {
+func (c *Client) WaitForAssignment(
+	ctx context.Context, in *WaitForAssignmentInput, optFns ...func(*Options),
+) (*Result, error) {
 	return request.Run(ctx, c.frame(), "WaitForAssignment", in, optFns, call.waitForAssignment)
 }
 

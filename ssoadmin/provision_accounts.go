@@ -9,7 +9,6 @@ import (
 	"github.com/awsteady/awsteady/internal/fanout"
 	"github.com/awsteady/awsteady/internal/ident"
 	"github.com/awsteady/awsteady/internal/keylock"
-	"github.com/awsteady/awsteady/internal/paging"
 	"github.com/awsteady/awsteady/internal/writelog"
 )
 
@@ -34,7 +33,9 @@ type ProvisionAccountsInput struct {
 //
 // AWS would create the set's role in an account that has no assignment. A named
 // account that has none is refused before any write.
-func (c *Client) ProvisionAccounts(ctx context.Context, in *ProvisionAccountsInput, optFns ...func(*Options)) ([]Result, error) {
+func (c *Client) ProvisionAccounts(
+	ctx context.Context, in *ProvisionAccountsInput, optFns ...func(*Options),
+) ([]Result, error) {
 	return applyBatch(ctx, c, "ProvisionAccounts", in, optFns, call.provisionAccounts)
 }
 
@@ -74,12 +75,13 @@ func (in *ProvisionAccountsInput) check() (set setID, accounts, skip []string, e
 	return set, accounts, skip, err
 }
 
-func parseAccounts(field string, values []string) (accounts []string, err error) {
-	accounts = make([]string, len(values))
-	for i, value := range values {
-		if accounts[i], err = ident.Account(fmt.Sprintf("%s[%d]", field, i), value); err != nil {
+func parseAccounts(list string, values []string) (accounts []string, err error) {
+	for field, value := range elements(list, values) {
+		account, err := ident.Account(field, value)
+		if err != nil {
 			return nil, err
 		}
+		accounts = append(accounts, account)
 	}
 	return accounts, nil
 }
@@ -94,7 +96,7 @@ type accountProvisioner struct {
 
 	// The accounts share a list of those that are stale, which staleTurn guards.
 	staleTurn keylock.Queue
-	stale     []string
+	stale     map[string]bool
 	staleAt   time.Time
 }
 
@@ -108,11 +110,11 @@ func (p *accountProvisioner) choose(ctx context.Context, accounts, skip []string
 	if err != nil {
 		return nil, err
 	}
-	slices.Sort(skip)
+	skipped := setOf(skip)
 	p.checked = time.Now()
 	chosen := make([]string, len(accounts))
 	err = fanout.Each(ctx, workers, len(accounts), func(ctx context.Context, i int) (err error) {
-		if _, skipped := slices.BinarySearch(skip, accounts[i]); skipped || ctx.Err() != nil {
+		if skipped[accounts[i]] || ctx.Err() != nil {
 			return ctx.Err()
 		}
 		assigned := p.earlierWork(accounts[i]).requestID != "" // An earlier run has checked it.
@@ -175,7 +177,8 @@ func (p *accountProvisioner) provision(ctx context.Context, result *Result) (err
 			return err
 		}
 		if !assigned {
-			result.Warnings = []string{"account " + result.AccountID + " lost its last assignment meanwhile, and was left alone"}
+			warning := "account " + result.AccountID + " lost its last assignment meanwhile, and was left alone"
+			result.Warnings = []string{warning}
 			return nil
 		}
 	}
@@ -199,7 +202,7 @@ func (p *accountProvisioner) resume(ctx context.Context, progress *work, result 
 		}
 		progress.succeeded = time.Now()
 	}
-	expected := []expectation[bool]{{until: progress.succeeded.Add(readLag), shownBy: func(stale bool) bool { return !stale }}}
+	expected := []expectation[bool]{{until: progress.succeeded.Add(readLag), shownBy: notStale}}
 	stale, err := readCurrent(ctx, p.call, expected, func() (bool, error) { return p.isStale(ctx, result.AccountID) })
 	return stale, warnIfStaleUnchecked(err, result)
 }
@@ -210,14 +213,12 @@ func (p *accountProvisioner) isStale(ctx context.Context, account string) (bool,
 		return false, err
 	}
 	defer p.staleTurn.Release()
-	if _, stale := slices.BinarySearch(p.stale, account); p.staleAt.IsZero() || stale && time.Since(p.staleAt) >= rereadDelay {
-		listed, err := paging.Collect(p.accounts(ctx, staleOnly))
+	if p.staleAt.IsZero() || p.stale[account] && time.Since(p.staleAt) >= rereadDelay {
+		listed, err := p.staleAccounts(ctx, nil)
 		if err != nil {
 			return false, err
 		}
-		slices.Sort(listed)
-		p.stale, p.staleAt = listed, time.Now()
+		p.stale, p.staleAt = setOf(listed), time.Now()
 	}
-	_, stale := slices.BinarySearch(p.stale, account)
-	return stale, nil
+	return p.stale[account], nil
 }

@@ -65,7 +65,10 @@ func (c call) needsProvisioning(ctx context.Context) (bool, error) {
 // earlierProvisioning returns the provisioning that is to finish the work of a run that ran out of time, if one has begun.
 func (c call) earlierProvisioning(progress work) *writelog.Write[provisioningWrite] {
 	last := c.own.provisionings.Last(c.set.arn)
-	if !progress.planned || last == nil || last == progress.lastProvisioning || last.Value().status == "" || last.Value().reported {
+	if !progress.planned || last == nil || last == progress.lastProvisioning {
+		return nil
+	}
+	if known := last.Value(); known.status == "" || known.reported {
 		return nil
 	}
 	return last
@@ -73,7 +76,9 @@ func (c call) earlierProvisioning(progress work) *writelog.Write[provisioningWri
 
 // resumeProvisioning takes the outcome of an earlier run's provisioning as this run's own.
 // It reports whether another is needed all the same.
-func (c call) resumeProvisioning(ctx context.Context, earlier *writelog.Write[provisioningWrite], result *Result) (bool, error) {
+func (c call) resumeProvisioning(
+	ctx context.Context, earlier *writelog.Write[provisioningWrite], result *Result,
+) (bool, error) {
 	c.MarkWrote()
 	result.RequestID = earlier.Value().id
 	switch err := c.finishProvisioning(ctx, earlier); {

@@ -43,20 +43,26 @@ func (c call) eachStaleAccount(ctx context.Context, visit func(string) error) er
 		}
 		expected = append(expected, expect(last, func(stale []string) bool { return len(stale) > 0 || len(all) == 0 }))
 	}
-	stale, err := readCurrent(ctx, c, expected, func() ([]string, error) { return paging.Collect(c.accounts(ctx, staleOnly)) })
+	stale, err := c.staleAccounts(ctx, expected)
 	if err != nil {
 		return err
 	}
 	return visitAll(stale, visit)
 }
 
+// staleAccounts lists the stale accounts, until the list is as expected.
+func (c call) staleAccounts(ctx context.Context, expected []expectation[[]string]) ([]string, error) {
+	return readCurrent(ctx, c, expected, func() ([]string, error) { return paging.Collect(c.accounts(ctx, staleOnly)) })
+}
+
 // accounts lists where the set is provisioned, under a filter that may be empty.
 func (c call) accounts(ctx context.Context, filter types.ProvisioningStatus) iter.Seq2[string, error] {
 	return paging.All(func(token *string) ([]string, *string, error) {
-		out, err := getFromSet(ctx, c, c.api.ListAccountsForProvisionedPermissionSet, &sdk.ListAccountsForProvisionedPermissionSetInput{
+		in := &sdk.ListAccountsForProvisionedPermissionSetInput{
 			InstanceArn: &c.set.instance, PermissionSetArn: &c.set.arn, ProvisioningStatus: filter,
 			MaxResults: aws.Int32(pageSize), NextToken: token,
-		})
+		}
+		out, err := getFromSet(ctx, c, c.api.ListAccountsForProvisionedPermissionSet, in)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -87,8 +93,7 @@ func (c call) withStaleAccounts(ctx context.Context, failed *waiter.FailedError)
 	expected := convert(writes, func(write *writelog.Write[fieldWrite]) expectation[[]string] {
 		return expect(write, func(stale []string) bool { return len(stale) > 0 })
 	})
-	c = c.forOptionalRead()
-	accounts, err := readCurrent(ctx, c, expected, func() ([]string, error) { return paging.Collect(c.accounts(ctx, staleOnly)) })
+	accounts, err := c.forOptionalRead().staleAccounts(ctx, expected)
 	slices.Sort(accounts)
 	failed.Failures = convert(accounts, func(account string) waiter.Failure {
 		return waiter.Failure{Account: account, Status: string(staleOnly), Reason: failed.FailureReason}
@@ -116,15 +121,18 @@ func (c call) anyStale(ctx context.Context) (bool, error) {
 
 // staleSince reports whether an account has gone stale since a provisioning succeeded.
 func (c call) staleSince(ctx context.Context, succeeded *writelog.Write[provisioningWrite]) (bool, error) {
-	expected := []expectation[bool]{expect(succeeded, func(stale bool) bool { return !stale })}
+	expected := []expectation[bool]{expect(succeeded, notStale)}
 	return readCurrent(ctx, c, expected, func() (bool, error) { return c.anyStale(ctx) })
 }
+
+func notStale(stale bool) bool { return !stale }
 
 // warnIfStaleUnchecked lets a rerun whose provisioning has succeeded do without the right to list stale accounts.
 func warnIfStaleUnchecked(err error, result *Result) error {
 	if !isDenied(err) {
 		return err
 	}
-	result.Warnings = append(result.Warnings, "not checked for accounts that went stale after the provisioning began: "+err.Error())
+	const warning = "not checked for accounts that went stale after the provisioning began: "
+	result.Warnings = append(result.Warnings, warning+err.Error())
 	return nil
 }

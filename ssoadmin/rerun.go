@@ -89,5 +89,6 @@ func (c call) endRun(err error) {
 
 // ranOutOfTime reports whether any of the failures in err is a limit or a context that ended.
 func ranOutOfTime(err error) bool {
-	return errors.Is(err, context.DeadlineExceeded) || errors.Is(err, context.Canceled) || errors.As(err, new(*retry.ExhaustedError))
+	return errors.Is(err, context.DeadlineExceeded) || errors.Is(err, context.Canceled) ||
+		errors.As(err, new(*retry.ExhaustedError))
 }

@@ -67,7 +67,9 @@ func get[In, Out any](ctx context.Context, c call, method request.Method[In, Out
 }
 
 // getFromSet is [get] for a read whose only cause for not-found is a missing set.
-func getFromSet[In, Out any](ctx context.Context, c call, method request.Method[In, Out, sdk.Options], in *In) (*Out, error) {
+func getFromSet[In, Out any](
+	ctx context.Context, c call, method request.Method[In, Out, sdk.Options], in *In,
+) (*Out, error) {
 	own := c.ownExistence()
 	if own.deleted {
 		return nil, errSetNotFound

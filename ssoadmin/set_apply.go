@@ -22,7 +22,9 @@ import (
 //
 // A failed provisioning is a [*waiter.FailedError] whose Failures are the stale
 // accounts. The changes stay stored, and the same call provisions again.
-func (c *Client) ApplyPermissionSet(ctx context.Context, spec *PermissionSetSpec, optFns ...func(*Options)) (*Result, error) {
+func (c *Client) ApplyPermissionSet(
+	ctx context.Context, spec *PermissionSetSpec, optFns ...func(*Options),
+) (*Result, error) {
 	return applyOne(ctx, c, "ApplyPermissionSet", spec, optFns, call.applySet, checkSpec)
 }
 

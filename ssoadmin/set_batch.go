@@ -17,10 +17,12 @@ import (
 //
 // Names cost one pass over the instance, however many there are. Two specs for
 // one set are refused unless they are the same.
-func (c *Client) ApplyPermissionSets(ctx context.Context, specs []PermissionSetSpec, optFns ...func(*Options)) ([]Result, error) {
+func (c *Client) ApplyPermissionSets(
+	ctx context.Context, specs []PermissionSetSpec, optFns ...func(*Options),
+) ([]Result, error) {
 	const name = "ApplyPermissionSets"
 	var items []*setItem // Under Approve, the real run takes them over from the preview.
-	return applyBatch(ctx, c, name, &specs, optFns, func(c call, ctx context.Context, _ *[]PermissionSetSpec) (_ []Result, err error) {
+	work := func(c call, ctx context.Context, _ *[]PermissionSetSpec) (_ []Result, err error) {
 		if !c.Approved() {
 			wants := make([]*desired, len(specs))
 			check := func(i int) (err error) {
@@ -35,7 +37,8 @@ func (c *Client) ApplyPermissionSets(ctx context.Context, specs []PermissionSetS
 			}
 		}
 		return c.applySets(ctx, name, items), nil
-	})
+	}
+	return applyBatch(ctx, c, name, &specs, optFns, work)
 }
 
 // setItem is one set of a batch.
@@ -65,9 +68,10 @@ func (c call) resolveSets(ctx context.Context, list string, wants []*desired) ([
 		}
 	}
 	for instance, named := range byInstance {
-		since := c.names.of(instance).mark()
+		c := c.on(setID{instance: instance})
+		since := c.names().mark()
 		names := convert(named, func(item *setItem) string { return item.set.name })
-		found, err := c.on(setID{instance: instance}).lookUp(ctx, since, names...)
+		found, err := c.lookUp(ctx, since, names...)
 		for _, item := range named {
 			item.result.PermissionSetARN, item.since = found[item.set.name], since
 			if item.result.PermissionSetARN == "" && err != nil {

@@ -191,7 +191,8 @@ func (want *desired) takePolicies(spec *PermissionSetSpec) (err error) {
 	if want.managed, err = parseAttachments("ManagedPolicies", spec.ManagedPolicies, want.set.parsePolicyARN); err != nil {
 		return err
 	}
-	if want.customer, err = parseAttachments("CustomerManagedPolicies", spec.CustomerManagedPolicies, parseReference); err != nil {
+	want.customer, err = parseAttachments("CustomerManagedPolicies", spec.CustomerManagedPolicies, parseReference)
+	if err != nil {
 		return err
 	}
 	if spec.Boundary != nil {
@@ -200,13 +201,15 @@ func (want *desired) takePolicies(spec *PermissionSetSpec) (err error) {
 	return err
 }
 
-func parseAttachments[T any](field string, in Attachments[T], parse func(string, T) (policy, error)) (Attachments[policy], error) {
+func parseAttachments[T any](
+	field string, in Attachments[T], parse func(string, T) (policy, error),
+) (Attachments[policy], error) {
 	out := Attachments[policy]{Prune: in.Prune}
 	if n := len(in.Attach) + len(in.Detach); n > maxListed {
 		return out, ident.Refuse(field, "lists %d policies; the limit is %d", n, maxListed)
 	}
-	for i, item := range in.Attach {
-		p, err := parse(fmt.Sprintf("%s.Attach[%d]", field, i), item)
+	for itemField, item := range elements(field+".Attach", in.Attach) {
+		p, err := parse(itemField, item)
 		if err != nil {
 			return out, err
 		}
@@ -214,8 +217,7 @@ func parseAttachments[T any](field string, in Attachments[T], parse func(string,
 			out.Attach = append(out.Attach, p)
 		}
 	}
-	for i, item := range in.Detach {
-		itemField := fmt.Sprintf("%s.Detach[%d]", field, i)
+	for itemField, item := range elements(field+".Detach", in.Detach) {
 		p, err := parse(itemField, item)
 		if err != nil {
 			return out, err
@@ -241,8 +243,7 @@ func (want *desired) takeTags(spec *PermissionSetSpec) error {
 			return err
 		}
 	}
-	for i, key := range spec.RemoveTags {
-		field := fmt.Sprintf("RemoveTags[%d]", i)
+	for field, key := range elements("RemoveTags", spec.RemoveTags) {
 		if err := checkTagKey(field, key); err != nil {
 			return err
 		}
@@ -250,7 +251,7 @@ func (want *desired) takeTags(spec *PermissionSetSpec) error {
 			return ident.Invalid(field, key, "is in SetTags too")
 		}
 	}
-	want.setTags, want.removeTags = spec.SetTags, slices.Compact(slices.Sorted(slices.Values(spec.RemoveTags)))
+	want.setTags, want.removeTags = spec.SetTags, distinct(spec.RemoveTags)
 	return nil
 }
 

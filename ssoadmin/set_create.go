@@ -38,7 +38,9 @@ const (
 // A create whose reply was lost is recognised, and a rerun on the same Client finishes a call that ran out of time.
 // A new Client cannot know the half-made set for its own: it gives ErrAlreadyExists, and
 // [Client.ApplyPermissionSet] finishes the job.
-func (c *Client) CreatePermissionSet(ctx context.Context, spec *PermissionSetSpec, optFns ...func(*Options)) (*Result, error) {
+func (c *Client) CreatePermissionSet(
+	ctx context.Context, spec *PermissionSetSpec, optFns ...func(*Options),
+) (*Result, error) {
 	check := func(spec *PermissionSetSpec) (*desired, error) {
 		if spec.PermissionSetARN != "" {
 			return nil, ident.Invalid("PermissionSetARN", spec.PermissionSetARN,
@@ -55,7 +57,7 @@ func (c *Client) CreatePermissionSet(ctx context.Context, spec *PermissionSetSpe
 
 func (c call) createIfFree(ctx context.Context, want *desired, result *Result) error {
 	earlier := c.recall(want.key())
-	if !c.dryRun() && !earlier.createSent && c.names.of(c.set.instance).arnOf(c.set.name) == "" {
+	if !c.dryRun() && !earlier.createSent && c.names().arnOf(c.set.name) == "" {
 		others, err := c.setARNs(ctx)
 		if err != nil {
 			return err
@@ -130,7 +132,7 @@ func (c call) create(ctx context.Context, want *desired, others map[string]bool,
 		return err
 	}
 	c.note(want.key(), work{createSent: true, created: c.set.arn})
-	c.names.of(c.set.instance).remember(c.set.arn, c.set.name)
+	c.names().remember(c.set.arn, c.set.name)
 	*result = Result{PermissionSetARN: c.set.arn, Created: true, Changes: changes}
 	return c.converge(ctx, want, p, result)
 }
@@ -190,7 +192,7 @@ func (c *creator) decide(ctx context.Context, failure error) (string, error) {
 	case arn == "" && !whole && saidTaken && listIsCurrent:
 		return taken(c.set.name, "")
 	case arn == "":
-		arn, name := c.names.of(c.set.instance).inAnyCase(c.set.name)
+		arn, name := c.names().inAnyCase(c.set.name)
 		if arn != "" && whole && listIsCurrent && c.conflicts >= caseConflicts {
 			return taken(name, arn)
 		}
@@ -210,7 +212,7 @@ func (c *creator) decide(ctx context.Context, failure error) (string, error) {
 // findName looks for the set with the name, among the whole instance or only among the sets that a try may have made.
 func (c *creator) findName(ctx context.Context, whole bool) (string, error) {
 	if whole {
-		found, err := c.findSets(ctx, c.set.name)
+		found, err := c.lookUp(ctx, c.names().mark(), c.set.name)
 		return found[c.set.name], err
 	}
 	if c.lostAt.IsZero() {
@@ -225,7 +227,7 @@ func (c *creator) findName(ctx context.Context, whole bool) (string, error) {
 	err = readAhead(ctx, recent, c.describeListed, func(arn string, _ *types.PermissionSet, err error) error {
 		return skipped.add(arn, err)
 	})
-	return c.names.of(c.set.instance).arnOf(c.set.name), err
+	return c.names().arnOf(c.set.name), err
 }
 
 // matchesCreate reads the set, and reports whether a create that was sent made it: whether it has all that one carried.

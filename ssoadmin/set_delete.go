@@ -18,7 +18,9 @@ const cleanupTimeout = 5 * time.Minute
 
 // DeletePermissionSet deletes a set that has no assignments. While it has any, the error is
 // [awsteady.ErrInUse], and none is removed for you. If the set is missing, the call succeeds.
-func (c *Client) DeletePermissionSet(ctx context.Context, in *PermissionSetInput, optFns ...func(*Options)) (*Result, error) {
+func (c *Client) DeletePermissionSet(
+	ctx context.Context, in *PermissionSetInput, optFns ...func(*Options),
+) (*Result, error) {
 	check := func(in *PermissionSetInput) (*desired, error) {
 		set, err := in.check()
 		return &desired{set: set}, err
@@ -51,7 +53,7 @@ func (c call) deleteSet(ctx context.Context, result *Result) error {
 		if _, err := c.logExistence(false, send); err != nil {
 			return err
 		}
-		c.names.of(c.set.instance).forget(c.set.arn)
+		c.names().forget(c.set.arn)
 	}
 	if c.dryRun() || c.Wrote() { // Otherwise another process has just deleted it.
 		result.Changes = []awsteady.Change{removal}

@@ -5,8 +5,6 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/aws/aws-sdk-go-v2/service/ssoadmin/types"
-
 	"github.com/awsteady/awsteady/internal/ident"
 	"github.com/awsteady/awsteady/internal/request"
 )
@@ -66,19 +64,26 @@ func (in *GetPermissionSetInput) check() (setID, Parts, error) {
 	return set, parts, err
 }
 
-func (d *state) spec(set setID) *PermissionSetSpec {
+// spec returns a spec for set that asks for just what live has.
+func (live *state) spec(set setID) *PermissionSetSpec {
 	spec := &PermissionSetSpec{
-		PermissionSetARN: set.arn, InstanceARN: set.instance, Name: cmp.Or(d.name, set.name),
-		Description: request.Optional(d.attributes.description), RelayState: request.Optional(d.attributes.relayState),
-		SessionDuration: parseDuration(d.attributes.duration), InlinePolicy: request.Optional(d.inline),
+		PermissionSetARN: set.arn,
+		InstanceARN:      set.instance,
+		Name:             cmp.Or(live.name, set.name),
+		Description:      request.Optional(live.attributes.description),
+		RelayState:       request.Optional(live.attributes.relayState),
+		SessionDuration:  parseDuration(live.attributes.duration),
+		InlinePolicy:     request.Optional(live.inline),
 	}
-	spec.ManagedPolicies.Attach = convert(d.managed, policy.String)
-	spec.CustomerManagedPolicies.Attach = convert(d.customer, func(p policy) types.CustomerManagedPolicyReference { return *p.reference() })
-	if d.boundary != (policy{}) {
-		spec.Boundary = d.boundary.boundary()
+	spec.ManagedPolicies.Attach = convert(live.managed, policy.String)
+	for _, p := range live.customer {
+		spec.CustomerManagedPolicies.Attach = append(spec.CustomerManagedPolicies.Attach, *p.reference())
 	}
-	if len(d.tags) > 0 {
-		spec.SetTags = d.tags
+	if live.boundary != (policy{}) {
+		spec.Boundary = live.boundary.boundary()
+	}
+	if len(live.tags) > 0 {
+		spec.SetTags = live.tags
 	}
 	return spec
 }

@@ -49,7 +49,8 @@ func cleanInline(field, policy string) (string, error) {
 		return "", &awsteady.InvalidInputError{Field: field, Err: err}
 	}
 	if strings.TrimSpace(clean) == "" {
-		return "", ident.Refuse(field, "is empty; to remove the policy, use RemoveInlinePolicy or DeleteInlinePolicyAndProvision")
+		return "", ident.Refuse(field,
+			"is empty; to remove the policy, use RemoveInlinePolicy or DeleteInlinePolicyAndProvision")
 	}
 	return clean, nil
 }

@@ -73,7 +73,7 @@ func (c call) setARNs(ctx context.Context) ([]string, error) {
 func (c call) describeListed(ctx context.Context, arn string) (*types.PermissionSet, error) {
 	set, err := c.onARN(arn).describe(ctx)
 	if err == nil {
-		c.names.of(c.set.instance).remember(arn, *set.Name)
+		c.names().remember(arn, *set.Name)
 	}
 	return set, err
 }

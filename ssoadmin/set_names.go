@@ -15,12 +15,6 @@ import (
 // describeChunk is how many sets are described before a lookup checks whether it is done.
 const describeChunk = 20
 
-// nameIndexes holds a directory for each instance.
-type nameIndexes struct {
-	mu         sync.Mutex
-	byInstance map[string]*nameIndex
-}
-
 // nameIndex remembers the names of an instance's sets. AWS has no lookup by name,
 // but it cannot rename a set either, so each is described only once.
 type nameIndex struct {
@@ -33,61 +27,59 @@ type nameIndex struct {
 	unread []string // ARNs of that listing yet to be described; guarded by the instance's turn
 }
 
-func (ds *nameIndexes) of(instance string) *nameIndex {
-	ds.mu.Lock()
-	defer ds.mu.Unlock()
-	if ds.byInstance == nil {
-		ds.byInstance = map[string]*nameIndex{}
+// names returns the index of c's instance.
+func (c call) names() *nameIndex {
+	index, ok := c.nameIndexes.Load(c.set.instance)
+	if !ok {
+		fresh := &nameIndex{arns: map[string]string{}, names: map[string]string{}}
+		index, _ = c.nameIndexes.LoadOrStore(c.set.instance, fresh)
 	}
-	if ds.byInstance[instance] == nil {
-		ds.byInstance[instance] = &nameIndex{arns: map[string]string{}, names: map[string]string{}}
-	}
-	return ds.byInstance[instance]
+	return index.(*nameIndex)
 }
 
-func (d *nameIndex) remember(arn, name string) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	d.arns[name], d.names[arn] = arn, name
+func (x *nameIndex) remember(arn, name string) {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	x.arns[name], x.names[arn] = arn, name
 }
 
-func (d *nameIndex) forget(arn string) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if name := d.names[arn]; d.arns[name] == arn {
-		delete(d.arns, name)
+func (x *nameIndex) forget(arn string) {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	if name := x.names[arn]; x.arns[name] == arn {
+		delete(x.arns, name)
 	}
-	delete(d.names, arn)
+	delete(x.names, arn)
 }
 
 // mark returns the number of listings begun so far. Only a later one can show that a name is missing now.
-func (d *nameIndex) mark() int {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	return d.passes
+func (x *nameIndex) mark() int {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	return x.passes
 }
 
 // find moves the names that are known into found, and returns the rest.
-func (d *nameIndex) find(names []string, found map[string]string) []string {
-	d.mu.Lock()
-	defer d.mu.Unlock()
+func (x *nameIndex) find(names []string, found map[string]string) []string {
+	x.mu.Lock()
+	defer x.mu.Unlock()
 	return slices.DeleteFunc(names, func(name string) bool {
-		found[name] = d.arns[name]
+		found[name] = x.arns[name]
 		return found[name] != ""
 	})
 }
 
-func (d *nameIndex) arnOf(name string) string {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	return d.arns[name]
+func (x *nameIndex) arnOf(name string) string {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	return x.arns[name]
 }
 
 // inAnyCase returns a set whose name differs from wanted at most in case.
-func (d *nameIndex) inAnyCase(wanted string) (arn, name string) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	for name, arn := range d.arns {
+func (x *nameIndex) inAnyCase(wanted string) (arn, name string) {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	for name, arn := range x.arns {
 		if strings.EqualFold(name, wanted) {
 			return arn, name
 		}
@@ -98,7 +90,7 @@ func (d *nameIndex) inAnyCase(wanted string) (arn, name string) {
 // byName calls act on the set with c's name, whose ARN is empty if there is none.
 // If a remembered set turns out to be gone, the name is looked up again, since another set may have it by now.
 func (c call) byName(ctx context.Context, act func(call) error) error {
-	return c.byNameSince(ctx, c.names.of(c.set.instance).mark(), act)
+	return c.byNameSince(ctx, c.names().mark(), act)
 }
 
 func (c call) byNameSince(ctx context.Context, since int, act func(call) error) (err error) {
@@ -113,14 +105,9 @@ func (c call) byNameSince(ctx context.Context, since int, act func(call) error) 
 		if !outdated || c.Wrote() {
 			return err
 		}
-		since = c.names.of(c.set.instance).mark()
+		since = c.names().mark()
 	}
 	return err
-}
-
-// findSets returns the ARN for each name, or "" for one that the instance does not have.
-func (c call) findSets(ctx context.Context, names ...string) (map[string]string, error) {
-	return c.lookUp(ctx, c.names.of(c.set.instance).mark(), names...)
 }
 
 // lookUp returns the ARN for each name, or "" for one that a listing made after
@@ -128,14 +115,14 @@ func (c call) findSets(ctx context.Context, names ...string) (map[string]string,
 func (c call) lookUp(ctx context.Context, since int, names ...string) (map[string]string, error) {
 	return readCurrent(ctx, c, c.expectedNames(names), func() (map[string]string, error) {
 		found, err := c.lookUpOnce(ctx, since, names)
-		since = c.names.of(c.set.instance).mark()
+		since = c.names().mark()
 		return found, err
 	})
 }
 
 func (c call) lookUpOnce(ctx context.Context, since int, names []string) (map[string]string, error) {
-	d, found := c.names.of(c.set.instance), map[string]string{}
-	if names = d.find(slices.Clone(names), found); len(names) == 0 {
+	x, found := c.names(), map[string]string{}
+	if names = x.find(slices.Clone(names), found); len(names) == 0 {
 		return found, nil
 	}
 	release, err := c.takeTurn(ctx, c.set.instance)
@@ -147,13 +134,13 @@ func (c call) lookUpOnce(ctx context.Context, since int, names []string) (map[st
 	// The lookup goes on past a set that the caller may not describe, and fails only if a name is still not found.
 	var denied []string
 	var denial error
-	defer func() { d.unread = append(d.unread, denied...) }()
-	for names = d.find(names, found); len(names) > 0; names = d.find(names, found) {
+	defer func() { x.unread = append(x.unread, denied...) }()
+	for names = x.find(names, found); len(names) > 0; names = x.find(names, found) {
 		switch {
-		case d.listed <= since:
-			err = c.listUnknown(ctx, d)
-		case len(d.unread) > 0:
-			err = c.describeUnread(ctx, d, func(arn string, err error) { denied, denial = append(denied, arn), err })
+		case x.listed <= since:
+			err = c.listUnknown(ctx, x)
+		case len(x.unread) > 0:
+			err = c.describeUnread(ctx, x, func(arn string, err error) { denied, denial = append(denied, arn), err })
 		case denial != nil:
 			err = denial
 		default:
@@ -166,37 +153,37 @@ func (c call) lookUpOnce(ctx context.Context, since int, names []string) (map[st
 	return found, nil
 }
 
-func (c call) listUnknown(ctx context.Context, d *nameIndex) error {
-	d.mu.Lock()
-	d.passes++
-	pass := d.passes
-	d.mu.Unlock()
+func (c call) listUnknown(ctx context.Context, x *nameIndex) error {
+	x.mu.Lock()
+	x.passes++
+	pass := x.passes
+	x.mu.Unlock()
 	arns, err := c.setARNs(ctx)
 	if err != nil {
 		return err
 	}
 	listed := setOf(arns)
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	maps.DeleteFunc(d.names, func(arn, _ string) bool { return !listed[arn] })
-	maps.DeleteFunc(d.arns, func(_, arn string) bool { return !listed[arn] })
-	d.listed, d.unread = pass, slices.DeleteFunc(arns, func(arn string) bool { return d.names[arn] != "" })
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	maps.DeleteFunc(x.names, func(arn, _ string) bool { return !listed[arn] })
+	maps.DeleteFunc(x.arns, func(_, arn string) bool { return !listed[arn] })
+	x.listed, x.unread = pass, slices.DeleteFunc(arns, func(arn string) bool { return x.names[arn] != "" })
 	return nil
 }
 
 // describeUnread describes the next chunk of sets whose names are unknown. One that fails stays unread.
-func (c call) describeUnread(ctx context.Context, d *nameIndex, onDenied func(arn string, err error)) (failure error) {
-	chunk := d.unread[:min(len(d.unread), describeChunk)]
+func (c call) describeUnread(ctx context.Context, x *nameIndex, onDenied func(arn string, err error)) (failure error) {
+	chunk := x.unread[:min(len(x.unread), describeChunk)]
 	errs := make([]error, len(chunk))
 	forAll(ctx, len(chunk), func(ctx context.Context, i int) { _, errs[i] = c.describeListed(ctx, chunk[i]) })
-	d.unread = d.unread[len(chunk):]
+	x.unread = x.unread[len(chunk):]
 	for i, err := range errs {
 		switch {
 		case err == nil || errors.Is(err, awsteady.ErrNotFound):
 		case isDenied(err):
 			onDenied(chunk[i], err)
 		default:
-			d.unread, failure = append(d.unread, chunk[i]), err
+			x.unread, failure = append(x.unread, chunk[i]), err
 		}
 	}
 	return failure

@@ -177,7 +177,8 @@ func (p *plan) planTags(live map[string]string, want *desired) {
 		after := want.setTags[key]
 		if before, present := live[key]; !present || before != after {
 			set.tags[key] = after
-			set.changes = append(set.changes, change.BetweenPresent(p.resource, "Tags["+key+"]", before, after, present, true))
+			edit := change.BetweenPresent(p.resource, "Tags["+key+"]", before, after, present, true)
+			set.changes = append(set.changes, edit)
 		}
 	}
 	for _, s := range []step{remove, set} {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -104,17 +105,4 @@ func (s setID) parseBoundary(boundary types.PermissionsBoundary) (policy, error)
 	return policy{}, ident.Refuse("Boundary", "names no policy; to remove the boundary, set RemoveBoundary")
 }
 
-// find returns the policy in list that is p, as the list spells it.
-func find(list []policy, p policy) (policy, bool) {
-	for _, listed := range list {
-		if listed.is(p) {
-			return listed, true
-		}
-	}
-	return policy{}, false
-}
-
-func has(list []policy, p policy) bool {
-	_, ok := find(list, p)
-	return ok
-}
+func has(list []policy, p policy) bool { return slices.ContainsFunc(list, p.is) }

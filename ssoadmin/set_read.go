@@ -57,7 +57,8 @@ func (c call) readSet(ctx context.Context, parts Parts) (*state, error) {
 		}
 	}
 	if live.name != "" && c.set.name != "" && live.name != c.set.name {
-		return nil, ident.Invalid("Name", c.set.name, "the set with that ARN is named "+live.name+", and AWS cannot rename a set")
+		return nil, ident.Invalid("Name", c.set.name,
+			"the set with that ARN is named "+live.name+", and AWS cannot rename a set")
 	}
 	return live, nil
 }
@@ -179,9 +180,10 @@ func (c call) managedPolicies(ctx context.Context) iter.Seq2[policy, error] {
 
 func (c call) customerPolicies(ctx context.Context) iter.Seq2[policy, error] {
 	return paging.All(func(token *string) ([]policy, *string, error) {
-		out, err := getFromSet(ctx, c, c.api.ListCustomerManagedPolicyReferencesInPermissionSet, &sdk.ListCustomerManagedPolicyReferencesInPermissionSetInput{
+		in := &sdk.ListCustomerManagedPolicyReferencesInPermissionSetInput{
 			InstanceArn: &c.set.instance, PermissionSetArn: &c.set.arn, MaxResults: aws.Int32(pageSize), NextToken: token,
-		})
+		}
+		out, err := getFromSet(ctx, c, c.api.ListCustomerManagedPolicyReferencesInPermissionSet, in)
 		if err != nil {
 			return nil, nil, err
 		}

@@ -27,7 +27,9 @@ type PutInlinePolicyInput struct {
 
 // AttachManagedPolicy attaches an AWS managed policy and provisions the set.
 // If the policy is attached already, the call provisions only if accounts are stale.
-func (c *Client) AttachManagedPolicy(ctx context.Context, in *ManagedPolicyInput, optFns ...func(*Options)) (*Result, error) {
+func (c *Client) AttachManagedPolicy(
+	ctx context.Context, in *ManagedPolicyInput, optFns ...func(*Options),
+) (*Result, error) {
 	check := func(in *ManagedPolicyInput) (*desired, error) {
 		set, p, err := in.check()
 		return &desired{set: set, managed: Attachments[policy]{Attach: []policy{p}}}, err
@@ -37,7 +39,9 @@ func (c *Client) AttachManagedPolicy(ctx context.Context, in *ManagedPolicyInput
 
 // DetachManagedPolicy detaches an AWS managed policy and provisions the set.
 // If the policy is not attached, the call succeeds and provisions all the same.
-func (c *Client) DetachManagedPolicy(ctx context.Context, in *ManagedPolicyInput, optFns ...func(*Options)) (*Result, error) {
+func (c *Client) DetachManagedPolicy(
+	ctx context.Context, in *ManagedPolicyInput, optFns ...func(*Options),
+) (*Result, error) {
 	check := func(in *ManagedPolicyInput) (*desired, error) {
 		set, p, err := in.check()
 		return &desired{set: set, managed: Attachments[policy]{Detach: []policy{p}}}, err

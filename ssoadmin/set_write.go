@@ -161,13 +161,15 @@ func (c call) send(ctx context.Context, s step) error {
 				InstanceArn: instance, PermissionSetArn: set, ManagedPolicyArn: &s.policy.arn,
 			})
 	case attachCustomer:
-		return writeOnce(ctx, c, c.api.AttachCustomerManagedPolicyReferenceToPermissionSet, &sdk.AttachCustomerManagedPolicyReferenceToPermissionSetInput{
-			InstanceArn: instance, PermissionSetArn: set, CustomerManagedPolicyReference: s.policy.reference(),
-		})
+		return writeOnce(ctx, c, c.api.AttachCustomerManagedPolicyReferenceToPermissionSet,
+			&sdk.AttachCustomerManagedPolicyReferenceToPermissionSetInput{
+				InstanceArn: instance, PermissionSetArn: set, CustomerManagedPolicyReference: s.policy.reference(),
+			})
 	case detachCustomer:
-		return writeOnce(ctx, c, c.api.DetachCustomerManagedPolicyReferenceFromPermissionSet, &sdk.DetachCustomerManagedPolicyReferenceFromPermissionSetInput{
-			InstanceArn: instance, PermissionSetArn: set, CustomerManagedPolicyReference: s.policy.reference(),
-		})
+		return writeOnce(ctx, c, c.api.DetachCustomerManagedPolicyReferenceFromPermissionSet,
+			&sdk.DetachCustomerManagedPolicyReferenceFromPermissionSetInput{
+				InstanceArn: instance, PermissionSetArn: set, CustomerManagedPolicyReference: s.policy.reference(),
+			})
 	case putBoundary:
 		return writeOnce(ctx, c, c.api.PutPermissionsBoundaryToPermissionSet,
 			&sdk.PutPermissionsBoundaryToPermissionSetInput{

@@ -21,7 +21,8 @@ var (
 	// regional matches an ARN of a global service that has a literal region.
 	regional = regexp.MustCompile(`^arn:[^:]*:(s3|iam|route53):[a-z0-9-]+:`)
 	// regionalS3 matches the S3 resources that do have one.
-	regionalS3 = regexp.MustCompile(`^arn:[^:]*:s3:[^:]*:[^:]*:(accesspoint|job|storage-lens|storage-lens-group|access-grants|async-request)/`)
+	regionalS3 = regexp.MustCompile(`^arn:[^:]*:s3:[^:]*:[^:]*:` +
+		`(accesspoint|job|storage-lens|storage-lens-group|access-grants|async-request)/`)
 )
 
 // oneOrMore is a policy element that is a value or a list of values.

@@ -138,9 +138,11 @@ func (op *operation) describe() object {
 
 func (f *Fake) describer(k kind) wire.JSONHandler {
 	return wire.JSON(func(in *input) (object, error) {
-		id := cmp.Or(in.ProvisionPermissionSetRequestID, in.AccountAssignmentCreationRequestID, in.AccountAssignmentDeletionRequestID)
+		id := cmp.Or(in.ProvisionPermissionSetRequestID,
+			in.AccountAssignmentCreationRequestID, in.AccountAssignmentDeletionRequestID)
 		op := f.operations[id]
-		if op == nil || op.kind != k || instanceOf(op.set.ARN) != in.InstanceArn || f.opts.Contrary && time.Since(op.start) < statusLag {
+		if op == nil || op.kind != k || instanceOf(op.set.ARN) != in.InstanceArn ||
+			f.opts.Contrary && time.Since(op.start) < statusLag {
 			return nil, wire.Errorf(notFound, "Could not find request with id %s", id)
 		}
 		status := op.describe()

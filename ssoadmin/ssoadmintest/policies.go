@@ -75,7 +75,8 @@ func (f *Fake) listCustomer(in *input, s *state) (object, error) {
 }
 
 func checkReference(ref *reference) error {
-	if ref == nil || strings.Contains(ref.Name, "/") || !strings.HasSuffix(cmp.Or(ref.Path, "/"), "/") || !referencePattern.MatchString(ref.String()) {
+	if ref == nil || strings.Contains(ref.Name, "/") || !strings.HasSuffix(cmp.Or(ref.Path, "/"), "/") ||
+		!referencePattern.MatchString(ref.String()) {
 		return invalid("customerManagedPolicyReference")
 	}
 	return nil

@@ -26,9 +26,11 @@ func (f *Fake) provision(in *input) (object, error) {
 		account := op.assignment.AccountID
 		return op.kind == provisioning && op.set == r && (account == "" || in.TargetID == "" || account == in.TargetID)
 	}
-	full := f.opts.MaxProvisionings > 0 && f.count(func(op *operation) bool { return op.kind == provisioning }) >= f.opts.MaxProvisionings
+	full := f.opts.MaxProvisionings > 0 &&
+		f.count(func(op *operation) bool { return op.kind == provisioning }) >= f.opts.MaxProvisionings
 	switch {
-	case in.TargetType != oneAccount && in.TargetType != allAccounts, in.TargetType == allAccounts && len(r.roles) > maxAllAccounts:
+	case in.TargetType != oneAccount && in.TargetType != allAccounts,
+		in.TargetType == allAccounts && len(r.roles) > maxAllAccounts:
 		return nil, invalid("targetType")
 	case (in.TargetType == oneAccount) != accountPattern.MatchString(in.TargetID):
 		return nil, invalid("targetId")

@@ -80,7 +80,8 @@ func (f *Fake) describeSet(_ *input, s *state) (object, error) {
 // updateSet keeps an omitted description, and clears an omitted relay state.
 func (f *Fake) updateSet(in *input, s *state) error {
 	if in.Description != nil {
-		if s.Description = *in.Description; !descriptionPattern.MatchString(s.Description) || utf8.RuneCountInString(s.Description) > maxDescription {
+		s.Description = *in.Description
+		if !descriptionPattern.MatchString(s.Description) || utf8.RuneCountInString(s.Description) > maxDescription {
 			return invalid("description")
 		}
 	}
