@@ -91,6 +91,12 @@ func (n *principalNames) read(ctx context.Context, kind types.PrincipalType, val
 		return err
 	}
 
+	// An ID in the wrong list would make a revocation succeed with nothing revoked.
+	missing := slices.DeleteFunc(byID, func(p principal) bool { return !n.missing(p) })
+	if err := n.readNames(ctx, convert(missing, principal.asOtherKind)); err != nil {
+		return err
+	}
+
 	var names []string
 	for _, value := range values {
 		if id, _ := parsePrincipalID(value); n.names[principal{kind, id}] == "" {
@@ -163,8 +169,10 @@ func (n *principalNames) resolve(kind types.PrincipalType, value string) (_ prin
 			return principal{kind, found}, ""
 		}
 	}
-	noun := strings.ToLower(string(kind))
-	switch {
+	noun := principal{kind: kind}.noun()
+	switch other := (principal{kind, id}).asOtherKind(); {
+	case err == nil && n.names[other] != "":
+		return principal{}, "is not the ID of a " + noun + ", but of the " + other.noun() + " " + oneline.Quote(n.names[other])
 	case err == nil:
 		// A deleted principal keeps its assignments, and can be given only by its ID.
 		return principal{kind, id}, ""

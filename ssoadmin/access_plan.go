@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/service/ssoadmin/types"
 
@@ -32,6 +33,16 @@ type principal struct {
 }
 
 func (p principal) String() string { return string(p.kind) + " " + p.id }
+
+func (p principal) noun() string { return strings.ToLower(string(p.kind)) }
+
+// asOtherKind returns the user that has a group's ID, or the group that has a user's.
+func (p principal) asOtherKind() principal {
+	if p.kind == types.PrincipalTypeUser {
+		return principal{types.PrincipalTypeGroup, p.id}
+	}
+	return principal{types.PrincipalTypeUser, p.id}
+}
 
 // accessKey is an assignment whose set is known by its name, since a set that is yet to be created has no ARN.
 type accessKey struct {

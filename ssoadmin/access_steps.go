@@ -39,7 +39,7 @@ func (s *accessSync) plan(ctx context.Context, c call) error {
 	if !c.Approved() {
 		s.revokeWarnings = s.checkUnreached(ctx, c, plan.unreached)
 	}
-	s.warnings = slices.Concat(s.skipWarnings(c), s.sparedWarnings(plan.spared), s.revokeWarnings)
+	s.warnings = slices.Concat(s.sparedWarnings(plan.spared), s.revokeWarnings)
 	s.wanted = plan.grants
 	grants, revocations := s.unsettled(plan)
 	if s.revocations, err = s.stepsFor(ctx, c, revoke, revocations); err != nil {
@@ -54,6 +54,7 @@ func (s *accessSync) plan(ctx context.Context, c call) error {
 	for i, step := range s.revocations {
 		s.revocations[i].byPrune = plan.byPrune[step.key]
 	}
+	s.warnings = append(s.warnings, s.typoWarnings(c)...)
 	return s.checkGrants(c)
 }
 

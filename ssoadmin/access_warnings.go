@@ -8,11 +8,28 @@ import (
 	"time"
 )
 
-// skipWarnings doubts each skipped account that is not in the organization. It may have left, or be mistyped.
-func (s *accessSync) skipWarnings(c call) (warnings []string) {
+// typoWarnings doubts the values that have no effect if they are mistyped, and that cannot be refused: an account may
+// have left the organization, and a set may have been retired by an earlier run.
+func (s *accessSync) typoWarnings(c call) (warnings []string) {
 	for _, id := range s.desired.skip {
 		if s.isOutsider(c, id) {
 			warnings = append(warnings, "SkipAccounts has "+id+", which is not in the organization")
+		}
+	}
+	revokedIn := setOf(convert(s.revocations, func(step accessStep) string { return step.key.account }))
+	for _, g := range s.desired.revokes {
+		for _, id := range g.targets {
+			if s.isOutsider(c, id) && !revokedIn[id] {
+				warnings = append(warnings, "Revoke has "+id+", which is not in the organization and has nothing to revoke")
+			}
+		}
+	}
+	for _, set := range s.sortedSets() {
+		if !set.retired || set.id.arn != "" {
+			continue
+		}
+		if _, name := c.names().inAnyCase(set.id.name); name != "" && s.sets[name] == nil {
+			warnings = append(warnings, "there is no set "+set.id.name+" to retire, but there is "+name+", which stays")
 		}
 	}
 	return warnings

@@ -36,3 +36,24 @@ func TestARevokeByOUSaysWhatItLeavesInAccountsThatMustBeNamed(t *testing.T) {
 		assert.Empty(t, c.mustSync(in).Warnings)
 	})
 }
+
+func TestAMistypedRemovalDoesNotPassInSilence(t *testing.T) {
+	inCompany(t, []string{"Admin prod ana", "Admin dev ana"}, func(t *testing.T, c *company) {
+		revoking := func(g ssoadmin.Grant) syncInput { return syncInput{Revoke: []ssoadmin.Grant{g}} }
+		c.RemoveAccount(dev)
+
+		_, err := c.sync(revoking(groupIn("Admin", anaID, "prod")))
+		assert.ErrorContains(t, err, `Revoke[0].Groups[0]: "`+anaID+`" is not the ID of a group, but of the user "ana"`)
+
+		result := c.mustSync(syncInput{RetirePermissionSets: []string{"admin", "Gone"}})
+		assert.Equal(t, []string{"there is no set admin to retire, but there is Admin, which stays"}, result.Warnings)
+		assert.Empty(t, c.writes())
+
+		result = c.mustSync(revoking(ssoadmin.Grant{
+			PermissionSet: "Admin", Users: []string{"ana"}, Targets: []string{dev, "999999999999"},
+		}))
+		assert.Equal(t, []string{"Revoke has 999999999999, which is not in the organization and has nothing to revoke"},
+			result.Warnings)
+		assert.Equal(t, []string{"Admin prod ana"}, c.access())
+	})
+}
