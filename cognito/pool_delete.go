@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -13,7 +12,6 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/cognitoidentityprovider/types"
 
 	"github.com/awsteady/awsteady"
-	"github.com/awsteady/awsteady/internal/change"
 	"github.com/awsteady/awsteady/retry"
 )
 
@@ -98,13 +96,6 @@ func removePoolOrListDomains(
 	return nil, pool.converge(ctx, desired[poolInput]{absent: true})
 }
 
-// poolToDelete is a pool with all that stands in the way of its delete.
-type poolToDelete struct {
-	pool     *types.UserPoolType
-	domains  map[string]phase
-	hasUsers bool // read only if the input does not let them go
-}
-
 // readPoolToDelete returns nil if the pool is gone.
 func readPoolToDelete(
 	ctx context.Context, pool *resource[types.UserPoolType, poolInput], in *DeleteUserPoolInput,
@@ -150,36 +141,6 @@ func (c *call) listsAUser(ctx context.Context) (bool, error) {
 		return err == nil, err
 	}
 	return false, nil
-}
-
-// planPoolDelete returns the changes in the order in which they are made, or names every flag that the input lacks.
-func planPoolDelete(poolID string, state *poolToDelete, in *DeleteUserPoolInput) ([]awsteady.Change, error) {
-	var (
-		changes   []awsteady.Change
-		obstacles []string
-	)
-	if state.hasUsers {
-		obstacles = append(obstacles, "users (set DeleteUsers)")
-	}
-	for _, domain := range slices.Sorted(maps.Keys(state.domains)) {
-		switch {
-		case state.domains[domain] == deleting: // It has only to be waited for.
-		case in.DeleteDomains:
-			changes = append(changes, change.Remove(poolID+"/"+domain, "", domainNoun))
-		default:
-			obstacles = append(obstacles, "the domain "+domain+" (set DeleteDomains)")
-		}
-	}
-	if active := types.DeletionProtectionTypeActive; state.pool.DeletionProtection == active {
-		changes = append(changes, change.Update(poolID, "DeletionProtection", string(active), string(types.DeletionProtectionTypeInactive)))
-		if !in.DisableProtection {
-			obstacles = append(obstacles, "deletion protection (set DisableProtection)")
-		}
-	}
-	if len(obstacles) > 0 {
-		return nil, fmt.Errorf("%w: it has %s", awsteady.ErrInUse, strings.Join(obstacles, ", and "))
-	}
-	return append(changes, change.Remove(poolID, "", poolNoun)), nil
 }
 
 // explainPoolDelete reads AWS's refusal over a domain or protection that came after the check, or that no read showed.
