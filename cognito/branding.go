@@ -49,13 +49,11 @@ type (
 
 // brandingKind knows a style by its client's ID. The style's own ID is only needed to update it.
 func brandingKind() *kind[brandingState, brandingInput] {
-	var clientID string
 	return &kind[brandingState, brandingInput]{
 		noun: "managed login style", envelope: "ManagedLoginBranding",
 		key: "ClientID", cleanKey: cleanClientID, fixed: []string{"ManagedLoginBrandingId"},
 
 		read: func(ctx context.Context, c *call, id string, wire sdkOption) (*brandingState, error) {
-			clientID = id
 			// The merged defaults are not asked for, since sending them back would pin them.
 			in := &sdk.DescribeManagedLoginBrandingByClientInput{UserPoolId: aws.String(c.poolID), ClientId: &id}
 			out, err := request.ReadOnce(ctx, c.Call, c.client.api.DescribeManagedLoginBrandingByClient, in, wire)
@@ -74,16 +72,11 @@ func brandingKind() *kind[brandingState, brandingInput] {
 
 		inspect: func(ctx context.Context, c *call, p *brandingPlan) error {
 			if p.action == creates {
-				return requireClient(ctx, c, clientID) // AWS has one code for a missing style and a missing client.
+				return requireClient(ctx, c, p.id) // AWS has one code for a missing style and a missing client.
 			}
 			return nil
 		},
-		create: func(ctx context.Context, c *call, p *brandingPlan, wire sdkOption) (*brandingState, error) {
-			return sendBranding(ctx, c, p, clientID, wire)
-		},
-		update: func(ctx context.Context, c *call, p *brandingPlan, wire sdkOption) (*brandingState, error) {
-			return sendBranding(ctx, c, p, clientID, wire)
-		},
+		create: sendBranding, update: sendBranding,
 		overtaken: onCode[brandingState, brandingInput]("ManagedLoginBrandingExistsException"), splitsWrites: true,
 
 		store: func(result *Result, style *brandingState) { result.Branding = style },
@@ -98,13 +91,13 @@ func requireClient(ctx context.Context, c *call, id string) error {
 }
 
 // sendBranding creates or updates a style, and returns the last reply if that is the only one.
-func sendBranding(ctx context.Context, c *call, p *brandingPlan, clientID string, wire sdkOption) (*brandingState, error) {
+func sendBranding(ctx context.Context, c *call, p *brandingPlan, wire sdkOption) (*brandingState, error) {
 	var style *brandingState
 	styleID, parts := p.live.ManagedLoginBrandingId, splitBranding(p)
 	err := inParts(parts, func(part *brandingInput) error {
 		if p.action == creates && part == parts[0] {
 			in := deepcopy.View[sdk.CreateManagedLoginBrandingInput](part)
-			in.ClientId = &clientID
+			in.ClientId = aws.String(p.id)
 			out, err := request.WriteOnce(ctx, c.Call, c.client.api.CreateManagedLoginBranding, in, wire)
 			style = valueOf(out).ManagedLoginBranding
 			styleID = valueOf(style).ManagedLoginBrandingId

@@ -21,10 +21,9 @@ import (
 )
 
 const (
-	defaultTimeout       = 10 * time.Minute
-	defaultDomainTimeout = 90 * time.Minute // A custom domain can take an hour.
-	defaultIAMTimeout    = 2 * time.Minute
-	defaultMaxReadLag    = 10 * time.Second
+	defaultTimeout    = 10 * time.Minute
+	defaultIAMTimeout = 2 * time.Minute
+	defaultMaxReadLag = 10 * time.Second
 )
 
 type sdkOptions = sdk.Options

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	sdk "github.com/aws/aws-sdk-go-v2/service/cognitoidentityprovider"
@@ -85,7 +86,10 @@ type (
 	domainPlan  = plan[domainState, domainInput]
 )
 
-const domainNoun = "domain"
+const (
+	domainNoun    = "domain"
+	domainTimeout = 90 * time.Minute // A custom domain can take an hour.
+)
 
 var errOtherPool = fmt.Errorf("%w: another pool has the domain", errNotInPool)
 
@@ -135,7 +139,7 @@ func domainKind() *kind[domainState, domainInput] {
 		// AWS has this one code for a domain that exists and for one that is gone, and may have it for one that is busy.
 		overtaken: func(_ *domainPlan, err error) bool { return retry.Code(err) == codeInvalid },
 
-		phase: domainPhase, acceptServerDefaults: acceptDomainDefaults,
+		phase: domainPhase, phaseTimeout: domainTimeout, acceptServerDefaults: acceptDomainDefaults,
 		store: func(result *Result, domain *domainState) { result.Domain = domain },
 	}
 }

@@ -67,6 +67,8 @@ type kind[S, I any] struct {
 
 	// phase is set for a kind that AWS goes on changing after a write. It also returns AWS's word for the phase.
 	phase func(*S) (phase, string)
+	// phaseTimeout is how long that work is waited for, if neither Wait.Timeout nor the context says.
+	phaseTimeout time.Duration
 	// acceptServerDefaults, if set, copies into want the values in got that are AWS's to choose.
 	acceptServerDefaults func(p *plan[S, I], want, got *I)
 	store                func(*Result, *S)

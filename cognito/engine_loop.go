@@ -10,6 +10,7 @@ import (
 
 	sdk "github.com/aws/aws-sdk-go-v2/service/cognitoidentityprovider"
 
+	"github.com/awsteady/awsteady"
 	"github.com/awsteady/awsteady/cognito/internal/unknownfields"
 	"github.com/awsteady/awsteady/internal/ident"
 	"github.com/awsteady/awsteady/internal/request"
@@ -23,14 +24,6 @@ var (
 	errKeepsMoving = retry.Mark(errors.New("others keep changing it"), retry.Busy)
 	errListBehind  = retry.Mark(errors.New("the list and the description do not agree yet"), retry.Busy)
 )
-
-// desired is what the caller wants of one resource.
-type desired[I any] struct {
-	edit        func(*I) error // may be nil
-	dropUnknown bool
-	create      bool // create the resource if it is missing
-	absent      bool // delete it
-}
 
 // loop is one run of the engine behind every writing call. It brings one resource to what is desired.
 type loop[S, I any] struct {
@@ -186,6 +179,19 @@ func (l *loop[S, I]) attempt(ctx context.Context) (outcome[S, I], error) {
 	return l.write(ctx, p)
 }
 
+// plan runs the kind's planner, and keeps any secret that Edit gave out of all that the call says from then on.
+func (l *loop[S, I]) plan(seen *snapshot[S, I]) (*plan[S, I], error) {
+	p, err := l.kind.plan(l.address(), seen, l.desired)
+	if p.want != nil {
+		l.hide(p.state, p.want)
+	}
+	//nolint:errorlint // A wrapped one is Edit's, and not ours to change.
+	if refusal, ours := err.(*awsteady.InvalidInputError); ours {
+		refusal.Reason = l.Redact(refusal.Reason)
+	}
+	return p, err
+}
+
 // inspect judges a plan by what only AWS can tell.
 func (l *loop[S, I]) inspect(ctx context.Context, p *plan[S, I]) error {
 	if err := l.refusedBefore(p); err != nil {
@@ -290,7 +296,7 @@ func (l *loop[S, I]) send(ctx context.Context, p *plan[S, I]) (*snapshot[S, I], 
 	if err != nil || state == nil {
 		return nil, err
 	}
-	after := l.snapshotOf(state, tap.Body())
+	after := l.observe(state, tap.Body())
 	if lost, _ := p.lostMembers(after); len(lost) > 0 || l.blank(after.live) {
 		return nil, nil // Only a read can tell what the reply leaves out.
 	}

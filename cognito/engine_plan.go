@@ -6,11 +6,18 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/awsteady/awsteady"
 	"github.com/awsteady/awsteady/cognito/internal/deepcopy"
 	"github.com/awsteady/awsteady/cognito/internal/unknownfields"
 	"github.com/awsteady/awsteady/internal/ident"
 )
+
+// desired is what the caller wants of one resource.
+type desired[I any] struct {
+	edit        func(*I) error // may be nil
+	dropUnknown bool
+	create      bool // create the resource if it is missing
+	absent      bool // delete it
+}
 
 // action is the write that a plan calls for.
 type action int
@@ -26,6 +33,7 @@ func (a action) String() string { return [...]string{"update", "create", "delete
 // plan is the way from one snapshot to what the caller wants. For a create, the snapshot is that of a bare resource.
 type plan[S, I any] struct {
 	*snapshot[S, I]
+	address
 	action   action
 	want     *I
 	assigned map[string]bool // the paths of the fields to which Edit gave a value of its own, even an equal one
@@ -43,48 +51,45 @@ type plan[S, I any] struct {
 func (p *plan[S, I]) writes() bool { return p.action != updates || len(p.changed) > 0 }
 
 // plan works out what to send for a resource as it was seen, which is nil if it is missing. It does no I/O.
-func (l *loop[S, I]) plan(seen *snapshot[S, I]) (*plan[S, I], error) {
-	p := &plan[S, I]{snapshot: seen}
+// The plan is returned beside an error too, since what Edit gave may hold a secret that the error must not show.
+func (k *kind[S, I]) plan(at address, seen *snapshot[S, I], d desired[I]) (*plan[S, I], error) {
+	p := &plan[S, I]{snapshot: seen, address: at}
 	gone := seen == nil || seen.phase == deleting
-	if l.desired.absent {
+	if d.absent {
 		if !gone {
 			p.action = deletes
 		}
 		return p, nil
 	}
 	if gone {
-		p.action, p.snapshot = creates, l.snapshotOf(l.kind.bare(cmp.Or(l.name, l.id)), nil)
+		p.action = creates
+		p.snapshot = k.snapshotOf(at, k.bare(cmp.Or(at.name, at.id)), nil)
 	}
-	err := l.runEdit(p)
-	if err == nil {
-		err = l.kind.complete(p, l.desired.dropUnknown)
+	if err := p.runEdit(d.edit); err != nil {
+		return p, err
 	}
-	if refusal, ours := err.(*awsteady.InvalidInputError); ours { //nolint:errorlint // A wrapped one is Edit's, and not ours to change.
-		refusal.Reason = l.Redact(refusal.Reason)
-	}
-	return p, err
+	return p, k.complete(p, d.dropUnknown)
 }
 
 // runEdit gives the plan what the caller's Edit makes of a copy of the live settings.
-func (l *loop[S, I]) runEdit(p *plan[S, I]) error {
+func (p *plan[S, I]) runEdit(edit func(*I) error) error {
 	edited := deepcopy.Of(p.live)
-	if l.desired.edit == nil {
+	if edit == nil {
 		p.want = edited
 		return nil
 	}
 	made := makeMaps(edited)
 	handed := references(edited)
-	err := l.desired.edit(edited)
+	editErr := edit(edited)
 	if err := checkSize(p.live, edited); err != nil {
 		return err
-	}
-	l.hide(p.state, edited)
-	if err != nil {
-		return &callbackError{"Edit", err}
 	}
 	p.assigned = assignedSince(handed, edited)
 	p.want = deepcopy.Of(edited) // It may now refer to the caller's memory.
 	dropEmptyMaps(p.want, made)
+	if editErr != nil {
+		return &callbackError{"Edit", editErr}
+	}
 	return nil
 }
 

@@ -32,6 +32,11 @@ type resource[S, I any] struct {
 	secrets []string // those known for certain to be secret
 }
 
+// address is what is known of a resource's identifiers at one moment. The fields are those of resource.
+type address struct{ poolID, id, name string }
+
+func (r *resource[S, I]) address() address { return address{r.poolID, r.id, r.name} }
+
 // snapshot is a resource as one reply showed it.
 type snapshot[S, I any] struct {
 	state   *S
@@ -102,22 +107,28 @@ func (r *resource[S, I]) read(ctx context.Context) (*snapshot[S, I], error) {
 		return nil, errNoState
 	}
 	r.poolIsHere = true
-	return r.snapshotOf(state, tap.Body()), nil
+	return r.observe(state, tap.Body()), nil
 }
 
-func (r *resource[S, I]) snapshotOf(state *S, body []byte) *snapshot[S, I] {
-	k := r.kind
-	seen := &snapshot[S, I]{state: state, live: k.settings(state), unknown: unknownfields.Unknown[S, I](body, k.envelope)}
+// observe returns the snapshot of a state in one of AWS's replies, and keeps its secrets out of what the call says.
+func (r *resource[S, I]) observe(state *S, body []byte) *snapshot[S, I] {
+	seen := r.kind.snapshotOf(r.address(), state, body)
+	r.hide(state, seen.live)
+	r.hideUnknown(seen.unknown)
+	return seen
+}
+
+func (k *kind[S, I]) snapshotOf(at address, state *S, body []byte) *snapshot[S, I] {
+	seen := &snapshot[S, I]{state: state, live: k.settings(state)}
+	seen.unknown = unknownfields.Unknown[S, I](body, k.envelope)
 	// A reply need not repeat the identifiers.
-	fieldOf(seen.live, poolIDField).Set(reflect.ValueOf(request.Optional(r.poolID)))
+	fieldOf(seen.live, poolIDField).Set(reflect.ValueOf(request.Optional(at.poolID)))
 	if k.idField != "" {
-		fieldOf(seen.live, k.idField).Set(reflect.ValueOf(request.Optional(r.id)))
+		fieldOf(seen.live, k.idField).Set(reflect.ValueOf(request.Optional(at.id)))
 	}
 	if k.phase != nil {
 		seen.phase, seen.status = k.phase(state)
 	}
-	r.hide(state, seen.live)
-	r.hideUnknown(seen.unknown)
 	return seen
 }
 

@@ -72,10 +72,10 @@ func (l *loop[S, I]) progress(seen *snapshot[S, I]) waiter.Status {
 }
 
 // withLongWait returns the call with the default timeout for AWS's own work in place of that for a read-back.
-func (c *call) withLongWait(ctx context.Context) *request.Call[sdkOptions] {
-	long := *c.Call
+func (l *loop[S, I]) withLongWait(ctx context.Context) *request.Call[sdkOptions] {
+	long := *l.Call
 	if _, bounded := ctx.Deadline(); long.Options.Wait.Timeout <= 0 && !bounded {
-		long.Options.Wait.Timeout = defaultDomainTimeout
+		long.Options.Wait.Timeout = l.kind.phaseTimeout
 	}
 	return &long
 }
