@@ -19,11 +19,12 @@ import (
 // ApplyBrandingInput names an app client, and says how its managed login pages should look.
 type ApplyBrandingInput struct {
 	UserPoolID, ClientID string
-	// Edit changes a copy of the client's style, or of Cognito's default style if it has none yet. With no Edit, a new
-	// style is that default. Settings holds only what was customised, and Assets are told apart by Category and ColorMode.
+	// Edit changes a copy of the client's style, or of Cognito's default style if it has none yet. With no Edit, a
+	// new style is that default. Settings holds only what was customised, and [MergeBrandingSettings] changes a part
+	// of it. Assets are told apart by Category, ColorMode and ResourceId, and the last for each place wins.
 	//
-	// Giving Settings or Assets turns UseCognitoProvidedValues off. Setting that flag alone returns to the default style.
-	// AWS may keep a single setting or asset that Edit removes, and the error is then a [*MismatchError].
+	// Giving Settings or Assets turns UseCognitoProvidedValues off. Setting that flag alone returns to the default
+	// style. AWS may keep a single setting or asset that Edit removes, and the error is then a [*MismatchError].
 	Edit func(*sdk.UpdateManagedLoginBrandingInput) error
 	// DropUnknownMembers leaves out what the compiled SDK does not know.
 	DropUnknownMembers bool
@@ -41,6 +42,23 @@ func (c *call) applyBranding(ctx context.Context, in *ApplyBrandingInput) error 
 	return brandingKind().apply(ctx, c, in.UserPoolID, in.ClientID, d)
 }
 
+// GetBrandingInput names an app client.
+type GetBrandingInput struct {
+	UserPoolID, ClientID string
+}
+
+// GetBranding describes an app client's managed login style, without the defaults for what was not customised.
+// The error matches [awsteady.ErrNotFound] if the client has no style, or if it or its pool is missing.
+func (c *Client) GetBranding(
+	ctx context.Context, in *GetBrandingInput, optFns ...func(*Options),
+) (*types.ManagedLoginBrandingType, error) {
+	return request.Run(ctx, c.frame(), "GetBranding", in, optFns, (*call).getBranding)
+}
+
+func (c *call) getBranding(ctx context.Context, in *GetBrandingInput) (*types.ManagedLoginBrandingType, error) {
+	return brandingKind().get(ctx, c, in.UserPoolID, in.ClientID)
+}
+
 type (
 	brandingState = types.ManagedLoginBrandingType
 	brandingInput = sdk.UpdateManagedLoginBrandingInput
@@ -53,18 +71,7 @@ func brandingKind() *kind[brandingState, brandingInput] {
 		noun: "managed login style", envelope: "ManagedLoginBranding",
 		key: "ClientID", cleanKey: cleanClientID, fixed: []string{"ManagedLoginBrandingId"},
 
-		read: func(ctx context.Context, c *call, id string, wire sdkOption) (*brandingState, error) {
-			// The merged defaults are not asked for, since sending them back would pin them.
-			in := &sdk.DescribeManagedLoginBrandingByClientInput{UserPoolId: aws.String(c.poolID), ClientId: &id}
-			out, err := request.ReadOnce(ctx, c.Call, c.client.api.DescribeManagedLoginBrandingByClient, in, wire)
-			return valueOf(out).ManagedLoginBranding, err
-		},
-		checkExisting: func(ctx context.Context, c *call, id string, _ *brandingState) error {
-			if write, ok := c.lastWrite(clientNoun, id, time.Now()); ok && write.action == deletes {
-				return requireClient(ctx, c, id) // A style goes with its client.
-			}
-			return nil
-		},
+		read: describeBranding,
 
 		bare:     func(string) *brandingState { return &brandingState{UseCognitoProvidedValues: true} },
 		settings: deepcopy.View[brandingInput, brandingState], normalize: normalizeBranding, diff: diffBranding,
@@ -83,6 +90,19 @@ func brandingKind() *kind[brandingState, brandingInput] {
 
 		modified: func(style *brandingState) *time.Time { return style.LastModifiedDate },
 	}
+}
+
+func describeBranding(ctx context.Context, c *call, clientID string, wire sdkOption) (*brandingState, error) {
+	// A style goes with its client, so it must not outlive one that this Client has just deleted.
+	if write, ok := c.lastWrite(clientNoun, clientID, time.Now()); ok && write.action == deletes {
+		if err := requireClient(ctx, c, clientID); err != nil {
+			return nil, err
+		}
+	}
+	// The merged defaults are not asked for, since sending them back would pin them.
+	in := &sdk.DescribeManagedLoginBrandingByClientInput{UserPoolId: aws.String(c.poolID), ClientId: &clientID}
+	out, err := request.ReadOnce(ctx, c.Call, c.client.api.DescribeManagedLoginBrandingByClient, in, wire)
+	return valueOf(out).ManagedLoginBranding, err
 }
 
 func requireClient(ctx context.Context, c *call, id string) error {

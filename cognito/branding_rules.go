@@ -131,7 +131,7 @@ func checkSettings(settings document.Interface) error {
 	case len(text) > maxSettingsBytes:
 		return ident.Refuse("Settings", "is %d bytes long, and a request holds 2 MB", len(text))
 	case !bytes.HasPrefix(text, []byte("{")) || !json.Valid(text):
-		return ident.Refuse("Settings", "must be a JSON object; decode JSON text into a map before document.NewLazyDocument")
+		return ident.Refuse("Settings", "must be a JSON object; give JSON text to MergeBrandingSettings")
 	}
 	return nil
 }

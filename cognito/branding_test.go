@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/awsteady/awsteady"
 	"github.com/awsteady/awsteady/cognito"
 	"github.com/awsteady/awsteady/cognito/cognitotest"
 )
@@ -81,5 +82,23 @@ func TestApplyBranding_Refusals(t *testing.T) {
 		w.refuses(applyBranding(do(func(in *brandingInput) { in.Settings = document.NewLazyDocument(`{"a": 1}`) })), "Settings", "JSON object")
 		w.refuses(applyBranding(addAsset("", 10)), "Assets", "Category")
 		w.refuses(applyBranding(addAsset("FORM_LOGO", 0)), "Assets", "0 bytes")
+	})
+}
+
+func TestGetBranding_ReturnsTheStyleUntilItsClientIsDeleted(t *testing.T) {
+	inBothWays(t, cognitotest.Options{ReadLag: 2 * time.Second}, func(t *testing.T, w *world) {
+		in := &cognito.GetBrandingInput{UserPoolID: poolID, ClientID: clientID}
+		_, err := w.client.GetBranding(t.Context(), in)
+		assert.ErrorIs(t, err, awsteady.ErrNotFound)
+
+		w.must(applyBranding(addAsset("FORM_LOGO", 10)))
+		style, err := w.client.GetBranding(t.Context(), in)
+		require.NoError(t, err)
+		assert.Len(t, style.Assets, 1)
+
+		_, err = w.within(time.Second, deleteClient(clientID))
+		require.Error(t, err, "the delete has landed, and reads do not show it yet")
+		_, err = w.client.GetBranding(t.Context(), in)
+		assert.ErrorIs(t, err, awsteady.ErrNotFound)
 	})
 }
