@@ -9,6 +9,7 @@ import (
 	"maps"
 	"strconv"
 	"testing"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	sdk "github.com/aws/aws-sdk-go-v2/service/cognitoidentityprovider"
@@ -33,22 +34,38 @@ type trial struct {
 func ask(t *testing.T, question string, answer func(*trial) string) {
 	t.Helper()
 	fake := func(otherWay bool) (aws.Config, map[string]string) {
-		fake := cognitotest.New(func(o *cognitotest.Options) { o.Contrary, o.ResetEverything = otherWay, otherWay })
+		fake := cognitotest.New(func(o *cognitotest.Options) {
+			o.Contrary, o.ResetEverything, o.DomainTime = otherWay, otherWay, time.Minute
+		})
+		fake.TakeDomain("theirs")
 		return fake.Config(), map[string]string{
 			"AWSTEADY_LIVE_SMS_ROLE": smsRole, "AWSTEADY_LIVE_SAML_METADATA_URL": "https://corp.example.com/metadata",
-			"AWSTEADY_LIVE_PINPOINT_APP": "arn:aws:mobiletargeting:us-east-1:123456789012:apps/web",
+			"AWSTEADY_LIVE_PINPOINT_APP":   "arn:aws:mobiletargeting:us-east-1:123456789012:apps/web",
+			"AWSTEADY_LIVE_FOREIGN_PREFIX": "theirs",
 		}
 	}
 	live.Ask(t, question, fake, func(s *live.Session) string {
 		api := sdk.NewFromConfig(s.Config)
 		created, err := api.CreateUserPool(s.T.Context(), &sdk.CreateUserPoolInput{PoolName: aws.String(s.Name())})
 		require.NoError(s.T, err)
-		s.Remove("user pool "+*created.UserPool.Id, func(ctx context.Context) error {
-			_, err := api.DeleteUserPool(ctx, &sdk.DeleteUserPoolInput{UserPoolId: created.UserPool.Id})
-			return err
-		})
-		return answer(&trial{Session: s, api: api, client: cognito.New(api), poolID: created.UserPool.Id})
+		tr := &trial{Session: s, api: api, client: cognito.New(api), poolID: created.UserPool.Id}
+		s.Remove("user pool "+*tr.poolID, tr.removePool)
+		return answer(tr)
 	})
+}
+
+// removePool deletes a trial's pool with whatever the question has left in it.
+func (tr *trial) removePool(ctx context.Context) error {
+	_, err := cognito.New(tr.api).DeleteUserPool(ctx, &cognito.DeleteUserPoolInput{
+		UserPoolID: *tr.poolID, DeleteDomains: true, DeleteUsers: true,
+	})
+	return err
+}
+
+func (tr *trial) setSMSRole(in *poolInput) {
+	in.SmsConfiguration = &types.SmsConfigurationType{
+		SnsCallerArn: aws.String(tr.Setting("AWSTEADY_LIVE_SMS_ROLE")), ExternalId: aws.String("awsteady-live"),
+	}
 }
 
 func (tr *trial) newClient(in sdk.CreateUserPoolClientInput) *types.UserPoolClientType {
@@ -158,7 +175,7 @@ func TestLiveEmptyDeviceConfiguration(t *testing.T) {
 	})
 }
 
-func TestLiveMessageTwins(t *testing.T) {
+func TestLiveMirroredMessages(t *testing.T) {
 	ask(t, "Which wins when a legacy message and the template differ?", func(tr *trial) string {
 		tr.mustEditPool(func(in *poolInput) { in.EmailVerificationSubject = aws.String("both") })
 		tr.mustEditPool(func(in *poolInput) { in.EmailVerificationSubject = nil })
@@ -196,10 +213,7 @@ func TestLiveClearKeptPoolSettings(t *testing.T) {
 
 func TestLiveClearSMS(t *testing.T) {
 	ask(t, "Does an empty SmsConfiguration clear it?", func(tr *trial) string {
-		role := tr.Setting("AWSTEADY_LIVE_SMS_ROLE")
-		tr.mustEditPool(func(in *poolInput) {
-			in.SmsConfiguration = &types.SmsConfigurationType{SnsCallerArn: &role, ExternalId: aws.String("awsteady-live")}
-		})
+		tr.mustEditPool(tr.setSMSRole)
 		_, err := tr.editPool(func(in *poolInput) { in.SmsConfiguration = nil })
 		return tr.verdict(err)
 	})
