@@ -200,12 +200,20 @@ func bareClient(name string) *types.UserPoolClientType {
 	}
 }
 
+// explainClient says what to do about a scope or a provider that the pool lacks.
 func explainClient(_ context.Context, _ *call, p *clientPlan, err error) error {
+	var owner, field string
 	switch {
-	case retry.Code(err) != "ScopeDoesNotExistException":
+	case retry.Code(err) == "ScopeDoesNotExistException":
+		owner, field = "the resource server that has the scope", "AllowedOAuthScopes"
+	case messageHas(err, "does not exist for User Pool"):
+		owner, field = "the identity provider", "SupportedIdentityProviders"
+	default:
 		return err
-	case p.action == creates:
-		return fmt.Errorf("%w; apply the resource server that has the scope first", err)
 	}
-	return fmt.Errorf("%w; a deleted scope stays on its clients until an edit removes it from AllowedOAuthScopes", err)
+	if p.action == creates {
+		return fmt.Errorf("%w; apply %s first", err, owner)
+	}
+	return fmt.Errorf("%w; apply %s first or, if it was deleted and stays on the client, remove it from %s",
+		err, owner, field)
 }

@@ -117,6 +117,7 @@ func TestUpdateClient_NamesAMissingProviderWithNoRetry(t *testing.T) {
 	inBestGuess(t, func(t *testing.T, w *world) {
 		result, err := w.try(onClient(func(in *clientInput) { in.SupportedIdentityProviders = append(in.SupportedIdentityProviders, "Okta") }))
 		assert.ErrorContains(t, err, "The provider Okta does not exist")
+		assert.ErrorContains(t, err, "apply the identity provider first")
 		assert.NotErrorIs(t, err, awsteady.ErrNotFound)
 		assert.Nil(t, result)
 		assert.Len(t, w.Calls(), 2)

@@ -213,7 +213,7 @@ func TestADeletedScopeOnAClient(t *testing.T) {
 		w.must(deleteScopes)
 		_, err := w.try(addURL)
 		assert.ErrorContains(t, err, "Invalid scope requested: orders/read")
-		assert.ErrorContains(t, err, "removes it from AllowedOAuthScopes")
+		assert.ErrorContains(t, err, "remove it from AllowedOAuthScopes")
 	})
 }
 
