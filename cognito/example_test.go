@@ -15,9 +15,9 @@ import (
 )
 
 // exampleConfig stands for config.LoadDefaultConfig. It reaches a fake that holds one pool.
-func exampleConfig() aws.Config {
+func exampleConfig(more ...string) aws.Config {
 	fake := cognitotest.New()
-	mustSeed(fake, poolBody, clientBody, oidcBody, serverBody)
+	mustSeed(fake, append([]string{poolBody, clientBody, oidcBody, serverBody}, more...)...)
 	return fake.Config()
 }
 
