@@ -13,15 +13,20 @@ import (
 // Result is the outcome of a call that writes.
 //
 // The field for the call's own resource holds its state after the write, or as it was read if nothing was written.
-// It is nil if the resource does not exist, as in the dry run of a create, and beside an error if the state is not known.
-// It is AWS's own description, so it includes the resource's secrets.
+// It is AWS's own description, so it includes the resource's secrets. It is nil if the resource does not exist, as after
+// a delete or in the dry run of a create, and beside an error if the state is not known.
 type Result struct {
 	Client           *types.UserPoolClientType
-	UserPool         *types.UserPoolType
+	UserPool         *types.UserPoolType // also for AddCustomAttributes
 	IdentityProvider *types.IdentityProviderType
 	ResourceServer   *types.ResourceServerType
 	MFAConfig        *sdk.GetUserPoolMfaConfigOutput
+	Group            *types.GroupType
+	Domain           *types.DomainDescriptionType
+	Branding         *types.ManagedLoginBrandingType
 
+	// Created says that the call created the resource or, in a dry run, that it would.
+	Created bool
 	// Changes is empty if the resource was already as wanted, and so nothing was written.
 	Changes []awsteady.Change
 	// Carried names the members of AWS's description that the compiled SDK does
@@ -29,13 +34,6 @@ type Result struct {
 	Carried []string
 	// Warnings are effects that the caller may not expect, one line each.
 	Warnings []string
-
-	// Created says that the call created the resource or, in a dry run, that it would.
-	Created bool
-	// These three are like the fields for the other resources.
-	Group    *types.GroupType
-	Domain   *types.DomainDescriptionType
-	Branding *types.ManagedLoginBrandingType
 }
 
 // MismatchError reports a write that AWS accepted, after which the resource is not
