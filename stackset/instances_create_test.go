@@ -181,3 +181,13 @@ func TestAccountThatIsOfferedInOneRegionGetsItsOthers(t *testing.T) {
 		assert.ElementsMatch(t, append(at(east, b1, b2), at(west, b1, b2)...), e.places())
 	})
 }
+
+func TestAccountThatMovedBetweenTheNamedOUsGetsItsOtherRegion(t *testing.T) {
+	bothWays(t, serviceManaged(), func(t *testing.T, e *env) {
+		e.seed(dev, east, nil, b1)
+		e.MoveAccount(b1, vacant)
+		in := &createInput{StackSetName: name, Targets: strs{dev, vacant}, Regions: strs{east, west}}
+		assert.Empty(t, done(t)(e.client.CreateStackInstances(t.Context(), in)).Warnings)
+		assert.Contains(t, e.places(), b1+"/"+west)
+	})
+}

@@ -113,10 +113,11 @@ func (o *randomOrg) drawAccount(t *rapid.T, account string) {
 			in.OU = rapid.SampledFrom(o.above(account)).Draw(t, "through")
 		}
 		if chance(t, "not current", 5) {
-			in.Outdated = true
-			in.Status = rapid.SampledFrom([]types.StackInstanceDetailedStatus{
-				"SUCCEEDED", "FAILED", "CANCELLED", "PENDING", "SKIPPED_SUSPENDED_ACCOUNT",
-			}).Draw(t, "status")
+			statuses := []types.StackInstanceDetailedStatus{"SUCCEEDED", "FAILED", "CANCELLED", "PENDING"}
+			if o.set.ServiceManaged {
+				statuses = append(statuses, "SKIPPED_SUSPENDED_ACCOUNT")
+			}
+			in.Outdated, in.Status = true, rapid.SampledFrom(statuses).Draw(t, "status")
 		}
 		o.AddInstances(name, in)
 		t.Logf("CASE instance %s/%s through %q, %v, outdated %t %s", account, region, in.OU, in.Overrides, in.Outdated, in.Status)

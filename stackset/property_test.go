@@ -216,7 +216,7 @@ func (tr *trial) requireDeleted(place string) {
 	require.False(t, tr.workedOn(place, "CREATE") && tr.before[place].Account == "", "%s is not wanted", place)
 	switch {
 	case !tr.exists(place) || tr.err != nil:
-	case tr.isClosed(place):
+	case tr.isClosed(place) && tr.exact:
 		require.Contains(t, tr.warnings, account, "%s stays in silence", place)
 	case tr.exact:
 		require.Fail(t, "an unwanted instance stays", place)

@@ -366,7 +366,7 @@ func (s *State) Redeployment(in *Instance) awsteady.Change {
 	return change.Update(s.Resource(in.Place), "Status", string(in.Status), string(types.StackInstanceStatusCurrent))
 }
 
-func (p *deployer) routesFor(w want, action types.StackSetOperationAction) (routes []route, excuse string) {
+func (p *deployer) routesFor(w want, action Action) (routes []route, excuse string) {
 	switch c := w.narrowest(); {
 	case !p.ServiceManaged():
 		return []route{{action: action}}, ""
@@ -396,7 +396,7 @@ func (p *deployer) createThrough(w want) string {
 	return p.Organization.Accounts[w.Account].Parent
 }
 
-func (p *deployer) phaseFor(w want, action types.StackSetOperationAction) int {
+func (p *deployer) phaseFor(w want, action Action) int {
 	c := w.narrowest()
 	if len(w.claims) > 1 || c.group.merged != nil {
 		return p.sharedPhase()

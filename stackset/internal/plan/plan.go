@@ -7,6 +7,9 @@ import (
 	"github.com/awsteady/awsteady"
 )
 
+// Action is what an operation does.
+type Action = types.StackSetOperationAction
+
 const (
 	actionCreate = types.StackSetOperationActionCreate
 	actionUpdate = types.StackSetOperationActionUpdate
@@ -62,7 +65,7 @@ type Miss struct {
 
 // Step is one operation.
 type Step struct {
-	Action types.StackSetOperationAction
+	Action Action
 	// Phase is an index into the call's phases, and Last says that no later step has work of that phase.
 	// The operation's ID is made of both. [Arrange] sets Last.
 	Phase int

@@ -109,7 +109,7 @@ type task struct {
 
 // route is one way to send a task.
 type route struct {
-	action types.StackSetOperationAction
+	action Action
 	// ous are sent beside the account, with INTERSECTION. With none, the account is sent alone.
 	ous []string
 	// shareable means that the account is known to be selected, so a step may have other OUs as well.
@@ -117,7 +117,7 @@ type route struct {
 }
 
 // routeThrough returns the route through an OU that is thought to hold the account, or with none for "".
-func (p *planner) routeThrough(action types.StackSetOperationAction, ou string) route {
+func (p *planner) routeThrough(action Action, ou string) route {
 	if ou == "" {
 		return route{action: action}
 	}

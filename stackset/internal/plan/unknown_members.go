@@ -1,11 +1,8 @@
 package plan
 
 import (
-	"cmp"
 	"slices"
 	"strings"
-
-	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
 
 	"github.com/awsteady/awsteady/stackset/internal/collect"
 )
@@ -92,39 +89,44 @@ func (p *planner) recordedOU(at Place) string {
 }
 
 // routesByRecords returns the ways to reach a member, and the warning that it gets if AWS passes over it.
-func (p *planner) routesByRecords(sel Selection, m member, at Place, action types.StackSetOperationAction) (routes []route, excuse string) {
+func (p *planner) routesByRecords(sel Selection, m member, at Place, action Action) (routes []route, excuse string) {
 	excuse = "passed over by AWS, for not being in " + collect.Some(sel.OUs)
-	recorded, alone := p.routeThrough(action, p.recordedOU(at)), route{action: action}
+	recorded := p.routeThrough(action, p.recordedOU(at))
 	switch {
-	case action == actionCreate && m.conditional:
+	case m.conditional && action == actionCreate:
 		if sel.root() != "" {
 			excuse = "" // The root holds every account.
 		}
 		return conditionRoutes(action, sel.OUs), excuse
-	case action == actionCreate && m.ou != "":
-		return []route{p.routeThrough(action, m.ou)}, excuse
 	case m.conditional && !p.holdsAll(sel):
-		targets, others := collect.Split(sel.OUs, func(ou string) bool { return p.targetOUs[ou] })
-		if action == actionUpdate {
-			// No update can go through an OU that is not a target. A create can, and does the same to an instance.
-			action = actionCreate
-		}
-		routes = slices.Concat(conditionRoutes(recorded.action, targets), conditionRoutes(action, others))
-		if m.ou == "" && action == actionCreate && len(others) > 0 {
-			routes = conditionRoutes(action, sel.OUs)
-		}
-		return routes, excuse
+		return p.routesThroughAll(sel, m, action), excuse
+	case m.ou != "" && action == actionCreate:
+		// The account may have moved from that OU to another of the selection's.
+		return append([]route{p.routeThrough(action, m.ou)}, conditionRoutes(action, sel.OUs)...), excuse
+	case (m.named || IsRoot(m.ou)) && action == actionUpdate:
+		return []route{recorded, {action: action}}, ""
 	case m.named || IsRoot(m.ou):
-		if action == actionUpdate {
-			return []route{recorded, alone}, ""
-		}
 		return []route{recorded}, ""
 	}
-	return []route{p.routeThrough(action, cmp.Or(m.ou, p.recordedOU(at)))}, excuse
+	targets := collect.Where(sel.OUs, func(ou string) bool { return p.targetOUs[ou] })
+	return append([]route{p.routeThrough(action, m.ou)}, conditionRoutes(action, targets)...), excuse
+}
+
+// routesThroughAll returns the ways to update or delete an account's instance only if it is in the selection's OUs.
+func (p *planner) routesThroughAll(sel Selection, m member, action Action) []route {
+	targets, others := collect.Split(sel.OUs, func(ou string) bool { return p.targetOUs[ou] })
+	if action == actionDelete {
+		return slices.Concat(conditionRoutes(action, targets), conditionRoutes(action, others))
+	}
+	// No update can go through an OU that is not a target. A create can, and does the same to an instance.
+	if m.ou == "" && len(others) > 0 {
+		return conditionRoutes(actionCreate, sel.OUs)
+	}
+	return slices.Concat(conditionRoutes(action, targets), conditionRoutes(actionCreate, others))
 }
 
 // conditionRoutes returns routes that reach an account only if it is in the OUs.
-func conditionRoutes(action types.StackSetOperationAction, ous []string) []route {
+func conditionRoutes(action Action, ous []string) []route {
 	var routes []route
 	for part := range slices.Chunk(ous, maxOUs) {
 		routes = append(routes, route{action: action, ous: part})
