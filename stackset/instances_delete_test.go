@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 	"testing/synctest"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	cfn "github.com/aws/aws-sdk-go-v2/service/cloudformation"
@@ -180,5 +181,19 @@ func TestDeleteThatMayHaveNothingToDoIsNotRepeated(t *testing.T) {
 			done(t)(stackset.NewFromConfig(e.Config()).DeleteStackInstances(t.Context(), deleteOf(dev)))
 		}
 		assert.Len(t, e.Calls().Writes(), 1)
+	})
+}
+
+func TestTokenAndNoWaitDoNotHideAnOUThatAWSRefused(t *testing.T) {
+	bestGuess(t, serviceManaged(), func(t *testing.T, e *env) {
+		e.seed(root, east, nil, a1, b1)
+		in := deleteOf(prod, b1)
+		in.AccountFilter, in.Run = union, stackset.Run{IdempotencyToken: "1", NoWait: true}
+		_, err := e.client.DeleteStackInstances(t.Context(), in)
+		require.NoError(t, err)
+		time.Sleep(time.Minute)
+		_, err = e.client.DeleteStackInstances(t.Context(), in)
+		assert.ErrorContains(t, err, prod+" is not a target")
+		assert.Equal(t, at(east, a1), e.places())
 	})
 }

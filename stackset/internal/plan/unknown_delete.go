@@ -43,7 +43,6 @@ func (p *planner) deleteUnknown(d Delete, r *removal) {
 		}
 		steps = append(steps, p.deleteWholeOUs(d, targets, phase, unknown, r)...)
 	}
-	p.add(steps)
 
 	if len(refusedTargets) > 0 {
 		// AWS may refuse a whole OU for an account that has no instance.
@@ -60,6 +59,14 @@ func (p *planner) deleteUnknown(d Delete, r *removal) {
 		report("%s is not a target of %s, so nothing was deleted for it; to delete instances that came through another OU, "+
 			"give Options.Organization, or name that OU or their accounts", collect.Some(refusedOthers), p.Name)
 	}
+	if len(p.unfinished) > 0 {
+		// A rerun with the same token must come to this failure too, so no phase may end.
+		r.phase = p.sharedPhase()
+		for i := range steps {
+			steps[i].Phase = p.sharedPhase()
+		}
+	}
+	p.add(steps)
 }
 
 // deleteWholeOUs returns a delete for the OUs, if that may find anything, and takes the tasks that it does out of r.
