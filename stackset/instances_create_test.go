@@ -191,3 +191,13 @@ func TestAccountThatMovedBetweenTheNamedOUsGetsItsOtherRegion(t *testing.T) {
 		assert.Contains(t, e.places(), b1+"/"+west)
 	})
 }
+
+func TestAccountsNamedAloneMakeJustTheTargetsThatTheDryRunLists(t *testing.T) {
+	withOrganization(t, autoDeploying(), func(t *testing.T, e *env) {
+		in := syncOf(inEast(values{"Env": "first"}, a1), inEast(values{"Env": "second"}, a3))
+		plan, err := e.client.SyncStackInstances(t.Context(), in, dryRun)
+		require.NoError(t, err)
+		assert.Equal(t, plan.Changes, done(t)(e.client.SyncStackInstances(t.Context(), in)).Changes)
+		assert.Equal(t, map[string][]string{prod: {east}}, e.Targets(name))
+	})
+}

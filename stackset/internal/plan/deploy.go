@@ -30,6 +30,15 @@ type Deploy struct {
 	LeaveOutdated bool
 }
 
+// targets returns each group's OUs and regions.
+func (d Deploy) targets() map[Place]bool {
+	targets := map[Place]bool{}
+	for _, g := range d.Groups {
+		maps.Copy(targets, collect.SetOf(g.targets()))
+	}
+	return targets
+}
+
 // partPhases are the phases of one part of a group. The first two are for a group whose accounts are not known.
 type partPhases struct {
 	open           int
@@ -89,8 +98,10 @@ type deployer struct {
 	shownWanted map[Place]bool
 	// byLastOperation has the places of the instances. It is made when it is first needed.
 	byLastOperation map[string][]Place
-	// wantedTargets has each group's OUs and regions. It is made when it is first needed.
-	wantedTargets map[Place]bool
+	// groupTargets has each group's OUs and regions.
+	groupTargets map[Place]bool
+	// newParents has the OUs and regions that an account named alone may have to be created through.
+	newParents map[Place]bool
 }
 
 // group is a Group laid over the state.
@@ -113,7 +124,7 @@ type claim struct {
 // Plan creates what is missing, updates what differs, and then prunes.
 func (d Deploy) Plan(s *State) (Plan, error) {
 	p := &deployer{Deploy: d, layout: d.layOut(), claims: map[Place][]claim{}, inOpenStep: map[Place]bool{}}
-	p.groups = p.mergeAlike(s)
+	p.groups, p.groupTargets = p.mergeAlike(s), d.targets()
 	p.planner = newPlanner(s, p.layout.all)
 	if err := p.check(); err != nil || p.plan.Needs.Any() {
 		return p.finish(err)
@@ -123,6 +134,7 @@ func (d Deploy) Plan(s *State) (Plan, error) {
 		return p.finish(err)
 	}
 
+	p.newParents = p.parentsOfNewInstances(wants)
 	open := p.planOpenGroups()
 	var tasks []task
 	for _, w := range wants {
@@ -367,11 +379,17 @@ func (s *State) Redeployment(in *Instance) awsteady.Change {
 }
 
 func (p *deployer) routesFor(w want, action Action) (routes []route, excuse string) {
-	switch c := w.narrowest(); {
+	switch {
 	case !p.ServiceManaged():
 		return []route{{action: action}}, ""
 	case !p.exact():
-		return p.routesByRecords(c.group.Selection, c.member, w.Place, action)
+		// The records that the claims rest on may be out of date, so each group has its try.
+		for _, c := range w.claims {
+			var own []route
+			own, excuse = p.routesByRecords(c.group.Selection, c.member, w.Place, action)
+			routes = append(own, routes...)
+		}
+		return routes, excuse
 	case action == actionUpdate:
 		// AWS may look for a moved account by the OU that its instance records, or by its present one.
 		// An update of the account alone reaches it either way.
@@ -381,7 +399,7 @@ func (p *deployer) routesFor(w want, action Action) (routes []route, excuse stri
 }
 
 // createThrough returns the OU through which an instance is created. A create makes that OU a target, so it is one that
-// a group names or, for an account named alone, one that is a target already or else its parent.
+// a group names. For an account named alone it is one that is a target anyway, or else its parent.
 func (p *deployer) createThrough(w want) string {
 	for _, c := range slices.Backward(w.claims) {
 		if c.ou != "" {
@@ -389,11 +407,33 @@ func (p *deployer) createThrough(w want) string {
 		}
 	}
 	above := p.Organization.Ancestors(w.Account)
-	// A prune would have to end a target that no group wants.
-	if i := slices.IndexFunc(above, func(ou string) bool { return !p.Prune && p.isTarget(Place{ou, w.Region}) }); i >= 0 {
-		return above[i]
+	if p.Prune {
+		return p.Organization.Accounts[w.Account].Parent // A prune would have to end any other target.
+	}
+	for _, ou := range above {
+		if target := (Place{ou, w.Region}); p.groupTargets[target] || p.isTarget(target) {
+			return ou
+		}
+	}
+	// Another account's parent is about to be a target. To count on that keeps the choice the same in each later plan.
+	for _, ou := range slices.Backward(above) {
+		if p.newParents[Place{ou, w.Region}] {
+			return ou
+		}
 	}
 	return p.Organization.Accounts[w.Account].Parent
+}
+
+// parentsOfNewInstances returns the parent and region of each account that is named alone and is to get an instance.
+func (p *deployer) parentsOfNewInstances(wants []want) map[Place]bool {
+	parents := map[Place]bool{}
+	for _, w := range wants {
+		alone := !slices.ContainsFunc(w.claims, func(c claim) bool { return c.ou != "" })
+		if p.exact() && alone && p.At(w.Place) == nil && !p.Organization.Accounts[w.Account].Closed() {
+			parents[Place{p.Organization.Accounts[w.Account].Parent, w.Region}] = true
+		}
+	}
+	return parents
 }
 
 func (p *deployer) phaseFor(w want, action Action) int {

@@ -90,19 +90,11 @@ func (p *deployer) unwantedTargets() []Place {
 
 // wantsTarget reports whether the target is a group's OU, is beneath one, or is the parent of an account named alone.
 func (p *deployer) wantsTarget(target Place) bool {
-	if p.wantedTargets == nil {
-		p.wantedTargets = map[Place]bool{}
-		for _, g := range p.Groups {
-			for _, place := range g.targets() {
-				p.wantedTargets[place] = true
-			}
-		}
-	}
 	ous := []string{target.Account}
 	if p.exact() {
 		ous = append(ous, p.Organization.Ancestors(target.Account)...)
 	}
 	named := func(account string) bool { return p.claims[Place{account, target.Region}] != nil }
-	return slices.ContainsFunc(ous, func(ou string) bool { return p.wantedTargets[Place{ou, target.Region}] }) ||
+	return slices.ContainsFunc(ous, func(ou string) bool { return p.groupTargets[Place{ou, target.Region}] }) ||
 		slices.ContainsFunc(p.children[target.Account], named)
 }

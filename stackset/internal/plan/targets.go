@@ -74,11 +74,9 @@ func (p *deployer) makeTargets() {
 	}
 	lost := collect.SetOf(p.lostTargets())
 	missing := map[Place]bool{}
-	for _, g := range p.Groups {
-		for _, target := range g.targets() {
-			if !p.isTarget(target) && !p.triedToMake(target) {
-				missing[target] = true
-			}
+	for target := range p.groupTargets {
+		if !p.isTarget(target) && !p.triedToMake(target) {
+			missing[target] = true
 		}
 	}
 	listed := map[Place]bool{}
