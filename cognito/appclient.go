@@ -12,6 +12,7 @@ import (
 
 	"github.com/awsteady/awsteady"
 	"github.com/awsteady/awsteady/cognito/internal/deepcopy"
+	"github.com/awsteady/awsteady/internal/ident"
 	"github.com/awsteady/awsteady/internal/request"
 	"github.com/awsteady/awsteady/retry"
 )
@@ -106,12 +107,17 @@ type DeleteClientInput struct {
 }
 
 // DeleteClient deletes an app client, whose ID can never be had again. A client that is already gone is success.
+// A client's name in place of its ID is refused; [Client.FindClient] looks the ID up.
 func (c *Client) DeleteClient(ctx context.Context, in *DeleteClientInput, optFns ...func(*Options)) (*Result, error) {
 	return runWrite(ctx, c, "DeleteClient", in, optFns, (*call).deleteClient)
 }
 
 func (c *call) deleteClient(ctx context.Context, in *DeleteClientInput) error {
-	return clientKind(allowances{}).remove(ctx, c, in.UserPoolID, in.ClientID)
+	err := clientKind(allowances{}).remove(ctx, c, in.UserPoolID, in.ClientID)
+	if err != nil || len(c.result.Changes) > 0 {
+		return err
+	}
+	return c.refuseNameAsID(ctx, ident.Trim(in.ClientID))
 }
 
 // GetClientInput names an app client.

@@ -11,6 +11,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/cognitoidentityprovider/types"
 
 	"github.com/awsteady/awsteady"
+	"github.com/awsteady/awsteady/internal/ident"
 	"github.com/awsteady/awsteady/internal/oneline"
 	"github.com/awsteady/awsteady/internal/request"
 )
@@ -65,6 +66,25 @@ func (c *call) findClient(ctx context.Context, in *FindClientInput) (*types.User
 	}
 	c.announce("find app client "+oneline.Quote(name)+" in", c.poolID)
 	return clientCatalog.only(ctx, c, name)
+}
+
+// refuseNameAsID keeps a delete that was given a client's name from passing for one whose client is gone already.
+func (c *call) refuseNameAsID(ctx context.Context, given string) error {
+	if awsClientID.MatchString(given) {
+		return nil
+	}
+	ids, err := request.Retry(ctx, c.Call, "find "+clientNoun, func(ctx context.Context) ([]string, error) {
+		rows, _, err := clientCatalog.named(ctx, c, given)
+		return clientCatalog.idsOf(rows), err
+	})
+	switch {
+	case isDenied(err):
+		c.warn("ClientID is not like AWS's IDs; allow cognito-idp:ListUserPoolClients to check that it is no name")
+		return nil
+	case len(ids) > 0:
+		return ident.Invalid("ClientID", given, "is the name of an app client; give its ID: "+shortList(ids))
+	}
+	return unlessMissing(err)
 }
 
 // refuseIfUsed returns [awsteady.ErrInUse] if any app client of the pool uses something, naming each that does.

@@ -36,19 +36,19 @@ type catalog[Row any] struct {
 	listing func(Row) listing
 }
 
-// named returns the rows that have a name or, given none, all rows. It gives errStale if the list does not
-// show what this Client has just done to a resource of that name.
-func (cat catalog[Row]) named(ctx context.Context, c *call, name string) ([]Row, error) {
+// named returns the rows that have a name or, given none, all rows, and the name of every resource by its ID.
+// It gives errStale if the list does not show what this Client has just done to a resource of that name.
+func (cat catalog[Row]) named(ctx context.Context, c *call, name string) ([]Row, map[string]string, error) {
 	asked := time.Now()
 	var rows []Row
-	names := map[string]string{} // by ID
+	names := map[string]string{}
 	for row, err := range cat.rows(c, ctx) {
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		listed := cat.listing(row)
 		if listed.id == "" || listed.name == "" {
-			return nil, errNameless
+			return nil, nil, errNameless
 		}
 		if _, repeated := names[listed.id]; !repeated && (name == "" || listed.name == name) {
 			rows = append(rows, row)
@@ -56,14 +56,18 @@ func (cat catalog[Row]) named(ctx context.Context, c *call, name string) ([]Row,
 		names[listed.id] = listed.name
 	}
 	if c.staleList(cat.noun, name, names, asked) {
-		return nil, errStale
+		return nil, nil, errStale
 	}
-	return rows, nil
+	return rows, names, nil
 }
 
-// ids is named, for a kind's find hook.
+// ids is named, for a kind's find hook. It refuses an ID in place of a name, which would make a second resource.
 func (cat catalog[Row]) ids(ctx context.Context, c *call, name string) ([]string, error) {
-	rows, err := cat.named(ctx, c, name)
+	rows, names, err := cat.named(ctx, c, name)
+	if other, isID := names[name]; isID && len(rows) == 0 {
+		reason := fmt.Sprintf("is the ID of the %s %s; give its name", cat.noun, oneline.Quote(other))
+		return nil, ident.Invalid("Name", name, reason)
+	}
 	return cat.idsOf(rows), err
 }
 
@@ -79,7 +83,8 @@ func (cat catalog[Row]) idsOf(rows []Row) []string {
 // only is the whole of a public find.
 func (cat catalog[Row]) only(ctx context.Context, c *call, name string) (*Row, error) {
 	rows, err := request.Retry(ctx, c.Call, "find "+cat.noun, func(ctx context.Context) ([]Row, error) {
-		return cat.named(ctx, c, name)
+		rows, _, err := cat.named(ctx, c, name)
+		return rows, err
 	})
 	switch {
 	case err != nil:

@@ -165,3 +165,23 @@ func TestFindUserPool(t *testing.T) {
 		assert.ErrorContains(t, err, poolID+", us-east-1_Twin")
 	})
 }
+
+func TestApply_RefusesAnIDInPlaceOfAName(t *testing.T) {
+	inBestGuess(t, func(_ *testing.T, w *world) {
+		w.refuses(applyPool(poolID, nil, nil), "Name", `is the ID of the user pool "shop"`)
+		w.refuses(applyClient(clientID, true, nil), "Name", `is the ID of the app client "web"`)
+	})
+}
+
+func TestDeleteClient_DoesNotTakeANameForAClientThatIsGone(t *testing.T) {
+	inBestGuess(t, func(t *testing.T, w *world) {
+		w.refuses(deleteClient(" web"), "ClientID", "give its ID: "+clientID)
+		w.ignores(deleteClient("gone"))
+
+		w.ignores(deleteClient("1gone23456789abcdefghijklm"))
+		assert.Len(t, w.Calls(), 1, "an ID like AWS's needs no list")
+
+		w.MustInject(t, awstest.Fault{Operation: "ListUserPoolClients", Code: "AccessDeniedException"})
+		assert.Len(t, w.must(deleteClient("web")).Warnings, 1)
+	})
+}

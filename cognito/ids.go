@@ -21,8 +21,8 @@ var (
 	poolIDPattern   = regexp.MustCompile(`^[\w-]+_[0-9a-zA-Z]+$`)
 	clientIDPattern = regexp.MustCompile(`^[\w+-]+$`)
 	namePattern     = regexp.MustCompile(`^[\w\s+=,.@-]+$`)
-	// AWS makes client IDs of lower-case letters and digits.
-	shoutedClientID = regexp.MustCompile(`^[0-9A-Z]{25,26}$`)
+	// awsClientID matches the IDs that AWS makes, in any case. AWS's own are in lower case.
+	awsClientID = regexp.MustCompile(`^[0-9a-zA-Z]{25,26}$`)
 )
 
 // cleanPoolID reads a pool's ID, or its ARN in the Client's region.
@@ -64,7 +64,7 @@ func cleanClientID(field, value string) (string, error) {
 		return "", err
 	case len(id) > maxClientID || !clientIDPattern.MatchString(id):
 		return "", ident.Invalid(field, value, "an app client's ID is up to 128 letters and digits; FindClient looks one up by name")
-	case shoutedClientID.MatchString(id):
+	case awsClientID.MatchString(id) && id == strings.ToUpper(id):
 		return strings.ToLower(id), nil
 	}
 	return id, nil
