@@ -108,8 +108,11 @@ func checkProvider(p *providerPlan) error {
 			case want[key] != "":
 			case key == privateKey:
 				return ident.Refuse(detailPath(key), "is needed whenever Apple's details change, and AWS never returns it; set it in the same edit")
-			case p.action == creates || live[key] != "" || providerType != types.IdentityProviderTypeTypeOidc:
-				return ident.Refuse(detailPath(key), "is required for a %s provider; change entries of the map, and keep the others", providerType)
+			case p.action == creates:
+				return ident.Refuse(detailPath(key), "is required for the type %s; set it in Edit", providerType)
+			case live[key] != "" || providerType != types.IdentityProviderTypeTypeOidc:
+				return ident.Refuse(detailPath(key),
+					"is required for the type %s; change entries of the map, and keep the others", providerType)
 			}
 		}
 	}
@@ -121,11 +124,11 @@ func checkProvider(p *providerPlan) error {
 		}
 	}
 	return p.enforce([]rule{
-		{len(want) == 0, "ProviderDetails", "has no default, so it cannot be empty"},
 		{
 			providerType == types.IdentityProviderTypeTypeSaml && want[metadataURL] == "" && want[metadataFile] == "",
 			"ProviderDetails", "needs MetadataURL or MetadataFile",
 		},
+		{len(want) == 0, "ProviderDetails", "has no default, so it cannot be empty"},
 		{
 			providerType != "" && providerType != types.IdentityProviderTypeTypeOidc && len(p.want.AcrMapping) > 0,
 			"AcrMapping", "is only for OIDC providers",

@@ -116,7 +116,7 @@ func TestApplyIdentityProvider_Refusals(t *testing.T) {
 		w.refuses(applyProvider("Okta", "OpenID", partnerDetails), "ProviderType", "not one of")
 		w.refuses(applyProvider("my_idp", "OIDC", partnerDetails), "ProviderName", "underscore")
 		w.refuses(applyProvider("Okta", "OIDC", nil), "ProviderDetails[client_id]", "required")
-		w.refuses(applyProvider("Okta", "SAML", nil), "ProviderDetails", "cannot be empty")
+		w.refuses(applyProvider("Okta", "SAML", nil), "ProviderDetails", "needs MetadataURL")
 
 		_, err := w.try(applyProvider("Okta", "OIDC", cognito.Edits(partnerDetails, do(func(in *providerInput) { in.IdpIdentifiers = []string{"corp"} }))))
 		assert.ErrorIs(t, err, awsteady.ErrAlreadyExists)

@@ -24,9 +24,13 @@ func diffServer(_ *types.ResourceServerType, before, after *serverInput) differe
 
 // nameNewServer gives a new server the name that AWS requires, if the edit has not.
 func nameNewServer(p *serverPlan) error {
-	if p.action == creates && p.want.Name == nil && namePattern.MatchString(*p.want.Identifier) {
-		p.want.Name = p.want.Identifier
+	if p.action != creates || p.want.Name != nil {
+		return nil
 	}
+	if !namePattern.MatchString(p.id) {
+		return ident.Refuse("Name", "is required, since the Identifier has characters that a name may not; set it in Edit")
+	}
+	p.want.Name = p.want.Identifier
 	return nil
 }
 

@@ -14,7 +14,7 @@ import (
 func TestApplyResourceServer_NamesANewServerByItsIdentifierIfItCan(t *testing.T) {
 	inBestGuess(t, func(t *testing.T, w *world) {
 		assert.Equal(t, []string{"add: resource server", "add Name: billing"}, lines(w.must(applyServer("billing", nil)).Changes))
-		w.refuses(applyServer("https://api.example.com", nil), "Name", "cannot be empty")
+		w.refuses(applyServer("https://api.example.com", nil), "Name", "set it in Edit")
 		w.refuses(applyServer("my api", nil), "Identifier", "no space")
 		w.refuses(applyServer("billing", do(func(in *serverInput) { in.Scopes = append(in.Scopes, scope("billing/pay", "Pay")) })), "Scopes", "slash")
 	})
