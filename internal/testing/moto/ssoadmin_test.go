@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/identitystore"
+	"github.com/aws/aws-sdk-go-v2/service/organizations"
 	sdk "github.com/aws/aws-sdk-go-v2/service/ssoadmin"
 	"github.com/aws/aws-sdk-go-v2/service/ssoadmin/types"
 	"github.com/stretchr/testify/assert"
@@ -15,8 +17,10 @@ import (
 	"github.com/awsteady/awsteady"
 	"github.com/awsteady/awsteady/internal/paging"
 	"github.com/awsteady/awsteady/internal/testing/fixtures"
+	"github.com/awsteady/awsteady/organization"
 	"github.com/awsteady/awsteady/retry"
 	"github.com/awsteady/awsteady/ssoadmin"
+	"github.com/awsteady/awsteady/ssoadmin/directory"
 )
 
 func instanceARN(t *testing.T) string {
@@ -95,4 +99,69 @@ func TestAssignments(t *testing.T) {
 	_, err = client.UnassignAccounts(ctx, in)
 	require.NoError(t, err)
 	assert.Empty(t, listed())
+}
+
+// accountInOU makes an OU beneath the root with one account in it, and returns the account's ID.
+func accountInOU(t *testing.T, ouName, accountName string) string {
+	t.Helper()
+	ctx, api := t.Context(), organizations.NewFromConfig(cfg)
+	if _, err := api.DescribeOrganization(ctx, nil); err != nil {
+		_, err = api.CreateOrganization(ctx, &organizations.CreateOrganizationInput{FeatureSet: "ALL"})
+		require.NoError(t, err)
+	}
+	roots, err := api.ListRoots(ctx, nil)
+	require.NoError(t, err)
+	root := roots.Roots[0].Id
+	ou, err := api.CreateOrganizationalUnit(ctx, &organizations.CreateOrganizationalUnitInput{ParentId: root, Name: &ouName})
+	require.NoError(t, err)
+	account, err := api.CreateAccount(ctx, &organizations.CreateAccountInput{
+		AccountName: &accountName, Email: aws.String(accountName + "@example.com"),
+	})
+	require.NoError(t, err)
+	id := account.CreateAccountStatus.AccountId
+	_, err = api.MoveAccount(ctx, &organizations.MoveAccountInput{
+		AccountId: id, SourceParentId: root, DestinationParentId: ou.OrganizationalUnit.Id,
+	})
+	require.NoError(t, err)
+	return *id
+}
+
+func TestSyncAccessByName(t *testing.T) {
+	ctx := t.Context()
+	client := ssoadmin.NewFromConfig(cfg, func(o *ssoadmin.Options) {
+		o.Organization = organization.NewFromConfig(cfg)
+		o.Directory = directory.NewFromConfig(cfg)
+	})
+	instance, err := client.GetInstance(ctx, &ssoadmin.GetInstanceInput{})
+	require.NoError(t, err)
+	account := accountInOU(t, "Synced", "synced-web")
+	group, err := identitystore.NewFromConfig(cfg).CreateGroup(ctx, &identitystore.CreateGroupInput{
+		IdentityStoreId: instance.IdentityStoreId, DisplayName: aws.String("Site Reliability"),
+	})
+	require.NoError(t, err)
+	grants := []ssoadmin.Grant{{PermissionSet: "Synced", Groups: []string{"Site Reliability"}, Targets: []string{"/Synced"}}}
+	ofGroup := func() []ssoadmin.Assignment {
+		all, err := paging.Collect(client.ListAssignments(ctx, &ssoadmin.ListAssignmentsInput{
+			InstanceARN: *instance.InstanceArn, PrincipalID: *group.GroupId, PrincipalType: types.PrincipalTypeGroup,
+		}))
+		require.NoError(t, err)
+		return all
+	}
+
+	result, err := client.SyncAccess(ctx, &ssoadmin.SyncAccessInput{Access: ssoadmin.Access{
+		PermissionSets: []ssoadmin.PermissionSetSpec{{Name: "Synced", SessionDuration: time.Hour}}, Grants: grants,
+	}})
+	require.NoError(t, err)
+	require.Len(t, result.Grants, 1)
+	assert.Equal(t, account, result.Grants[0].AccountID)
+	assert.Equal(t, "synced-web", result.Grants[0].AccountName)
+	assert.Equal(t, []ssoadmin.Assignment{result.Grants[0].Assignment}, ofGroup())
+
+	_, err = client.SyncAccess(ctx, &ssoadmin.SyncAccessInput{Revoke: grants})
+	require.NoError(t, err)
+	assert.Empty(t, ofGroup())
+
+	grants[0].Groups = []string{"Nobody"}
+	_, err = client.SyncAccess(ctx, &ssoadmin.SyncAccessInput{Access: ssoadmin.Access{Grants: grants}})
+	assert.ErrorContains(t, err, `"Nobody" is not the name of a group`)
 }
