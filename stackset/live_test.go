@@ -4,6 +4,7 @@ package stackset_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"testing"
 
@@ -12,6 +13,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
 	"github.com/stretchr/testify/require"
 
+	"github.com/awsteady/awsteady"
 	"github.com/awsteady/awsteady/internal/testing/live"
 	"github.com/awsteady/awsteady/retry"
 	"github.com/awsteady/awsteady/stackset"
@@ -39,9 +41,9 @@ func liveFake(other bool) (aws.Config, map[string]string) {
 	if other {
 		option = otherWay
 	}
-	e := newEnv(definition{}, option)
+	e := newEnv(stacksettest.StackSet{}, option)
 	e.SuspendAccount(b2)
-	return e.Config(), values{liveOU: prod, liveChild: team, liveAccount: a3, liveSuspended: dev}
+	return e.Config(), values{liveOU: prod, liveChild: team, liveAccount: a3, liveSuspended: dev, liveSpareOU: vacant}
 }
 
 // probe is a throwaway service-managed set.
@@ -55,21 +57,28 @@ type probe struct {
 }
 
 func ask(t *testing.T, question string, answer func(*probe) string) {
-	live.Ask(t, question, liveFake, func(s *live.Session) string {
-		p := &probe{Session: s, ctx: s.T.Context(), client: stackset.NewFromConfig(s.Config), sdk: cfn.NewFromConfig(s.Config), name: s.Name(), here: strs{s.Config.Region}}
-		s.Remove("stack set "+p.name, p.remove)
-		_, err := p.client.CreateStackSet(p.ctx, &stackset.CreateStackSetInput{
-			StackSetName: p.name, TemplateBody: liveBody, Description: "throwaway", Parameters: values{"Size": "large"},
-			PermissionModel: types.PermissionModelsServiceManaged, AutoDeployment: &types.AutoDeployment{Enabled: aws.Bool(false)},
-		})
-		require.NoError(s.T, err)
-		return answer(p)
+	live.Ask(t, question, liveFake, func(s *live.Session) string { return answer(newProbe(s)) })
+}
+
+func newProbe(s *live.Session) *probe {
+	p := &probe{
+		Session: s, ctx: s.T.Context(), name: s.Name(), here: strs{s.Config.Region},
+		client: stackset.NewFromConfig(s.Config), sdk: cfn.NewFromConfig(s.Config),
+	}
+	s.Remove("stack set "+p.name, p.remove)
+	_, err := p.client.CreateStackSet(p.ctx, &stackset.CreateStackSetInput{
+		StackSetName: p.name, TemplateBody: liveBody, Description: "throwaway", Parameters: values{"Size": "large"},
+		PermissionModel: types.PermissionModelsServiceManaged, AutoDeployment: &types.AutoDeployment{Enabled: aws.Bool(false)},
 	})
+	require.NoError(s.T, err)
+	return p
 }
 
 func (p *probe) remove(ctx context.Context) error {
 	set, err := p.client.GetStackSet(ctx, &stackset.GetStackSetInput{StackSetName: p.name})
-	if err != nil {
+	if errors.Is(err, awsteady.ErrNotFound) {
+		return nil
+	} else if err != nil {
 		return err
 	}
 	// The second pass drops the instances of suspended accounts.
