@@ -1,8 +1,8 @@
 package stackset_test
 
 import (
-	"context"
 	"fmt"
+	"runtime"
 	"testing"
 	"time"
 
@@ -21,6 +21,8 @@ func TestWorkloadsAtScale(t *testing.T) {
 		{Name: "Syncing 20 groups that differ only in their OU, with operations of 60 s", Run: alikeGroups},
 		{Name: "Five calls on two accounts of a set with 100,000 instances", Run: twoAccountsOfMany},
 		{Name: "A sync with nothing to do, of 1,000 accounts in 100 OUs", Run: idleSync},
+		{Name: "A create for one OU of those 100", Run: oneSmallOU},
+		{Name: "Planning 500 groups, against 125", Run: growthByGroups},
 	})
 }
 
@@ -95,33 +97,64 @@ func idleSync(t *testing.T) []workload.Figure {
 	}
 }
 
-// inventory is an Organization that needs no request.
-type inventory struct{ tree *awsteady.OrgTree }
+func oneSmallOU(t *testing.T) []workload.Figure {
+	e := newEnv(serviceManaged(), func(o *stacksettest.Options) { o.Quotas = true })
+	groups := addOUs(e.Fake, 100, 10)
 
-func (i inventory) ReadOrganization(context.Context, []string) (*awsteady.OrgTree, error) {
-	return i.tree, nil
+	done(t)(e.client.CreateStackInstances(t.Context(), createOf(groups[0].Targets...), e.organization))
+
+	assert.Len(t, e.Instances(name), 10)
+	return []workload.Figure{{Unit: "requests", Value: float64(len(e.Calls())), AtMost: 25}}
 }
 
-// BenchmarkSyncByGroups shows that the time for a group stays the same as their number grows. Each group is
-// an OU of two accounts with an override of its own, and the sync is a dry run that prunes.
+// manyGroups returns a dry run of a sync that prunes. Each of its n groups is an OU of two accounts that have no instance
+// yet, with an override of its own.
+func manyGroups(tb testing.TB, n int, exact bool) func() {
+	e := newEnv(serviceManaged())
+	in := pruneTo(addOUs(e.Fake, n, 2)...)
+	tree := &awsteady.OrgTree{OUs: map[string]awsteady.OrgUnit{root: {}}, Accounts: map[string]awsteady.OrgAccount{}}
+	for i, account := range manyAccounts(2 * n) {
+		g := &in.Groups[i/2]
+		g.SetOverrides = values{"Env": g.Targets[0]}
+		tree.OUs[g.Targets[0]] = awsteady.OrgUnit{Parent: root}
+		tree.Accounts[account] = awsteady.OrgAccount{Parent: g.Targets[0]}
+	}
+	return func() {
+		client := stackset.NewFromConfig(e.Config(), func(o *stackset.Options) {
+			if exact {
+				o.Organization = organizationFunc(func([]string) (*awsteady.OrgTree, error) { return tree, nil })
+			}
+		})
+		result, err := client.SyncStackInstances(tb.Context(), in, dryRun)
+		require.NoError(tb, err)
+		require.GreaterOrEqual(tb, len(result.Changes), n)
+	}
+}
+
+// cost returns the bytes that f allocates, which unlike its time does not depend on the machine's load.
+func cost(f func()) float64 {
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	f()
+	runtime.ReadMemStats(&after)
+	return float64(after.TotalAlloc - before.TotalAlloc)
+}
+
+func growthByGroups(t *testing.T) (figures []workload.Figure) {
+	for _, exact := range []bool{true, false} {
+		growth := cost(manyGroups(t, 500, exact)) / cost(manyGroups(t, 125, exact))
+		figures = append(figures, workload.Figure{Unit: fmt.Sprintf("times the memory (Organization: %t)", exact), Value: growth, AtMost: 5})
+	}
+	return figures
+}
+
 func BenchmarkSyncByGroups(b *testing.B) {
 	for _, n := range []int{50, 500, 2000} {
-		e := newEnv(serviceManaged())
-		in := &syncInput{StackSetName: name, Groups: addOUs(e.Fake, n, 2), Prune: true, RetainStacks: aws.Bool(false)}
-		tree := &awsteady.OrgTree{OUs: map[string]awsteady.OrgUnit{root: {}}, Accounts: map[string]awsteady.OrgAccount{}}
-		for i, account := range manyAccounts(2 * n) {
-			g := &in.Groups[i/2]
-			g.SetOverrides = values{"Env": g.Targets[0]}
-			tree.OUs[g.Targets[0]] = awsteady.OrgUnit{Parent: root}
-			tree.Accounts[account] = awsteady.OrgAccount{Parent: g.Targets[0]}
-		}
-		for label, org := range map[string]awsteady.Organization{"WithOrganization": inventory{tree}, "WithNone": nil} {
-			b.Run(fmt.Sprint(label, "/", n), func(b *testing.B) {
+		for _, exact := range []bool{true, false} {
+			b.Run(fmt.Sprintf("Groups=%d/Organization=%t", n, exact), func(b *testing.B) {
+				sync := manyGroups(b, n, exact)
 				for b.Loop() {
-					client := stackset.NewFromConfig(e.Config(), func(o *stackset.Options) { o.Organization = org })
-					result, err := client.SyncStackInstances(b.Context(), in, dryRun)
-					require.NoError(b, err)
-					require.GreaterOrEqual(b, len(result.Changes), n)
+					sync()
 				}
 				b.ReportMetric(float64(b.Elapsed().Microseconds())/float64(b.N*n), "µs/group")
 			})
