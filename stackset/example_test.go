@@ -136,7 +136,7 @@ func ExampleClient_CreateStackSet() {
 	// Output:
 	// <nil>
 	// <nil>
-	// stackset: stack set Alerts already exists, and differs in Description; use UpdateStackSet
+	// stackset: stack set Alerts already exists, and differs in Description; use UpdateStackSet or ApplyStackSet
 }
 
 func ExampleClient_DeleteStackSet() {

@@ -69,6 +69,7 @@ func (l *loop) makePlan(ctx context.Context, state *plan.State) error {
 	}
 	made.Steps = plan.Arrange(made.Steps, l.phases, state.RegionOrder)
 	l.latest = made
+	l.result.Reach = max(l.result.Reach, made.Reach) // A later plan no longer has the change.
 	for _, place := range made.Wanted {
 		l.seenWanted[place] = true
 	}
@@ -163,5 +164,4 @@ func (l *loop) conclude(err error) {
 	result.warnSkipped()
 	result.addSkipped(l.resultsOf(l.latest.Closed, ""))
 	result.Outdated = collect.Unique(append(result.Outdated, l.resultsOf(l.latest.Outdated, "")...))
-	result.Reach = max(result.Reach, l.latest.Reach)
 }

@@ -60,9 +60,9 @@ func (l *loop) submit(ctx context.Context, st plan.Step) (*operation, error) {
 	case l.isBusy(err):
 		l.busy = err
 		return nil, err
-	case code == codeInstanceNotFound && st.Definition == nil && len(st.Items)+len(st.Unlisted) > 0:
+	case code == codeInstanceNotFound && len(st.Regions) > 0 && len(st.Items)+len(st.Unlisted) > 0:
 		refused.Refusal = plan.NoInstance
-	case code == codeValidation && st.Action != actionCreate && st.Definition == nil && strings.Contains(err.Error(), "not found in StackSet"):
+	case code == codeValidation && st.Action != actionCreate && len(st.Regions) > 0 && strings.Contains(err.Error(), "not found in StackSet"):
 		refused.Refusal = plan.NoTarget
 	case st.Optional && isDenial(err):
 		refused.Refusal = plan.Denied

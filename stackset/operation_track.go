@@ -150,10 +150,11 @@ func (l *loop) awaitOutcome(ctx context.Context, op *operation) (*outcome, error
 	return out, nil
 }
 
-// isFinal reports whether the operation was all that was left to do. One that names OUs can show more work.
+// isFinal reports whether the operation was all that was left to do. One that names OUs can show more work, and only
+// the instances show what a stage has left OUTDATED.
 func (l *loop) isFinal(op *operation) bool {
 	return op.Origin == plan.ThisRun && len(l.latest.Steps) == 1 && sameRequest(op.Step, l.latest.Steps[0]) &&
-		(len(op.Step.OUs) == 0 || op.Step.Definition != nil)
+		len(op.Step.OUs) == 0 && (op.Step.Definition == nil || len(op.Step.Regions) == 0)
 }
 
 // passedOverAny reports whether the operation lacks a result that it should have.

@@ -14,6 +14,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
 
 	"github.com/awsteady/awsteady"
+	"github.com/awsteady/awsteady/internal/change"
 	"github.com/awsteady/awsteady/internal/ident"
 	"github.com/awsteady/awsteady/stackset/internal/collect"
 	"github.com/awsteady/awsteady/stackset/internal/plan"
@@ -69,7 +70,8 @@ func (s *settings) clean() error {
 
 func (s *settings) cleanRoles() error {
 	admin, exec := ident.TrimSpace(s.AdministrationRoleARN), ident.TrimSpace(s.ExecutionRoleName)
-	if role, err := arn.Parse(admin); s.AdministrationRoleARN != "" && (err != nil || role.Service != "iam" || !strings.HasPrefix(role.Resource, "role/")) {
+	parsed, _ := arn.Parse(admin)
+	if s.AdministrationRoleARN != "" && (parsed.Service != "iam" || !strings.HasPrefix(parsed.Resource, "role/")) {
 		return ident.Invalid("AdministrationRoleARN", s.AdministrationRoleARN, "want an IAM role's ARN")
 	}
 	if s.ExecutionRoleName != "" && !roleNamePattern.MatchString(exec) {
@@ -92,10 +94,14 @@ func (s *settings) cleanAutoDeployment() (err error) {
 	if auto.DependsOn, err = parseSetARNs("AutoDeployment.DependsOn", auto.DependsOn); err != nil {
 		return err
 	}
-	if both := collect.Where(auto.DependsOn, func(set string) bool { return slices.Contains(s.RemoveDependsOn, set) }); len(both) > 0 {
+	if both := collect.Where(auto.DependsOn, s.removesDependency); len(both) > 0 {
 		return ident.Invalid("RemoveDependsOn", both[0], "is in AutoDeployment.DependsOn too")
 	}
 	return nil
+}
+
+func (s *settings) removesDependency(setARN string) bool {
+	return slices.Contains(s.RemoveDependsOn, setARN)
 }
 
 func parseSetARNs(field string, values []string) ([]string, error) {
@@ -135,22 +141,25 @@ func (s *settings) autoDeploymentOver(live *types.AutoDeployment) *types.AutoDep
 	old, given := cmp.Or(live, &types.AutoDeployment{}), cmp.Or(s.AutoDeployment, &types.AutoDeployment{})
 	auto := &types.AutoDeployment{Enabled: aws.Bool(aws.ToBool(cmp.Or(given.Enabled, old.Enabled)))}
 	if *auto.Enabled {
-		auto.RetainStacksOnAccountRemoval = aws.Bool(aws.ToBool(cmp.Or(given.RetainStacksOnAccountRemoval, old.RetainStacksOnAccountRemoval)))
+		// AWS may refuse this member beside Enabled=false, even when it is false.
+		retain := cmp.Or(given.RetainStacksOnAccountRemoval, old.RetainStacksOnAccountRemoval)
+		auto.RetainStacksOnAccountRemoval = aws.Bool(aws.ToBool(retain))
 	}
 	auto.DependsOn = given.DependsOn
 	if len(given.DependsOn) == 0 && len(old.DependsOn) > 0 {
 		// It stays non-nil when emptied: an empty list is how AWS is told to clear it.
-		auto.DependsOn = slices.DeleteFunc(slices.Clone(old.DependsOn), func(set string) bool { return slices.Contains(s.RemoveDependsOn, set) })
+		auto.DependsOn = slices.DeleteFunc(slices.Clone(old.DependsOn), s.removesDependency)
 	}
 	return auto
 }
 
 // fieldChanges lists how the settings differ from live, but for the template, the parameters and ManagedExecution.
 func (s *settings) fieldChanges(name string, live *types.StackSet) []awsteady.Change {
-	changes := s.Tags.Changes(name, "Tags", tagsOf(live.Tags), func(string) bool { return false })
+	oldTags, tagEdit := s.tagEdit(live.Tags)
+	changes := tagEdit.Changes(name, "Tags", oldTags, func(string) bool { return false })
 	compare := func(path, before, after string) {
 		if before != after {
-			changes = append(changes, awsteady.Change{Resource: name, Path: path, Action: awsteady.Update, Before: before, After: after})
+			changes = append(changes, change.Update(name, path, before, after))
 		}
 	}
 	ifGiven := func(path, before, after string) { compare(path, before, cmp.Or(after, before)) }
@@ -161,17 +170,19 @@ func (s *settings) fieldChanges(name string, live *types.StackSet) []awsteady.Ch
 	if s.AutoDeployment != nil || len(s.RemoveDependsOn) > 0 {
 		old, auto := (&settings{}).autoDeploymentOver(live.AutoDeployment), s.autoDeploymentOver(live.AutoDeployment)
 		compare("AutoDeployment.Enabled", showBool(old.Enabled), showBool(auto.Enabled))
-		compare("AutoDeployment.RetainStacksOnAccountRemoval", showBool(old.RetainStacksOnAccountRemoval), showBool(auto.RetainStacksOnAccountRemoval))
+		compare("AutoDeployment.RetainStacksOnAccountRemoval",
+			showBool(old.RetainStacksOnAccountRemoval), showBool(auto.RetainStacksOnAccountRemoval))
 		compare("AutoDeployment.DependsOn", joinSorted(old.DependsOn), joinSorted(auto.DependsOn))
 	}
 	return changes
 }
 
-func (s *settings) managedExecutionChanges(w *plan.State) []awsteady.Change {
-	if s.ManagedExecution == nil || *s.ManagedExecution == w.Queues() {
+func (s *settings) managedExecutionChanges(state *plan.State) []awsteady.Change {
+	if s.ManagedExecution == nil || *s.ManagedExecution == state.Queues() {
 		return nil
 	}
-	return []awsteady.Change{{Resource: w.Name, Path: "ManagedExecution", Action: awsteady.Update, Before: strconv.FormatBool(w.Queues()), After: showBool(s.ManagedExecution)}}
+	before := strconv.FormatBool(state.Queues())
+	return []awsteady.Change{change.Update(state.Name, "ManagedExecution", before, showBool(s.ManagedExecution))}
 }
 
 func (s *settings) roleTemplate() template {
@@ -187,24 +198,4 @@ func showBool(b *bool) string { return strconv.FormatBool(aws.ToBool(b)) }
 
 func joinSorted[S ~string](items []S) string {
 	return strings.Join(collect.Distinct(items, func(item S) string { return string(item) }), ", ")
-}
-
-func tagsOf(tags []types.Tag) map[string]string {
-	values := make(map[string]string, len(tags))
-	for _, tag := range tags {
-		values[aws.ToString(tag.Key)] = aws.ToString(tag.Value)
-	}
-	return values
-}
-
-// tagsOver returns live after the edit. It is not nil, since an empty list is how AWS is told to clear them.
-func (s *settings) tagsOver(live []types.Tag) []types.Tag {
-	old, tags := tagsOf(live), []types.Tag{}
-	for _, key := range s.Tags.Kept(old) {
-		tags = append(tags, types.Tag{Key: aws.String(key), Value: aws.String(old[key])})
-	}
-	for _, key := range collect.SortedKeys(s.Tags.Set) {
-		tags = append(tags, types.Tag{Key: aws.String(key), Value: aws.String(s.Tags.Set[key])})
-	}
-	return tags
 }

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"net/url"
+	"regexp"
 	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -25,6 +26,8 @@ const (
 	// maxSavedBytes is the largest template that AWS takes by URL, as UTF-16 with CRLFs.
 	maxSavedBytes = 4 << 20
 )
+
+var systemsManagerPattern = regexp.MustCompile(`^(?i:ssm[-a-z]*):\S+$`)
 
 // template is given by its body, its URL, or not at all.
 type template struct {
@@ -51,8 +54,12 @@ func parseTemplate(field, body, address string) (template, error) {
 		return template{}, nil
 	}
 	t := template{URL: ident.TrimSpace(address)}
-	if parsed, err := url.Parse(t.URL); err != nil || parsed.Scheme != "https" && !strings.HasPrefix(parsed.Scheme, "ssm") || len(t.URL) > maxURLBytes {
-		return template{}, ident.Invalid(field+"URL", t.String(), fmt.Sprintf("want an https:// address in S3, or a Systems Manager document, of at most %d bytes", maxURLBytes))
+	// A Systems Manager document, "ssm-doc://arn:aws:ssm:…", is no URL to url.Parse.
+	parsed, err := url.Parse(t.URL)
+	inS3, inSystemsManager := err == nil && parsed.Scheme == "https", systemsManagerPattern.MatchString(t.URL)
+	if !inS3 && !inSystemsManager || len(t.URL) > maxURLBytes {
+		return template{}, ident.Invalid(field+"URL", t.String(),
+			fmt.Sprintf("want an https:// address in S3, or an ssm-doc:// one in Systems Manager, of at most %d bytes", maxURLBytes))
 	}
 	return t, nil
 }
@@ -109,17 +116,20 @@ func (d declared) checkKeys(field string, keys []string) error {
 
 // checkComplete refuses a parameter that would be left with no value. An empty default is a value.
 func (d declared) checkComplete(field string, hasValue func(key string) bool) error {
-	if missing := collect.Where(collect.SortedKeys(d), func(key string) bool { return d[key].DefaultValue == nil && !hasValue(key) }); len(missing) > 0 {
+	missing := collect.Where(collect.SortedKeys(d), func(key string) bool { return d[key].DefaultValue == nil && !hasValue(key) })
+	if len(missing) > 0 {
 		return ident.Refuse(field, "%s: no value and no default; the set needs its own, even if every instance overrides it", collect.Some(missing))
 	}
 	return nil
 }
 
 // summarize describes t or, if that is not given, the set's template.
-func (s *call) summarize(ctx context.Context, t template) (*cloudformation.GetTemplateSummaryOutput, error) {
-	in := &cloudformation.GetTemplateSummaryInput{CallAs: s.callAs, TemplateBody: request.Optional(t.Body), TemplateURL: request.Optional(t.URL)}
-	if !t.given() {
-		in.StackSetName = s.ref
+func (c *call) summarize(ctx context.Context, t template) (*cloudformation.GetTemplateSummaryOutput, error) {
+	in := &cloudformation.GetTemplateSummaryInput{
+		CallAs: c.callAs, TemplateBody: request.Optional(t.Body), TemplateURL: request.Optional(t.URL),
 	}
-	return request.Read(ctx, s.Call, s.api.GetTemplateSummary, in)
+	if !t.given() {
+		in.StackSetName = c.ref
+	}
+	return request.Read(ctx, c.Call, c.api.GetTemplateSummary, in)
 }

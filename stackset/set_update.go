@@ -7,14 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/aws/aws-sdk-go-v2/aws"
-	"github.com/aws/aws-sdk-go-v2/service/cloudformation"
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
 
-	"github.com/awsteady/awsteady"
 	"github.com/awsteady/awsteady/internal/ident"
 	"github.com/awsteady/awsteady/internal/request"
-	"github.com/awsteady/awsteady/stackset/internal/collect"
 	"github.com/awsteady/awsteady/stackset/internal/plan"
 )
 
@@ -31,6 +27,8 @@ type UpdateStackSetInput struct {
 	ResetParameters []string // these return to the template's defaults
 	SetTags         map[string]string
 	RemoveTags      []string
+	// PruneTags removes the tags that SetTags does not name, but for those that start with "aws:".
+	PruneTags bool
 
 	Description      *string
 	ManagedExecution *bool
@@ -42,231 +40,130 @@ type UpdateStackSetInput struct {
 	AdministrationRoleARN, ExecutionRoleName string
 	ExecutionRoleTemplate                    ExecutionRoleTemplate
 
+	// Only makes the call one stage of a rollout: it deploys to these instances, and lists the others in
+	// [Result.Outdated]. Nil deploys to every instance. It is refused beside a change of AutoDeployment or
+	// ManagedExecution, which AWS deploys to every instance.
+	Only *Scope
+
 	Run Run
 }
 
-// UpdateStackSet changes a set's definition, and deploys it to every instance.
+// Scope selects some of a set's instances. Targets or Regions must be given.
+type Scope struct {
+	Targets       []string                // account, OU and root IDs; none means all
+	AccountFilter types.AccountFilterType // required when Targets mixes OUs and accounts
+	Regions       []string                // none means all
+}
+
+// UpdateStackSet changes a set's definition, and deploys it to every instance, or to those that Only selects.
 //
-// AWS keeps the new definition even if the operation fails. So when nothing differs but
-// some instances are OUTDATED, the call deploys again; when all are current, it writes nothing.
+// AWS keeps the new definition even if the operation fails. So when nothing differs but some instances are OUTDATED,
+// the call deploys to them; when all are current, it writes nothing. That is how a rollout goes on: run the same call
+// with a wider Only, or with none. To roll back, give the old definition.
+//
+// A URL or a NoEcho value counts as a new definition each time, and AWS then marks the earlier stages OUTDATED again.
+// So either keep those stages in Only, or leave such fields out after the first stage.
 func (c *Client) UpdateStackSet(ctx context.Context, in *UpdateStackSetInput, optFns ...func(*Options)) (*Result, error) {
 	return request.Apply(ctx, c.frame(), "UpdateStackSet", in, optFns, (*call).updateStackSet, (*Result).changes)
 }
 
 func (c *call) updateStackSet(ctx context.Context, in *UpdateStackSetInput, result *Result) error {
-	setErr := c.on(in.StackSetName, in.CallAs)
+	update, updateErr := parseSetUpdate(in)
+	run, runErr := in.Run.clean()
+	if err := cmp.Or(c.on(in.StackSetName, in.CallAs), updateErr, runErr); err != nil {
+		return err
+	}
+	return c.execute(ctx, result, run, c.definitionWork("UpdateStackSet", update, run))
+}
+
+func parseSetUpdate(in *UpdateStackSetInput) (*setUpdate, error) {
 	u := &setUpdate{settings: settings{
-		Description: in.Description, ManagedExecution: in.ManagedExecution, Capabilities: in.Capabilities,
-		AutoDeployment: in.AutoDeployment, RemoveDependsOn: in.RemoveDependsOn,
-		AdministrationRoleARN: in.AdministrationRoleARN, ExecutionRoleName: in.ExecutionRoleName, RoleTemplate: in.ExecutionRoleTemplate,
+		Description:           in.Description,
+		ManagedExecution:      in.ManagedExecution,
+		Capabilities:          in.Capabilities,
+		AutoDeployment:        in.AutoDeployment,
+		RemoveDependsOn:       in.RemoveDependsOn,
+		AdministrationRoleARN: in.AdministrationRoleARN,
+		ExecutionRoleName:     in.ExecutionRoleName,
+		RoleTemplate:          in.ExecutionRoleTemplate,
 	}}
-	var templateErr, parametersErr, tagsErr error
+	var templateErr, parametersErr, tagsErr, onlyErr error
 	u.Template, templateErr = parseTemplate("Template", in.TemplateBody, in.TemplateURL)
 	u.Parameters, parametersErr = parseParameters("SetParameters", in.SetParameters, "ResetParameters", in.ResetParameters)
 	u.Tags, tagsErr = parseTags("SetTags", in.SetTags, "RemoveTags", in.RemoveTags)
-	run, runErr := in.Run.clean()
-	if err := cmp.Or(setErr, templateErr, parametersErr, tagsErr, u.clean(), runErr); err != nil {
-		return err
-	}
-	c.Hide(u.urlSecrets()...)
+	u.Tags.Replace = in.PruneTags
+	u.only, onlyErr = parseScope(in.Only)
+	return u, cmp.Or(templateErr, parametersErr, tagsErr, u.clean(), onlyErr)
+}
 
-	ids := newOperationIDs(run.IdempotencyToken, "UpdateStackSet", c.name, u.identity(), identityOfPreferences(run.Preferences))
+func parseScope(only *Scope) (*plan.Selection, error) {
+	switch {
+	case only == nil:
+		return nil, nil
+	case len(only.Targets)+len(only.Regions) == 0:
+		return nil, ident.Refuse("Only", "has neither Targets nor Regions; to deploy to every instance, leave it nil")
+	}
+	sel, err := parseSelection("Only.", only.Targets, only.AccountFilter, only.Regions)
+	return &sel, err
+}
+
+// describeScope returns the same text for the same selection, however it was written.
+func describeScope(sel plan.Selection) string {
+	words := slices.Clone(sel.OUs)
+	if sel.Filter != plan.None {
+		words = append(words, string(sel.Filter))
+	}
+	words = append(words, sel.Accounts...)
+	if len(sel.Regions) > 0 {
+		words = append(append(words, "in"), slices.Sorted(slices.Values(sel.Regions))...)
+	}
+	return strings.Join(words, " ")
+}
+
+// definitionWork changes the set's definition and deploys it. callName goes into the operation IDs.
+func (c *call) definitionWork(callName string, u *setUpdate, run Run) work {
+	c.Hide(u.urlSecrets()...)
+	identity, preferences := u.identity(), identityOfPreferences(run.Preferences)
+	ids := newOperationIDs(run.IdempotencyToken, callName, c.name, identity.unsigned(), preferences)
+	ids.formerly(callName, c.name, identity, preferences)
 	// What is at a URL may have changed since a run that looks the same.
 	ids.secret = u.Template.URL != "" || u.RoleTemplate.URL != ""
-	return c.execute(ctx, result, run, work{
-		ids: ids, values: []map[string]string{u.Parameters.Set}, needsIdleSet: true,
-		listing: &listing{}, read: u.read, plan: u.plan,
-		// AWS refuses to change ManagedExecution beside a template or parameters, even unchanged ones.
-		phases: []plan.Phase{{Single: true}, {Single: true}},
-	})
-}
 
-// setUpdate plans an UpdateStackSet.
-type setUpdate struct {
-	settings
-	declared declared // by the template that the set is to have; nil if the plan does not need it
-}
-
-func (u *setUpdate) newTemplate(w *plan.State) template {
-	if u.Template.is(w.Set.TemplateBody) {
-		return template{}
+	phases := plan.DefinitionPhases()
+	if u.only != nil {
+		phases = plan.Stage{}.Phases()
 	}
-	return u.Template
-}
-
-func (u *setUpdate) secret(w *plan.State) func(string) bool {
-	return func(key string) bool {
-		if _, listed := w.Parameters[key]; u.declared.has(key) {
-			return u.declared.secret(key) || listed && w.Secret(key)
-		}
-		return w.Secret(key)
+	return work{
+		ids:          ids,
+		phases:       phases,
+		values:       []map[string]string{u.Parameters.Set},
+		listing:      &listing{},
+		read:         u.readTemplate,
+		plan:         u.plan,
+		needsIdleSet: true,
 	}
 }
 
-func (u *setUpdate) read(ctx context.Context, r *loop, w *plan.State) error {
-	t := u.newTemplate(w)
+// readTemplate reads the parameters that the set's template is to declare, if the plan needs them.
+func (u *setUpdate) readTemplate(ctx context.Context, l *loop, state *plan.State) error {
+	t := u.newTemplate(state)
 	if err := t.checkSize("Template"); err != nil {
 		return err
 	}
 	u.declared = nil
-	if t.given() || len(u.Parameters.Remove) > 0 || len(w.Unlisted(u.Parameters.Set)) > 0 {
-		summary, err := r.summarize(ctx, t)
+	if t.given() || len(u.Parameters.Remove) > 0 || len(state.Unlisted(u.Parameters.Set)) > 0 {
+		summary, err := l.summarize(ctx, t)
 		if err != nil {
 			return err
 		}
 		blank := summary.Parameters == nil && summary.Version == nil
 		mayDeclare := t.Body == "" || strings.Contains(t.Body, "Parameters")
-		if blank && mayDeclare && len(w.Parameters) > 0 {
+		if blank && mayDeclare && len(state.Parameters) > 0 {
 			// To believe a blank summary would drop every parameter.
 			return fmt.Errorf("GetTemplateSummary: %w", errOddReply)
 		}
 		u.declared = declaredBy(summary)
 	}
-	r.hide(u.secret(w))
+	l.hide(u.secret(state))
 	return nil
-}
-
-func (u *setUpdate) plan(w *plan.State) (plan.Plan, error) {
-	p := plan.Plan{Skipped: collect.Where(w.Instances, (*plan.Instance).Skipped)}
-	if err := u.check(w, &p); err != nil {
-		return p, err
-	}
-	for phase, steps := range [][]plan.Step{u.planDefinition(w), u.planManagedExecution(w)} {
-		if len(steps) > 0 && !w.Ran(phase, plan.ThisRun) && !w.Ended(phase) && !w.Ran(phase, plan.SameRequest) {
-			steps[0].Action, steps[0].Phase = actionUpdate, phase
-			p.Steps = append(p.Steps, steps[0])
-		}
-	}
-	return p, nil
-}
-
-func (u *setUpdate) check(w *plan.State, p *plan.Plan) error {
-	if err := u.checkModel(w.ServiceManaged(), w.Set); err != nil {
-		return err
-	}
-	if tags := len(u.tagsOver(w.Set.Tags)); tags > maxTags && tags > len(w.Set.Tags) {
-		return ident.Refuse("SetTags", "would make %d tags; the limit is %d", tags, maxTags)
-	}
-	if w.ServiceManaged() && strings.HasPrefix(aws.ToString(w.Set.ExecutionRoleName), customRolePrefix) && !u.roleTemplate().given() {
-		p.Warnings = append(p.Warnings, "the set has a custom execution role, whose template AWS does not return and may drop; give ExecutionRoleTemplate to be sure of it")
-	}
-	if u.declared == nil {
-		return nil
-	}
-	for _, key := range u.Parameters.Remove {
-		// A key that the new template drops is removed all the same.
-		dropped := u.Template.given() && !u.declared.has(key)
-		if !dropped && u.declared[key].DefaultValue == nil {
-			return ident.Refuse(plan.KeyField("ResetParameters", key), "the template has no default for it")
-		}
-	}
-	return cmp.Or(
-		u.declared.checkKeys("SetParameters", collect.SortedKeys(u.Parameters.Set)),
-		u.declared.checkComplete("SetParameters", func(key string) bool {
-			_, listed := w.Parameters[key]
-			_, set := u.Parameters.Set[key]
-			return listed || set || !u.newTemplate(w).given()
-		}),
-	)
-}
-
-// parameterEdit returns the edit as it bears on the set's values: a reset sets the
-// default, and a new template removes what it does not declare.
-func (u *setUpdate) parameterEdit(w *plan.State) plan.Edit {
-	edit := plan.Edit{Set: map[string]string{}}
-	for _, key := range collect.SortedKeys(w.Parameters) {
-		if u.newTemplate(w).given() && !u.declared.has(key) {
-			edit.Remove = append(edit.Remove, key)
-		} else if slices.Contains(u.Parameters.Remove, key) {
-			edit.Set[key] = aws.ToString(u.declared[key].DefaultValue)
-		}
-	}
-	for key, value := range u.Parameters.Set {
-		edit.Set[key] = value
-	}
-	return edit
-}
-
-func (u *setUpdate) changes(w *plan.State) []awsteady.Change {
-	changes := append(u.parameterEdit(w).Changes(w.Name, "Parameters", w.Parameters, u.secret(w)), u.fieldChanges(w.Name, w.Set)...)
-	if t := u.newTemplate(w); t.given() {
-		before := template{Body: aws.ToString(w.Set.TemplateBody)}
-		changes = append(changes, awsteady.Change{Resource: w.Name, Path: "Template", Action: awsteady.Update, Before: before.String(), After: t.String()})
-	}
-	if t := u.roleTemplate(); t.given() {
-		changes = append(changes, awsteady.Change{Resource: w.Name, Path: "ExecutionRoleTemplate", Action: awsteady.Update, Before: "(not readable)", After: t.String()})
-	}
-	return changes
-}
-
-// carryOver returns a request with what AWS resets, or demands, when it is left out.
-func (u *setUpdate) carryOver(w *plan.State) *cloudformation.UpdateStackSetInput {
-	in := &cloudformation.UpdateStackSetInput{
-		UsePreviousTemplate: aws.Bool(true), Capabilities: u.Capabilities,
-		Description:               cmp.Or(u.Description, request.Optional(aws.ToString(w.Set.Description))),
-		ExecutionRoleTemplateBody: request.Optional(u.RoleTemplate.Body), ExecutionRoleTemplateUrl: request.Optional(u.RoleTemplate.URL),
-		StackSetOutputBucket: request.Optional(u.RoleTemplate.OutputBucket),
-	}
-	if len(in.Capabilities) == 0 && len(w.Set.Capabilities) > 0 {
-		in.Capabilities = w.Set.Capabilities
-	}
-	switch {
-	case !w.ServiceManaged():
-		in.AdministrationRoleARN = request.Optional(cmp.Or(u.AdministrationRoleARN, aws.ToString(w.Set.AdministrationRoleARN)))
-		in.ExecutionRoleName = request.Optional(cmp.Or(u.ExecutionRoleName, aws.ToString(w.Set.ExecutionRoleName)))
-	case strings.HasPrefix(u.ExecutionRoleName, customRolePrefix):
-		// AWS refuses the roles that it describes for a service-managed set.
-		in.ExecutionRoleName = &u.ExecutionRoleName
-	}
-	return in
-}
-
-func (u *setUpdate) planDefinition(w *plan.State) []plan.Step {
-	st := plan.Step{Changes: u.changes(w), Definition: u.carryOver(w)}
-	if len(st.Changes) == 0 {
-		st.Items = notCurrent(w)
-		if len(st.Items) == 0 || len(u.managedExecutionChanges(w)) > 0 {
-			return nil // That change's own operation deploys to every instance.
-		}
-	}
-	in := st.Definition
-	if t := u.newTemplate(w); t.given() {
-		in.UsePreviousTemplate, in.TemplateBody, in.TemplateURL = nil, request.Optional(t.Body), request.Optional(t.URL)
-	}
-	edit := u.parameterEdit(w)
-	if list := plan.ParameterList(u.Parameters.Set, edit.Kept(w.Parameters)); len(list) > 0 {
-		in.Parameters = list // One that is reset is left out, and takes its default.
-	} else if len(edit.Set) > 0 && in.UsePreviousTemplate != nil {
-		in.Parameters = plan.ParameterList(edit.Set, nil) // AWS may read an empty list as no change.
-	}
-	changed := func(prefix string) bool {
-		return slices.ContainsFunc(st.Changes, func(c awsteady.Change) bool { return strings.HasPrefix(c.Path, prefix) })
-	}
-	if changed("Tags.") {
-		in.Tags = u.tagsOver(w.Set.Tags)
-	}
-	if changed("AutoDeployment.") {
-		in.AutoDeployment = u.autoDeploymentOver(w.Set.AutoDeployment)
-	}
-	return []plan.Step{st}
-}
-
-// notCurrent returns the instances that the set's definition has yet to reach.
-func notCurrent(w *plan.State) []plan.Item {
-	var items []plan.Item
-	for _, in := range w.Instances {
-		if !in.Current() && !in.Skipped() {
-			items = append(items, plan.Item{Place: in.Place, Changes: []awsteady.Change{w.Redeployment(in)}})
-		}
-	}
-	return items
-}
-
-func (u *setUpdate) planManagedExecution(w *plan.State) []plan.Step {
-	st := plan.Step{Changes: u.managedExecutionChanges(w), Definition: u.carryOver(w)}
-	if len(st.Changes) == 0 {
-		return nil
-	}
-	st.Definition.ManagedExecution = &types.ManagedExecution{Active: u.ManagedExecution}
-	return []plan.Step{st}
 }

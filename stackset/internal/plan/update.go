@@ -143,13 +143,3 @@ func (p *planner) checkUpdate(u Update, members []member, unknown []*Instance) e
 	}
 	return checkOperable(u.Selection, inside)
 }
-
-// Redeploy returns updates that deploy the set's definition to the instances and no others, and keep their overrides.
-// They name the accounts alone, which reaches one that has moved. Each has the given phase.
-func Redeploy(s *State, instances []*Instance, phase int, regionOrder []string) []Step {
-	items := make([]Item, len(instances))
-	for i, in := range instances {
-		items[i] = Item{Place: in.Place, Changes: []awsteady.Change{s.Redeployment(in)}, phase: phase}
-	}
-	return cover(Step{Action: actionUpdate, Phase: phase}, items, regionOrder)
-}
