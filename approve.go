@@ -52,6 +52,10 @@ func (c Change) canonical() Change {
 	if c.Sensitive && c.Action == Add {
 		c.Action = Update
 	}
+	// Nor can what is at a template's URL, so a rerun lists that too, over the template that the first run stored.
+	if c.Path == "Template" && strings.Contains(c.After, "://") {
+		c.Action, c.Before = Update, ""
+	}
 	return c
 }
 
