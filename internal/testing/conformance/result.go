@@ -15,7 +15,7 @@ type Result struct {
 	changes  []awsteady.Change
 }
 
-// Outcome adapts what a call returns: a pointer to a struct with a Changes field, or a slice of such structs.
+// Outcome adapts what a call returns: a pointer to a struct, or a slice of structs. Its changes are in a field Changes.
 func Outcome[T any](result T, err error) (Result, error) {
 	value := reflect.ValueOf(result)
 	if value.IsNil() {
@@ -23,8 +23,10 @@ func Outcome[T any](result T, err error) (Result, error) {
 	}
 	out := Result{returned: true}
 	collect := func(item reflect.Value) {
-		changes, _ := reflect.Indirect(item).FieldByName("Changes").Interface().([]awsteady.Change)
-		out.changes = append(out.changes, changes...)
+		if field := reflect.Indirect(item).FieldByName("Changes"); field.IsValid() {
+			changes, _ := field.Interface().([]awsteady.Change)
+			out.changes = append(out.changes, changes...)
+		}
 	}
 	if value.Kind() != reflect.Slice {
 		collect(value)
