@@ -28,6 +28,10 @@ func TestCallAsGoesWithEveryRequest(t *testing.T) {
 		done(t)(e.client.CreateStackInstances(ctx, &createInput{StackSetName: name, CallAs: as, Targets: strs{dev}, Regions: strs{east}, Run: run}))
 		done(t)(e.client.UpdateStackInstances(ctx, &updateInput{StackSetName: name, CallAs: as, Targets: strs{b1}, Regions: strs{east}, SetOverrides: values{"Env": "x"}}))
 		done(t)(e.client.UpdateStackSet(ctx, &setInput{StackSetName: name, CallAs: as, ResetParameters: strs{"Size"}}))
+		done(t)(e.client.StopOperation(ctx, &stackset.StopOperationInput{StackSetName: name, CallAs: as, OperationID: e.StartOperation(name, time.Hour)}))
+		e.SetDrift(name, b1, east, modifiedRole)
+		_, err = e.client.DetectDrift(ctx, &stackset.DetectDriftInput{StackSetName: name, CallAs: as})
+		require.NoError(t, err)
 		done(t)(e.client.DeleteStackInstances(ctx, &deleteInput{StackSetName: name, CallAs: as, Targets: strs{dev}, Regions: strs{east}, RetainStacks: destroy}))
 		done(t)(e.client.DeleteStackSet(ctx, &stackset.DeleteStackSetInput{StackSetName: name, CallAs: as}))
 		for _, call := range e.Calls() {

@@ -3,8 +3,11 @@ package stackset_test
 import (
 	"context"
 	"fmt"
+	"net/url"
 	"slices"
+	"strings"
 	"testing"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
@@ -117,6 +120,52 @@ func TestConformance(t *testing.T) {
 			strs{b1, b2}, func(e *env, s *conformance.Scenario) {
 				seeded(e, s)
 				s.RepeatsAfterRerun = onlyAWSKnows
+			}),
+		row("Stage", selfManaged(), (*client).UpdateStackSet,
+			setInput{StackSetName: name, SetTags: values{"team": "ops"}, PruneTags: true, Only: &stackset.Scope{Targets: strs{a1, a2}}},
+			strs{"set.Tags", "is current"}, func(e *env, s *conformance.Scenario) {
+				e.seed("", east, values{"Size": "huge"}, a1, b1)
+				e.seed("", west, nil, a2) // It takes a second operation.
+				s.Secrets = nil
+			}),
+		row("ApplyNewSet", stacksettest.StackSet{}, (*client).ApplyStackSet, applyInput{
+			UpdateStackSetInput: setInput{StackSetName: name, TemplateBody: plainBody, SetParameters: values{"Env": "x"}},
+			Groups:              []stackset.Group{inEast(values{"Size": "huge"}, a1)},
+		}, strs{"set.", a1}, func(_ *env, s *conformance.Scenario) { s.Secrets = nil }),
+		row("ApplyChange", selfManaged(), (*client).ApplyStackSet, applyInput{
+			UpdateStackSetInput: setInput{StackSetName: name, SetParameters: values{"Env": "x"}},
+			Groups:              []stackset.Group{inEast(nil, a1, a2)}, Prune: true, RetainStacks: destroy,
+		}, strs{"set.Parameters.Env", a1, a2, b1, b2}, func(e *env, s *conformance.Scenario) {
+			e.seed("", east, nil, a1, b1)
+			s.Secrets, s.Move = nil, func() { e.seed("", east, nil, b2) }
+		}),
+		row("Retire", autoDeploying(), (*client).RetireStackSet, stackset.RetireStackSetInput{StackSetName: name, RetainStacks: destroy},
+			strs{"set.", a1, a2, b1}, func(e *env, s *conformance.Scenario) {
+				e.seed(prod, east, nil, a1, a2)
+				s.Secrets, s.Move = nil, func() { e.seed(dev, east, nil, b1) }
+				// The fake's operations go with the set.
+				s.Started = func() int {
+					ids := map[string]bool{}
+					for _, call := range e.Calls().To("DeleteStackInstances").Applied() {
+						form, _ := url.ParseQuery(call.Body)
+						ids[form.Get("OperationId")] = true
+					}
+					return len(ids)
+				}
+			}),
+		row("Stop", selfManaged(), (*client).StopOperation, stackset.StopOperationInput{StackSetName: name, All: true},
+			nil, func(e *env, s *conformance.Scenario) {
+				e.StartOperation(name, 1000*time.Hour)
+				s.Secrets, s.BusyCode, s.Started, s.FailOperations = nil, "", nil, nil
+				s.Pending = func() string {
+					return strings.TrimPrefix(string(e.Operations(name)[0].Status), string(types.StackSetOperationStatusStopped))
+				}
+			}),
+		row("DetectDrift", selfManaged(), (*client).DetectDrift, stackset.DetectDriftInput{StackSetName: name, Run: token},
+			nil, func(e *env, s *conformance.Scenario) {
+				e.seed("", east, nil, a1, a2)
+				e.SetDrift(name, a1, east, modifiedRole)
+				s.Secrets, s.NoChanges = nil, "a detection changes no stack"
 			}),
 		row("SyncWithOrganization", serviceManaged(), (*client).SyncStackInstances, *pruneTo(inEast(nil, dev)),
 			strs{a1, a2, b1, b2}, func(e *env, s *conformance.Scenario) {

@@ -17,6 +17,7 @@ const (
 	codeInstanceNotFound  = "StackInstanceNotFoundException"
 	codeOperationNotFound = "OperationNotFoundException"
 	codeOperationExists   = "OperationIdAlreadyExistsException"
+	codeInvalidOperation  = "InvalidOperationException"
 	codeNameExists        = "NameAlreadyExistsException"
 	codeNotEmpty          = "StackSetNotEmptyException"
 	codeCapabilities      = "InsufficientCapabilitiesException"

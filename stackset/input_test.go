@@ -86,7 +86,10 @@ func TestNothingPanicsOnNilOrZero(t *testing.T) {
 					for _, err = range out[0].Seq2() { //nolint:revive // The last is wanted.
 					}
 				}
-				assert.ErrorContains(t, err.Interface().(error), "stackset: ", methods.Type().Method(i).Name)
+				// Only ListStackSets has an input with no required field.
+				if method := methods.Type().Method(i).Name; method != "ListStackSets" || !err.IsNil() {
+					assert.ErrorContains(t, err.Interface().(error), "stackset: ", method)
+				}
 			}
 		}
 	}

@@ -68,7 +68,7 @@ func (c *call) deployWork(callName string, desired plan.Deploy, run Run) work {
 		plan:               desired.Plan,
 		needsIdleSet:       desired.Prune || desired.LeaveOutdated,
 		conflictingActions: []types.StackSetOperationAction{actionDelete},
-		read:               checkOverrides(desired.Groups),
+		read:               checkOverrides(desired.Groups, nil),
 	}
 	var selections []plan.Selection
 	for _, g := range desired.Groups {
@@ -86,32 +86,20 @@ func (c *call) deployWork(callName string, desired plan.Deploy, run Run) work {
 }
 
 // checkOverrides returns a read that hides the secret overrides, and refuses those that the template does not declare.
-// It reads the template only if a key is not among the set's parameters.
-func checkOverrides(groups []plan.Group) func(context.Context, *loop, *plan.State) error {
-	var parameters declared
+// If parameters is nil it reads them from the set's template, but only for a key that the set does not list.
+func checkOverrides(groups []plan.Group, parameters declared) func(context.Context, *loop, *plan.State) error {
 	return func(ctx context.Context, l *loop, state *plan.State) error {
 		l.hide(state.Secret)
 		for _, g := range groups {
 			unlisted := state.Unlisted(g.Overrides.Set)
-			if len(unlisted) == 0 {
-				continue
-			}
-			known := parameters
-			switch {
-			case l.assume != nil || l.newSet != nil: // AWS does not have that template yet.
-				known = declared{}
-				for key := range state.Parameters {
-					known[key] = types.ParameterDeclaration{}
-				}
-			case parameters == nil:
+			if len(unlisted) > 0 && parameters == nil {
 				summary, err := l.summarize(ctx, template{})
 				if err != nil {
 					return err
 				}
 				parameters = declaredBy(summary)
-				known = parameters
 			}
-			if err := known.checkKeys(g.Field+"SetOverrides", unlisted); err != nil {
+			if err := parameters.checkKeys(g.Field+"SetOverrides", unlisted); err != nil {
 				return err
 			}
 		}

@@ -74,6 +74,9 @@ func parseRetain(retain *bool) (bool, error) {
 // alreadyGone makes the result that of a delete whose set does not exist.
 func (c *call) alreadyGone(result *Result) {
 	c.forgetSet()
+	if result.Done = true; c.Wrote() {
+		return // Somebody has deleted it during the call.
+	}
 	*result = Result{Done: true}
 	if c.callAs != types.CallAsDelegatedAdmin {
 		result.warn("there is no stack set %s; %s", c.name, callAsHint)

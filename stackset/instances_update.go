@@ -56,7 +56,7 @@ func (c *call) updateInstances(ctx context.Context, in *UpdateStackInstancesInpu
 		phases:             desired.Phases(),
 		values:             []map[string]string{edit.Set},
 		listing:            listingOf(sel),
-		read:               checkOverrides([]plan.Group{{Selection: sel, Overrides: edit}}),
+		read:               checkOverrides([]plan.Group{{Selection: sel, Overrides: edit}}, nil),
 		plan:               desired.Plan,
 		needsIdleSet:       edit.Merges(),
 		conflictingActions: []types.StackSetOperationAction{actionCreate, actionDelete},

@@ -9,6 +9,7 @@ import (
 
 	"github.com/awsteady/awsteady"
 	"github.com/awsteady/awsteady/internal/request"
+	"github.com/awsteady/awsteady/internal/sleep"
 	"github.com/awsteady/awsteady/stackset/internal/plan"
 )
 
@@ -50,12 +51,13 @@ type loop struct {
 	latest     plan.Plan       // made from state
 	knownSet   *types.StackSet // if it need not be read again
 
-	unconfirmed *operation // one whose request may have landed
-	busy        error      // why the last attempt could not start
-	refusals    []refusal
-	listedOps   map[string]bool // the IDs in the last list of the set's operations
-	endedOps    map[string]bool // those that are known to have ended
-	lookedAgain bool
+	unconfirmed  *operation // one whose request may have landed
+	busy         error      // why the last attempt could not start
+	refusals     []refusal
+	listedOps    map[string]bool // the IDs in the last list of the set's operations
+	endedOps     map[string]bool // those that are known to have ended
+	lookedAgain  bool
+	outwaitedLag bool
 }
 
 func (c *call) newLoop(w work) *loop {
@@ -78,6 +80,7 @@ func (c *call) inTurn(ctx context.Context, result *Result, run Run, body func() 
 	done, err := body()
 	result.Done = done && err == nil
 	result.sortChanges()
+	result.dropFromOutdated(c.name)
 	// A call that ran out of time will be run again, and that run must find its operations.
 	if willRerun := err == nil && !done || awsteady.Pending(err) || ctx.Err() != nil && err != nil; !willRerun && !c.Options.DryRun {
 		c.closeLog()
@@ -116,6 +119,13 @@ func (c *call) finish(ctx context.Context, w work) (done bool, err error) {
 			return false, err
 		case op == nil && c.Options.DryRun:
 			return l.listPlan()
+		case op == nil && l.latest.Unfinished != nil && len(l.refusals) > 0 && !l.outwaitedLag:
+			// AWS may have refused a step because another writer had done it, which the instances do not show yet.
+			l.outwaitedLag = true
+			if err := sleep.For(ctx, readLag); err != nil {
+				return false, err
+			}
+			continue
 		case op == nil:
 			return true, l.latest.Unfinished
 		}
@@ -162,12 +172,12 @@ func (l *loop) next(ctx context.Context) (*operation, error) {
 	})
 }
 
-// preview returns the work's plan as things stand, or as the work assumes them. It waits for nothing.
-func (c *call) preview(ctx context.Context, w work) (plan.Plan, error) {
+// preview returns a loop that has planned the work as things stand, or as the work assumes them. It waits for nothing.
+func (c *call) preview(ctx context.Context, w work) (*loop, error) {
 	l := c.newLoop(w)
 	state, err := l.readState(ctx)
 	if err == nil {
 		err = l.makePlan(ctx, state)
 	}
-	return l.latest, err
+	return l, err
 }

@@ -87,14 +87,10 @@ func (l *loop) checkAfterPlan(ctx context.Context) (op *operation, changed bool,
 	// The list may have missed an operation that was queued just before the call. That is worth a wait if it would
 	// cost data, or if the list is plainly behind: a set has no instance without an operation.
 	listIsBehind := len(l.listedOps) == 0 && len(l.state.Instances) > 0
-	pause := time.Until(l.began.Add(readLag))
-	if deadline, bounded := ctx.Deadline(); bounded {
-		pause = min(pause, time.Until(deadline)/2) // A call that is always given little time must still get somewhere.
-	}
 	if !listIsBehind && (idle || !l.needsIdleSet) {
 		return nil, false, nil
 	}
-	if err := sleep.For(ctx, pause); err != nil {
+	if err := sleep.For(ctx, time.Until(l.listsCatchUp(ctx))); err != nil {
 		return nil, false, err
 	}
 	l.lookedAgain = true
@@ -104,6 +100,16 @@ func (l *loop) checkAfterPlan(ctx context.Context) (op *operation, changed bool,
 		changed = changed || !before[id]
 	}
 	return op, changed, err
+}
+
+// listsCatchUp returns when AWS's lists are taken to show what was under way as the call began. That takes at most half
+// the time that the context has left, since a call that is always given little time must still get somewhere.
+func (c *call) listsCatchUp(ctx context.Context) time.Time {
+	pause := time.Until(c.began.Add(readLag))
+	if deadline, bounded := ctx.Deadline(); bounded {
+		pause = min(pause, time.Until(deadline)/2)
+	}
+	return time.Now().Add(pause)
 }
 
 // mustWaitFor returns which operations the call cannot be planned beside. Where AWS queues, it orders the others.

@@ -73,6 +73,18 @@ func (r *Result) sortChanges() {
 	}
 }
 
+// dropFromOutdated leaves in Outdated only the instances that no later step of the call has reached or removed.
+func (r *Result) dropFromOutdated(setName string) {
+	reached := map[string]bool{}
+	for _, in := range r.Instances {
+		reached[setName+"/"+in.place().String()] = true
+	}
+	for _, c := range r.Changes {
+		reached[c.Resource] = reached[c.Resource] || c.Action == awsteady.Remove && c.Path == ""
+	}
+	r.Outdated = collect.Where(r.Outdated, func(in InstanceResult) bool { return !reached[setName+"/"+in.place().String()] })
+}
+
 // addSkipped adds the instances that the result does not have yet.
 func (r *Result) addSkipped(skipped []InstanceResult) {
 	told := map[plan.Place]bool{}

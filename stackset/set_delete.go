@@ -2,6 +2,7 @@ package stackset
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -9,6 +10,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
 
 	"github.com/awsteady/awsteady"
+	"github.com/awsteady/awsteady/internal/change"
 	"github.com/awsteady/awsteady/internal/request"
 	"github.com/awsteady/awsteady/retry"
 	"github.com/awsteady/awsteady/stackset/internal/plan"
@@ -25,7 +27,8 @@ type DeleteStackSetInput struct {
 }
 
 // DeleteStackSet deletes a set that has no instances. While it has any, the error is
-// [awsteady.ErrInUse]: the call never deletes them. A set that is gone already is success.
+// [awsteady.ErrInUse]: unlike [Client.RetireStackSet], the call never deletes them.
+// A set that is gone already is success.
 func (c *Client) DeleteStackSet(ctx context.Context, in *DeleteStackSetInput, optFns ...func(*Options)) (*Result, error) {
 	return request.Apply(ctx, c.frame(), "DeleteStackSet", in, optFns, (*call).deleteStackSet, (*Result).changes)
 }
@@ -43,15 +46,7 @@ func (c *call) deleteStackSet(ctx context.Context, in *DeleteStackSetInput, resu
 		if err := c.checkEmpty(ctx); err != nil {
 			return false, err
 		}
-		result.Changes = []awsteady.Change{{Resource: c.name, Action: awsteady.Remove}}
-		if err := c.Intend(result.Changes...); err != nil || c.Options.DryRun {
-			return false, err
-		}
-		err := c.deleteSet(ctx)
-		if err == nil {
-			c.forgetSet()
-		}
-		return true, err
+		return c.deleteEmptySet(ctx)
 	})
 	if isMissing(err) {
 		c.alreadyGone(result)
@@ -60,24 +55,46 @@ func (c *call) deleteStackSet(ctx context.Context, in *DeleteStackSetInput, resu
 	return err
 }
 
-func (s *call) checkEmpty(ctx context.Context) error {
-	if _, err := s.describeSet(ctx); err != nil {
+func (c *call) checkEmpty(ctx context.Context) error {
+	if _, err := c.describeSet(ctx); err != nil {
 		return err
 	}
-	for summary, err := range s.summaries(ctx, listing{}) {
+	for summary, err := range c.summaries(ctx, listing{}) {
 		if err != nil {
 			return err
 		}
-		return fmt.Errorf("stack set %s is %w: it has instances, such as %s; delete them first", s.name, awsteady.ErrInUse, plan.NewInstance(summary))
+		return fmt.Errorf("stack set %s is %w: it has instances, such as %s; delete them first, or use RetireStackSet",
+			c.name, awsteady.ErrInUse, plan.NewInstance(summary))
 	}
 	return nil
 }
 
-func (s *call) deleteSet(ctx context.Context) error {
+// deleteEmptySet deletes the set, and lists that change. If AWS finds an instance in it, the error is ErrInUse.
+func (c *call) deleteEmptySet(ctx context.Context) (done bool, err error) {
+	removal := change.Remove(c.name, "", "")
+	if err := c.Intend(removal); err != nil {
+		return false, err
+	}
+	write := *c
+	write.Call = c.For(c.name) // It tells whether this request may have landed, whatever the call wrote before.
+	if !c.Options.DryRun {
+		err = write.deleteSet(ctx)
+	}
+	if err == nil || write.Wrote() && !errors.Is(err, awsteady.ErrInUse) {
+		c.result.Changes = append(c.result.Changes, removal)
+	}
+	if done = err == nil && !c.Options.DryRun; done {
+		c.forgetSet()
+	}
+	return done, err
+}
+
+func (c *call) deleteSet(ctx context.Context) error {
 	const name = "DeleteStackSet"
-	_, err := request.Retry(ctx, s.WhileBusy(), name, func(context.Context) (struct{}, error) {
-		return struct{}{}, s.sendUnlessBusy(ctx, name, func(ctx context.Context) error {
-			_, err := request.WriteOnce(ctx, s.Call, s.api.DeleteStackSet, &cloudformation.DeleteStackSetInput{StackSetName: s.ref, CallAs: s.callAs})
+	_, err := request.Retry(ctx, c.WhileBusy(), name, func(context.Context) (struct{}, error) {
+		return struct{}{}, c.sendUnlessBusy(ctx, name, func(ctx context.Context) error {
+			in := &cloudformation.DeleteStackSetInput{StackSetName: c.ref, CallAs: c.callAs}
+			_, err := request.WriteOnce(ctx, c.Call, c.api.DeleteStackSet, in)
 			return err
 		})
 	})
@@ -87,19 +104,19 @@ func (s *call) deleteSet(ctx context.Context) error {
 	case err != nil && !isMissing(err):
 		return err
 	}
-	_, err = s.awaitSet(ctx, false)
+	_, err = c.awaitSet(ctx, false)
 	return err
 }
 
 // awaitSet waits until reads show the set to be there, or to be gone.
-func (s *call) awaitSet(ctx context.Context, there bool) (*types.StackSet, error) {
+func (c *call) awaitSet(ctx context.Context, there bool) (*types.StackSet, error) {
 	type poll = request.Poll[*types.StackSet]
-	call := *s.Call
+	call := *c.Call
 	if call.Options.Wait.Timeout <= 0 {
 		call.Options.Wait.Timeout = visibleWithin
 	}
-	return request.Wait(ctx, &call, waiter.Operation{Name: "wait for", Resource: s.name}, func(ctx context.Context) (poll, error) {
-		set, err := s.describeSet(ctx)
+	return request.Wait(ctx, &call, waiter.Operation{Name: "wait for", Resource: c.name}, func(ctx context.Context) (poll, error) {
+		set, err := c.describeSet(ctx)
 		if err != nil && !isMissing(err) {
 			return poll{Status: waiter.Status{State: waiter.Failed}}, err
 		}

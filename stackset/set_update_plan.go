@@ -20,8 +20,10 @@ import (
 type setUpdate struct {
 	settings
 	only *plan.Selection // nil for every instance
-	// beforeSync says that the call goes on to sync the instances, which deploys to those that are OUTDATED.
-	beforeSync bool
+	// mayLackInstances says that the call could have created the set, so Only may name instances that are yet to come.
+	mayLackInstances bool
+	// syncFollows says that the call goes on to sync the instances, which deploys to those that are OUTDATED.
+	syncFollows bool
 	// declared is what the template that the set is to have declares. It is nil if the plan does not need it.
 	declared declared
 }
@@ -37,7 +39,7 @@ func (u *setUpdate) plan(state *plan.State) (plan.Plan, error) {
 
 	planSteps := u.planEverywhere
 	// DescribeStackSet is strongly consistent, so its regions confirm that there is no instance to leave behind.
-	if isEmpty := len(state.Instances)+len(state.Set.Regions) == 0; u.only != nil && (!isEmpty || !u.beforeSync) {
+	if isEmpty := len(state.Instances)+len(state.Set.Regions) == 0; u.only != nil && (!isEmpty || !u.mayLackInstances) {
 		planSteps = u.planStage
 	}
 	p, err := planSteps(state, changes)
@@ -63,7 +65,7 @@ func (u *setUpdate) planEverywhere(state *plan.State, changes []awsteady.Change)
 
 	st := plan.Step{Action: actionUpdate, Phase: plan.DefinitionPhase, Changes: changes}
 	// Any other step deploys to every instance anyway.
-	if len(changes)+len(toggle) == 0 && !u.beforeSync {
+	if len(changes)+len(toggle) == 0 && !u.syncFollows {
 		st.Items = redeployments(state, instances)
 	}
 	if len(changes)+len(st.Items) > 0 {
@@ -106,7 +108,7 @@ func (u *setUpdate) planStage(state *plan.State, changes []awsteady.Change) (pla
 				"AWS deploys a change of %s to every instance; make that change in a call of its own, with no Only", field)
 		}
 	}
-	stage := plan.Stage{Selection: *u.only, Changes: changes, BeforeSync: u.beforeSync}
+	stage := plan.Stage{Selection: *u.only, Changes: changes, MayLackInstances: u.mayLackInstances}
 	if len(changes) > 0 {
 		stage.Definition = u.request(state, changes)
 		if err := u.markOutdated(state, stage.Definition); err != nil {

@@ -230,3 +230,80 @@ func TestAPresignedSignatureIsHiddenHoweverAWSEchoesIt(t *testing.T) {
 		assert.NotContains(t, err.Error(), "bmF0dXJl")
 	}
 }
+
+func TestPruneTagsRemovesAllButAWSsOwn(t *testing.T) {
+	set := selfManaged()
+	set.Tags["aws:createdBy"] = "somebody"
+	bothWays(t, set, func(t *testing.T, e *env) {
+		in := &setInput{StackSetName: name, SetTags: values{"team": "platform"}, PruneTags: true}
+		result := done(t)(e.client.UpdateStackSet(t.Context(), in))
+		assert.Equal(t, strs{"remove " + name + " Tags.cost: 42"}, lines(result.Changes))
+		assert.Equal(t, values{"team": "platform", "aws:createdBy": "somebody"}, e.definition().Tags)
+		assert.Empty(t, done(t)(e.client.UpdateStackSet(t.Context(), in)).Operations)
+	})
+}
+
+func TestAChangeOfTheDefinitionSaysHowManyInstancesItReaches(t *testing.T) {
+	bothWays(t, selfManaged(), func(t *testing.T, e *env) {
+		e.seed("", east, nil, a1, a2, b1)
+		in := &setInput{StackSetName: name, SetTags: values{"cost": "43"}, ManagedExecution: aws.Bool(true)}
+		planned, err := e.client.UpdateStackSet(t.Context(), in, dryRun)
+		require.NoError(t, err)
+		assert.Equal(t, 3, planned.Reach)
+		assert.Equal(t, 3, done(t)(e.client.UpdateStackSet(t.Context(), in)).Reach)
+		assert.Zero(t, done(t)(e.client.UpdateStackSet(t.Context(), in)).Reach)
+	})
+}
+
+func TestATokenFindsItsUpdateUnderAnotherSignature(t *testing.T) {
+	bothWays(t, selfManaged(), func(t *testing.T, e *env) {
+		for _, signature := range (strs{"first", "second"}) {
+			e.AddTemplate(templateURL+signature, body)
+			in := &setInput{StackSetName: name, TemplateURL: templateURL + signature, Run: stackset.Run{IdempotencyToken: "7"}}
+			done(t)(stackset.NewFromConfig(e.Config()).UpdateStackSet(t.Context(), in))
+		}
+		assert.Len(t, e.Operations(name), 1)
+	})
+}
+
+func TestASavedPlanWithAURLOutlastsItsFirstRun(t *testing.T) {
+	bothWays(t, selfManaged(), func(t *testing.T, e *env) {
+		e.AddTemplate(templateURL, body+"# new\n")
+		in := &setInput{StackSetName: name, TemplateURL: templateURL}
+		planned, err := e.client.UpdateStackSet(t.Context(), in, dryRun)
+		require.NoError(t, err)
+		reviewed := func(o *stackset.Options) { o.Approve = awsteady.Expect(planned.Changes) }
+		for range 2 {
+			done(t)(e.client.UpdateStackSet(t.Context(), in, reviewed))
+		}
+
+		in.TemplateURL = strings.Replace(templateURL, "v2", "v3", 1)
+		e.AddTemplate(in.TemplateURL, body)
+		_, err = e.client.UpdateStackSet(t.Context(), in, reviewed)
+		assert.ErrorIs(t, err, awsteady.ErrPlanChanged)
+	})
+}
+
+func TestATemplateMayBeASystemsManagerDocument(t *testing.T) {
+	const address = "ssm-doc://arn:aws:ssm:us-east-1:111122223333:document/Baseline"
+	bestGuess(t, selfManaged(), func(t *testing.T, e *env) {
+		e.AddTemplate(address, smallerBody)
+		done(t)(e.client.UpdateStackSet(t.Context(), &setInput{StackSetName: name, TemplateURL: address}))
+		assert.Equal(t, smallerBody, e.definition().TemplateBody)
+	})
+}
+
+// A set whose auto-deployment is off fails validation if RetainStacksOnAccountRemoval is sent.
+// https://github.com/hashicorp/terraform-provider-aws/issues/19015
+func TestAutoDeploymentIsTurnedOffWithNoOtherMember(t *testing.T) {
+	bestGuess(t, autoDeploying(), func(t *testing.T, e *env) {
+		off := &types.AutoDeployment{Enabled: aws.Bool(false), RetainStacksOnAccountRemoval: aws.Bool(false)}
+		_, err := e.sdk.UpdateStackSet(t.Context(), &cfn.UpdateStackSetInput{
+			StackSetName: setName, UsePreviousTemplate: aws.Bool(true), Capabilities: iam, AutoDeployment: off,
+		})
+		require.ErrorContains(t, err, "only if Enabled is true")
+
+		done(t)(e.client.UpdateStackSet(t.Context(), &setInput{StackSetName: name, AutoDeployment: off}))
+		assert.False(t, e.definition().AutoDeployment)
+	}, otherWay)
+}

@@ -30,8 +30,8 @@ type Stage struct {
 	// It is nil if the set has the wanted definition already.
 	Definition *cloudformation.UpdateStackSetInput
 	Changes    []awsteady.Change
-	// BeforeSync says that the call goes on to create instances, so the selection may name some that do not exist yet.
-	BeforeSync bool
+	// MayLackInstances lets the selection name instances that do not exist yet, unless there is a new definition to try.
+	MayLackInstances bool
 }
 
 // Phases returns the phases of the call.
@@ -51,7 +51,7 @@ func (g Stage) Plan(s *State) (Plan, error) {
 	}
 	p := newPlanner(s, g.Phases())
 	skipped, inside := collect.Split(selected.Inside, (*Instance).Skipped)
-	if g.Definition != nil || len(s.History) == 0 && !g.BeforeSync {
+	if g.Definition != nil || len(s.History) == 0 && !g.MayLackInstances {
 		if err := p.checkStage(g.Selection, inside, skipped); err != nil {
 			return Plan{}, err
 		}
