@@ -59,17 +59,31 @@ func TestUpdateByID(t *testing.T) {
 	assert.Equal(t, 2, strings.Count(stdout, "update TestStackSet/"))
 }
 
+func TestBaselineRunsOnTheMadeUpFake(t *testing.T) {
+	code, stdout, stderr := execute(t, "-file", "baseline.yaml")
+	assert.Zero(t, code, stderr)
+	assert.Regexp(t, `(?s)^stage: canary\n.*Template.*\nstage: everywhere\n.*remove baseline/999999999999`, stdout)
+
+	code, _, stderr = execute(t, "-file", "baseline.yaml", "-stop")
+	assert.Zero(t, code, stderr)
+	assert.Contains(t, stderr, "UPDATE STOPPED")
+}
+
 func TestBadInput(t *testing.T) {
 	for want, args := range map[string][]string{
-		"acountFilter":   {"-file", saved(t, strings.Replace(sample, "accountFilter", "acountFilter", 1))},
-		"leading zero":   {"-file", saved(t, strings.Replace(sample, "0123", "123", 1))},
-		"RetainStacks":   {"-file", saved(t, strings.Replace(sample, `"retainStacks": false,`, "", 1))},
-		"StackSetName":   {"-file", saved(t, "{}")},
-		"no such file":   {"-file", ""},
-		"need -id":       {"-set", "a=b"},
-		"-aws needs":     {"-aws"},
-		"set,target":     {"-id", ""},
-		"is given twice": {"-id", "a", "-id", "b"},
+		"acountFilter":       {"-file", saved(t, strings.Replace(sample, "accountFilter", "acountFilter", 1))},
+		"leading zero":       {"-file", saved(t, strings.Replace(sample, "0123", "123", 1))},
+		"RetainStacks":       {"-file", saved(t, strings.Replace(sample, `"retainStacks": false,`, "", 1))},
+		"StackSetName":       {"-file", saved(t, "{}")},
+		"no such file":       {"-file", ""},
+		"need -id":           {"-set", "a=b"},
+		"-aws needs":         {"-aws"},
+		"set,target":         {"-id", ""},
+		"needs a definition": {"-file", saved(t, `{"stackSet": "Mine", "canary": {"regions": ["us-east-1"]}}`)},
+		"with a canary":      {"-file", saved(t, sample), "-canary-only"},
+		"needs -file":        {"-canary-only"},
+		"deploys nothing":    {"-file", "baseline.yaml", "-stop", "-canary-only"},
+		"is given twice":     {"-id", "a", "-id", "b"},
 	} {
 		code, stdout, stderr := execute(t, args...)
 		assert.NotZero(t, code)
