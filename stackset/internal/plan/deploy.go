@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 
@@ -9,7 +8,6 @@ import (
 
 	"github.com/awsteady/awsteady"
 	"github.com/awsteady/awsteady/internal/change"
-	"github.com/awsteady/awsteady/internal/ident"
 	"github.com/awsteady/awsteady/stackset/internal/collect"
 )
 
@@ -37,52 +35,6 @@ func (d Deploy) targets() map[Place]bool {
 		maps.Copy(targets, collect.SetOf(g.targets()))
 	}
 	return targets
-}
-
-// partPhases are the phases of one part of a group. The first two are for a group whose accounts are not known.
-type partPhases struct {
-	open           int
-	offers         map[string]int // by region
-	create, update int
-}
-
-type deployPhases struct {
-	all          []Phase
-	parts        [][]partPhases // by group
-	prune, probe int
-}
-
-// Phases returns the phases of the call.
-func (d Deploy) Phases() []Phase { return d.layOut().all }
-
-func (d Deploy) layOut() deployPhases {
-	l := deployPhases{parts: make([][]partPhases, len(d.Groups))}
-	next := func(phase Phase) int {
-		l.all = append(l.all, phase)
-		return len(l.all) - 1
-	}
-	for i, g := range d.Groups {
-		for range g.parts() {
-			part := partPhases{offers: map[string]int{}}
-			if g.Open() {
-				part.open = next(Phase{Group: i, Single: true})
-			}
-			if g.Open() && (d.Prune || !g.Overrides.Empty()) {
-				for _, region := range g.Regions {
-					part.offers[region] = next(Phase{Group: i, Offers: true, Region: region})
-				}
-			}
-			part.create = next(Phase{Group: i})
-			part.update = next(Phase{Group: i})
-			l.parts[i] = append(l.parts[i], part)
-		}
-	}
-	if d.Prune {
-		l.prune = next(Phase{Group: AllGroups})
-		l.probe = next(Phase{Group: len(d.Groups), Offers: true, Shared: true})
-	}
-	next(Phase{Group: AllGroups, Shared: true})
-	return l
 }
 
 // deployer plans a Deploy.
@@ -113,12 +65,6 @@ type group struct {
 	merged []int
 	// firstToName has the index of the first of those that names each OU. It is made when it is first needed.
 	firstToName map[string]int
-}
-
-// claim is one group's wish for an instance.
-type claim struct {
-	member
-	group *group
 }
 
 // Plan creates what is missing, updates what differs, and then prunes.
@@ -190,103 +136,6 @@ func (p *deployer) regions() []string {
 	return collect.Unique(regions)
 }
 
-// want is an instance that must exist, with the groups' overrides laid over one another.
-type want struct {
-	Place
-	claims []claim // the widest first
-	edit   Edit
-}
-
-func (p *deployer) wants() ([]want, error) {
-	var wants []want
-	for _, place := range slices.SortedFunc(maps.Keys(p.claims), comparePlaces) {
-		claims := p.claims[place]
-		slices.SortStableFunc(claims, func(a, b claim) int { return cmp.Compare(a.depth, b.depth) })
-		if _, err := layer(place, claims); err != nil {
-			return nil, err
-		}
-		// Only AWS can tell whether a conditional claim holds, so each needs a request of its own.
-		conditional, sure := collect.Split(claims, func(c claim) bool { return c.conditional })
-		if len(sure) > 0 {
-			edit, _ := layer(place, sure)
-			wants = append(wants, want{place, sure, edit})
-		}
-		for _, c := range conditional {
-			wants = append(wants, want{place, []claim{c}, c.group.Overrides})
-		}
-		p.plan.Wanted = append(p.plan.Wanted, place)
-	}
-	return wants, p.checkSameOUs()
-}
-
-// checkSameOUs refuses groups that disagree about an OU, even one that holds no account yet.
-func (p *deployer) checkSameOUs() error {
-	claims := map[Place][]claim{}
-	for _, g := range p.Groups {
-		for _, place := range g.targets() {
-			if g.Filter == None {
-				claims[place] = append(claims[place], claim{group: &group{Group: g}})
-			}
-		}
-	}
-	for _, place := range slices.SortedFunc(maps.Keys(claims), comparePlaces) {
-		if _, err := layer(place, claims[place]); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// layer lays the claims' overrides over one another, from the widest to the narrowest.
-func layer(place Place, claims []claim) (Edit, error) {
-	if len(claims) == 1 {
-		return claims[0].group.Overrides, nil
-	}
-	edit := Edit{Set: map[string]string{}}
-	for len(claims) > 0 {
-		n := 1
-		for n < len(claims) && claims[n].depth == claims[0].depth {
-			n++
-		}
-		level, err := agree(place, claims[:n])
-		if err != nil {
-			return edit, err
-		}
-		if level.Replace {
-			edit = level
-		}
-		maps.Copy(edit.Set, level.Set)
-		claims = claims[n:]
-	}
-	return edit, nil
-}
-
-// agree joins the overrides of equally narrow claims, and refuses those that contradict one another.
-func agree(place Place, claims []claim) (Edit, error) {
-	joined := Edit{Set: map[string]string{}}
-	setBy := map[string]*group{}
-	for _, c := range claims {
-		for _, key := range collect.SortedKeys(c.group.Overrides.Set) {
-			value := c.group.Overrides.Set[key]
-			if other := setBy[key]; other != nil && joined.Set[key] != value {
-				return joined, ident.Refuse(KeyField(c.group.Field+"SetOverrides", key), "%s has another value in %sSetOverrides", place, other.Field)
-			}
-			joined.Set[key], setBy[key] = value, c.group
-		}
-	}
-	for _, c := range claims {
-		if !c.group.Overrides.Replace {
-			continue
-		}
-		joined.Replace = true
-		if lost := collect.Where(collect.SortedKeys(joined.Set), c.group.Overrides.removes); len(lost) > 0 {
-			return joined, ident.Refuse(KeyField(setBy[lost[0]].Field+"SetOverrides", lost[0]),
-				"%sReplaceOverrides removes it from %s", c.group.Field, place)
-		}
-	}
-	return joined, nil
-}
-
 // appendTask appends the work that a wanted place needs, if it needs any.
 func (p *deployer) appendTask(tasks []task, w want) []task {
 	t := task{Item: Item{Place: w.Place}}
@@ -347,8 +196,6 @@ func (p *deployer) heldBack(in *Instance) bool {
 	return p.LeaveOutdated && !in.Current() && !in.createFailed()
 }
 
-func (w want) narrowest() claim { return w.claims[len(w.claims)-1] }
-
 // lacks reports whether a create is what the place needs. One that is sent to an existing instance replaces its
 // overrides, so an instance with others to keep gets an update.
 func lacks(edit Edit, in *Instance) bool {
@@ -376,76 +223,6 @@ func (s *State) Redeployment(in *Instance) awsteady.Change {
 		return change.Update(s.Resource(in.Place), "", "", "")
 	}
 	return change.Update(s.Resource(in.Place), "Status", string(in.Status), string(types.StackInstanceStatusCurrent))
-}
-
-func (p *deployer) routesFor(w want, action Action) (routes []route, excuse string) {
-	switch {
-	case !p.ServiceManaged():
-		return []route{{action: action}}, ""
-	case !p.exact():
-		// The records that the claims rest on may be out of date, so each group has its try.
-		for _, c := range w.claims {
-			var own []route
-			own, excuse = p.routesByRecords(c.group.Selection, c.member, w.Place, action)
-			routes = append(own, routes...)
-		}
-		return routes, excuse
-	case action == actionUpdate:
-		// AWS may look for a moved account by the OU that its instance records, or by its present one.
-		// An update of the account alone reaches it either way.
-		return []route{{action: action}}, ""
-	}
-	return []route{p.routeThrough(action, p.createThrough(w))}, ""
-}
-
-// createThrough returns the OU through which an instance is created. A create makes that OU a target, so it is one that
-// a group names. For an account named alone it is one that is a target anyway, or else its parent.
-func (p *deployer) createThrough(w want) string {
-	for _, c := range slices.Backward(w.claims) {
-		if c.ou != "" {
-			return c.ou
-		}
-	}
-	above := p.Organization.Ancestors(w.Account)
-	if p.Prune {
-		return p.Organization.Accounts[w.Account].Parent // A prune would have to end any other target.
-	}
-	for _, ou := range above {
-		if target := (Place{ou, w.Region}); p.groupTargets[target] || p.isTarget(target) {
-			return ou
-		}
-	}
-	// Another account's parent is about to be a target. To count on that keeps the choice the same in each later plan.
-	for _, ou := range slices.Backward(above) {
-		if p.newParents[Place{ou, w.Region}] {
-			return ou
-		}
-	}
-	return p.Organization.Accounts[w.Account].Parent
-}
-
-// parentsOfNewInstances returns the parent and region of each account that is named alone and is to get an instance.
-func (p *deployer) parentsOfNewInstances(wants []want) map[Place]bool {
-	parents := map[Place]bool{}
-	for _, w := range wants {
-		alone := !slices.ContainsFunc(w.claims, func(c claim) bool { return c.ou != "" })
-		if p.exact() && alone && p.At(w.Place) == nil && !p.Organization.Accounts[w.Account].Closed() {
-			parents[Place{p.Organization.Accounts[w.Account].Parent, w.Region}] = true
-		}
-	}
-	return parents
-}
-
-func (p *deployer) phaseFor(w want, action Action) int {
-	c := w.narrowest()
-	if len(w.claims) > 1 || c.group.merged != nil {
-		return p.sharedPhase()
-	}
-	part := p.layout.parts[c.group.index][c.group.partOf(c.ou)]
-	if action == actionCreate {
-		return part.create
-	}
-	return part.update
 }
 
 // advise adds the warnings about input that may not do what the caller meant.
