@@ -32,7 +32,8 @@ func (p *planner) checkTargets(sel Selection, spare func(id string) bool) error 
 	case len(noAccount) > 0:
 		return ident.Refuse(field, "%s: not an account of the organization", collect.Some(noAccount))
 	case has(sel.Named(), tree.ManagementAccount):
-		return ident.Refuse(field, "%s is the management account, to which a service-managed set never deploys", tree.ManagementAccount)
+		return ident.Refuse(field, "%s is the management account, to which a service-managed set never deploys",
+			tree.ManagementAccount)
 	}
 	return nil
 }
@@ -52,9 +53,9 @@ func (p *planner) outsideWarning(sel Selection) []string {
 
 // checkOperable refuses a call that AWS would pass over altogether.
 func checkOperable(sel Selection, instances []*Instance) error {
-	if len(instances) == 0 || slices.ContainsFunc(instances, func(in *Instance) bool { return !in.Inoperable() }) {
+	if len(instances) == 0 || !every(instances, (*Instance).Inoperable) {
 		return nil
 	}
-	return ident.Refuse(sel.Field+"Targets", "%s: INOPERABLE, so AWS skips it; delete it with RetainStacks, and create it again",
-		collect.Some(collect.Distinct(instances, (*Instance).String)))
+	return ident.Refuse(sel.Field+"Targets",
+		"%s: INOPERABLE, so AWS skips it; delete it with RetainStacks, and create it again", names(instances))
 }

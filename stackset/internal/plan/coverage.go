@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/awsteady/awsteady"
@@ -16,7 +17,7 @@ func (sel Selection) Lists(tree *awsteady.OrgTree, in *Instance) bool {
 	} else if tree != nil {
 		above = append(above, tree.Ancestors(in.OU)...)
 	}
-	inOUs := in.OU != "" && (sel.root() != "" || slices.ContainsFunc(above, func(ou string) bool { return has(sel.OUs, ou) }))
+	inOUs := in.OU != "" && (sel.root() != "" || slices.ContainsFunc(above, sel.hasOU))
 	switch named := has(sel.Accounts, in.Account); {
 	case !sel.InRegion(in.Region) || sel.excludes(in.Account):
 		return false
@@ -38,7 +39,9 @@ func (sel Selection) HasBareOU(instances []*Instance) bool { return len(sel.bare
 
 func (sel Selection) bareOUs(instances []*Instance) []string {
 	used := collect.SetOf(collect.Distinct(instances, ouOf))
-	return collect.Where(sel.OUs, func(ou string) bool { return sel.Open() && !used[ou] && (!IsRoot(ou) || len(instances) == 0) })
+	return collect.Where(sel.OUs, func(ou string) bool {
+		return sel.Open() && !used[ou] && (!IsRoot(ou) || len(instances) == 0)
+	})
 }
 
 // Coverage is how well a selection is deployed.
@@ -58,49 +61,59 @@ func CoverageOf(s *State, sel Selection, selected []*Instance) Coverage {
 		return Coverage{Needs: p.plan.Needs}
 	}
 	c := Coverage{Exists: len(selected) > 0, Current: true}
-	accounts, places := collect.SetOf(sel.Named()), map[Place]bool{}
+	accounts := slices.Concat(sel.Named(), collect.Distinct(selected, accountOf))
+	if p.exact() {
+		accounts = p.coverByOrganization(&c, sel)
+	} else {
+		p.coverByRecords(&c, sel, selected)
+	}
+	places := map[Place]bool{}
 	for _, in := range selected {
-		accounts[in.Account], places[in.Place] = true, true
+		places[in.Place] = true
 		c.Current = c.Current && (in.Current() || in.Suspended)
 	}
-	deployedIn := func(ou string) (some, all bool) {
-		if len(sel.Regions) == 0 {
-			return p.targetOUs[ou], p.targetOUs[ou]
-		}
-		n := len(collect.Where(placesOf(ou, sel.Regions), p.isTarget))
-		return n > 0, n == len(sel.Regions)
-	}
-
-	if p.exact() {
-		accounts = map[string]bool{}
-		occupied := map[string]bool{}
-		for _, m := range p.members(sel) {
-			if !p.Organization.Accounts[m.account].Closed() {
-				accounts[m.account] = true
-				for _, ou := range p.Organization.Ancestors(m.account) {
-					occupied[ou] = true
-				}
-			}
-		}
-		for _, ou := range sel.OUs {
-			// With no auto-deployment, an OU that has no account needs nothing, and a create leaves no trace of it.
-			_, exists := p.Organization.OUs[ou]
-			some, all := exists, true
-			if p.AutoDeploys() {
-				some, all = deployedIn(ou)
-			}
-			c.Exists, c.Current = c.Exists || some && !occupied[ou], c.Current && all
-		}
-	} else {
-		for _, ou := range sel.bareOUs(selected) {
-			some, all := deployedIn(ou)
-			empty := !slices.ContainsFunc(p.byOU[ou], func(in *Instance) bool { return !sel.excludes(in.Account) })
-			c.Exists, c.Current = c.Exists || some && empty, c.Current && all && empty
-		}
-	}
-	for account := range accounts {
-		c.Current = c.Current && !slices.ContainsFunc(placesOf(account, sel.Regions), func(at Place) bool { return !places[at] })
-	}
+	c.Current = c.Current && every(pairs(accounts, sel.Regions), func(at Place) bool { return places[at] })
 	c.Needs = p.plan.Needs
 	return c
+}
+
+// coverByOrganization judges the selection's OUs, and returns the accounts that should have instances.
+func (p *planner) coverByOrganization(c *Coverage, sel Selection) (accounts []string) {
+	occupied := map[string]bool{}
+	for _, m := range p.members(sel) {
+		if !p.Organization.Accounts[m.account].Closed() {
+			accounts = append(accounts, m.account)
+			maps.Copy(occupied, collect.SetOf(p.Organization.Ancestors(m.account)))
+		}
+	}
+	for _, ou := range sel.OUs {
+		// With no auto-deployment, an OU that has no account needs nothing, and a create leaves no trace of it.
+		_, some := p.Organization.OUs[ou]
+		all := true
+		if p.AutoDeploys() {
+			some, all = p.targetIn(ou, sel.Regions)
+		}
+		c.Exists = c.Exists || some && !occupied[ou]
+		c.Current = c.Current && all
+	}
+	return accounts
+}
+
+// coverByRecords judges the OUs through which none of the selected instances came.
+func (p *planner) coverByRecords(c *Coverage, sel Selection, selected []*Instance) {
+	for _, ou := range sel.bareOUs(selected) {
+		some, all := p.targetIn(ou, sel.Regions)
+		empty := every(p.byOU[ou], func(in *Instance) bool { return sel.excludes(in.Account) })
+		c.Exists = c.Exists || some && empty
+		c.Current = c.Current && all && empty
+	}
+}
+
+// targetIn reports whether the OU is a target in some of the regions, and in all. With no regions, any will do.
+func (p *planner) targetIn(ou string, regions []string) (some, all bool) {
+	if len(regions) == 0 {
+		return p.targetOUs[ou], p.targetOUs[ou]
+	}
+	n := len(collect.Where(placesOf(ou, regions), p.isTarget))
+	return n > 0, n == len(regions)
 }

@@ -86,10 +86,11 @@ func (p *planner) addMembers(r *removal, sel Selection) {
 		return
 	}
 	gone := collect.Where(p.Instances, func(in *Instance) bool {
-		return sel.mayHold(in.Place) && !has(sel.Accounts, in.Account) && p.within(in.OU, sel.OUs...) && !p.placed(in.Account)
+		cameThroughOUs := sel.mayHold(in.Place) && p.within(in.OU, sel.OUs...)
+		return cameThroughOUs && !has(sel.Accounts, in.Account) && !p.placed(in.Account)
 	})
 	if len(gone) > 0 {
-		p.leaveUnfinished("%s: not deleted, because the organization does not show where the account is; if it has left, name the account",
-			collect.Some(collect.Distinct(gone, (*Instance).String)))
+		p.leaveUnfinished("%s: not deleted, because the organization does not show where the account is; "+
+			"if it has left, name the account", names(gone))
 	}
 }

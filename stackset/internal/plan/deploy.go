@@ -95,6 +95,7 @@ func (d Deploy) Plan(s *State) (Plan, error) {
 	return p.finish(nil)
 }
 
+// check finds the members of each group, and refuses the groups that cannot be deployed.
 func (p *deployer) check() error {
 	selections := make([]Selection, len(p.Groups))
 	for i, g := range p.Groups {
@@ -199,7 +200,7 @@ func (p *deployer) heldBack(in *Instance) bool {
 // lacks reports whether a create is what the place needs. One that is sent to an existing instance replaces its
 // overrides, so an instance with others to keep gets an update.
 func lacks(edit Edit, in *Instance) bool {
-	return in == nil || in.createFailed() && len(edit.Kept(in.Overrides)) == 0 && !slices.ContainsFunc(collect.SortedKeys(in.Overrides), edit.removes)
+	return in == nil || in.createFailed() && every(collect.SortedKeys(in.Overrides), edit.sets)
 }
 
 // additions lists a new instance, or a new target, and its overrides.

@@ -22,9 +22,10 @@ type want struct {
 	edit   Edit
 }
 
+// wants returns the instances that must exist, in order, and refuses groups that disagree about one.
 func (p *deployer) wants() ([]want, error) {
 	var wants []want
-	for _, place := range slices.SortedFunc(maps.Keys(p.claims), comparePlaces) {
+	for _, place := range sortedPlaces(p.claims) {
 		claims := p.claims[place]
 		slices.SortStableFunc(claims, func(a, b claim) int { return cmp.Compare(a.depth, b.depth) })
 		if _, err := layer(place, claims); err != nil {
@@ -54,7 +55,7 @@ func (p *deployer) checkSameOUs() error {
 			}
 		}
 	}
-	for _, place := range slices.SortedFunc(maps.Keys(claims), comparePlaces) {
+	for _, place := range sortedPlaces(claims) {
 		if _, err := layer(place, claims[place]); err != nil {
 			return err
 		}
@@ -94,7 +95,8 @@ func agree(place Place, claims []claim) (Edit, error) {
 		for _, key := range collect.SortedKeys(c.group.Overrides.Set) {
 			value := c.group.Overrides.Set[key]
 			if other := setBy[key]; other != nil && joined.Set[key] != value {
-				return joined, ident.Refuse(KeyField(c.group.Field+"SetOverrides", key), "%s has another value in %sSetOverrides", place, other.Field)
+				return joined, ident.Refuse(KeyField(c.group.Field+"SetOverrides", key),
+					"%s has another value in %sSetOverrides", place, other.Field)
 			}
 			joined.Set[key], setBy[key] = value, c.group
 		}

@@ -16,6 +16,7 @@ type deployPhases struct {
 // Phases returns the phases of the call.
 func (d Deploy) Phases() []Phase { return d.layOut().all }
 
+// layOut numbers the phases. Their order is fixed, since operation IDs are made of the numbers.
 func (d Deploy) layOut() deployPhases {
 	l := deployPhases{parts: make([][]partPhases, len(d.Groups))}
 	next := func(phase Phase) int {
@@ -46,6 +47,7 @@ func (d Deploy) layOut() deployPhases {
 	return l
 }
 
+// phaseFor returns the phase of the one group that wants the instance, or the shared phase if several do.
 func (p *deployer) phaseFor(w want, action Action) int {
 	c := w.narrowest()
 	if len(w.claims) > 1 || c.group.merged != nil {

@@ -2,6 +2,7 @@ package plan
 
 import "slices"
 
+// routesFor returns the ways to create or update a wanted instance, and the warning that it gets if none reaches it.
 func (p *deployer) routesFor(w want, action Action) (routes []route, excuse string) {
 	switch {
 	case !p.ServiceManaged():

@@ -20,6 +20,10 @@
 // adds its outcome to [State.History], reads the state again and plans again, until no step is left. The history is
 // what makes a plan shrink where the state does not show the work, as after a redeployment.
 //
+// Every plan has the same shape. It finds the accounts that a selection takes in (members.go), and the task that each
+// of their places needs (deploy.go, update.go, and for deletes removal.go). It then joins the tasks into steps
+// (schedule.go), and sees to the set's auto-deployment targets (targets.go).
+//
 // The table above needs to know which accounts an OU holds. Where there is no [State.Organization] to say so, the files
 // named unknown_*.go let AWS find the accounts, and delete only what the results of a create prove to be unwanted.
 // The other files can be read without them.

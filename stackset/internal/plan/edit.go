@@ -26,17 +26,18 @@ func (e Edit) Empty() bool { return len(e.Set)+len(e.Remove) == 0 && !e.Replace 
 // Merges reports whether the outcome depends on what the map holds.
 func (e Edit) Merges() bool { return !e.Empty() && !e.Replace }
 
-func (e Edit) removes(key string) bool {
+func (e Edit) sets(key string) bool {
 	_, set := e.Set[key]
-	return !set && (e.Replace || slices.Contains(e.Remove, key))
+	return set
+}
+
+func (e Edit) removes(key string) bool {
+	return !e.sets(key) && (e.Replace || slices.Contains(e.Remove, key))
 }
 
 // Kept returns the keys of old that the edit leaves alone.
 func (e Edit) Kept(old map[string]string) []string {
-	return collect.Where(collect.SortedKeys(old), func(key string) bool {
-		_, set := e.Set[key]
-		return !set && !e.removes(key)
-	})
+	return collect.Where(collect.SortedKeys(old), func(key string) bool { return !e.sets(key) && !e.removes(key) })
 }
 
 // Changes lists what the edit does to old. A masked value cannot be compared, so it counts as changed.
@@ -46,7 +47,8 @@ func (e Edit) Changes(resource, path string, old map[string]string, secret func(
 		before, had := old[key]
 		after, has := e.Set[key]
 		if had != has || before != after {
-			changes = append(changes, change.HiddenIf(secret(key), change.BetweenPresent(resource, path+"."+key, before, after, had, has)))
+			made := change.BetweenPresent(resource, path+"."+key, before, after, had, has)
+			changes = append(changes, change.HiddenIf(secret(key), made))
 		}
 	}
 	return changes

@@ -75,13 +75,18 @@ func (op *Operation) ends() bool { return op.Origin == SameToken && op.Step.Last
 // byOU reports whether the operation left it to AWS to find the accounts.
 func (op *Operation) byOU() bool { return len(op.Step.OUs) > 0 && op.Step.Filter != Intersection }
 
+// filtered reports whether the step takes only some of its OUs' accounts.
+func (st *Step) filtered() bool { return st.Filter == Intersection || st.Filter == Difference }
+
 // anyRegion stands for the regions of an operation that another Client planned.
 const anyRegion = ""
 
 // silent returns the items that the operation was sent for, and has no result for.
 func (op *Operation) silent() []Item {
 	if op.Step.Items != nil || op.Step.Filter == Difference {
-		return collect.Where(op.Step.Items, func(item Item) bool { return op.Results[item.Place] == "" && item.Kind != Target })
+		return collect.Where(op.Step.Items, func(item Item) bool {
+			return op.Results[item.Place] == "" && item.Kind != Target
+		})
 	}
 	var items []Item
 	heard := op.accountsHeard()

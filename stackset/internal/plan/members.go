@@ -59,10 +59,17 @@ func (p *planner) placed(account string) bool {
 	return seen
 }
 
+// lineage returns an account or OU, and then the OUs that are known to be above it.
+func (p *planner) lineage(id string) []string {
+	if !p.exact() {
+		return []string{id}
+	}
+	return append([]string{id}, p.Organization.Ancestors(id)...)
+}
+
 // within reports whether an account or OU is one of the OUs, or is known to be beneath one.
 func (p *planner) within(id string, ous ...string) bool {
-	return slices.Contains(ous, id) ||
-		p.exact() && slices.ContainsFunc(p.Organization.Ancestors(id), func(ou string) bool { return slices.Contains(ous, ou) })
+	return slices.ContainsFunc(p.lineage(id), func(ou string) bool { return slices.Contains(ous, ou) })
 }
 
 // accountsIn returns the accounts in the OU, at any depth, to which a set can deploy.
@@ -122,7 +129,7 @@ func (p *planner) findInOrganization(sel Selection, found map[string]member) {
 	for _, account := range sel.Named() {
 		m := member{account: account, depth: byName, named: true}
 		above := p.Organization.Ancestors(account)
-		if i := slices.IndexFunc(above, func(ou string) bool { return has(sel.OUs, ou) }); i >= 0 {
+		if i := slices.IndexFunc(above, sel.hasOU); i >= 0 {
 			m.ou = above[i]
 		}
 		if m.ou != "" || sel.Filter != Intersection {
@@ -147,7 +154,7 @@ func (p *planner) confirmMembers(selections ...Selection) {
 		maps.Copy(selected, collect.SetOf(sel.OUs))
 	}
 	for ou, instances := range p.byOU {
-		if selected[ou] || slices.ContainsFunc(p.Organization.Ancestors(ou), func(above string) bool { return selected[above] }) {
+		if slices.ContainsFunc(p.lineage(ou), func(above string) bool { return selected[above] }) {
 			for _, in := range instances {
 				p.placed(in.Account)
 			}

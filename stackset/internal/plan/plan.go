@@ -14,6 +14,9 @@ const (
 	actionCreate = types.StackSetOperationActionCreate
 	actionUpdate = types.StackSetOperationActionUpdate
 	actionDelete = types.StackSetOperationActionDelete
+
+	succeeded = types.StackInstanceDetailedStatusSucceeded
+	suspended = types.StackInstanceDetailedStatusSkippedSuspendedAccount
 )
 
 // Plan is what remains to be done, as far as the state shows.

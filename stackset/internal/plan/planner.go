@@ -59,12 +59,12 @@ func (p *planner) finish(err error) (Plan, error) {
 		return Plan{Needs: p.plan.Needs}, nil
 	}
 	for _, why := range collect.SortedKeys(p.passedOver) {
-		p.warn("%s: %s", collect.Some(collect.Distinct(p.passedOver[why], Place.String)), why)
+		p.warn("%s: %s", names(p.passedOver[why]), why)
 	}
 	if len(p.unreachable) > 0 {
 		p.leaveUnfinished("%s: AWS refuses each OU that could reach it, for not being a target of %s; "+
 			"move the account into a target, or name the OU that it was deployed through",
-			collect.Some(collect.Distinct(p.unreachable, Place.String)), p.Name)
+			names(p.unreachable), p.Name)
 	}
 	if len(p.unfinished) > 0 {
 		p.plan.Unfinished = errors.New(strings.Join(p.unfinished, "; "))

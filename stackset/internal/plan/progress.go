@@ -82,7 +82,8 @@ func (p progress) tried(deletes bool, at Place, ous []string) *Operation {
 
 // wasDeclined reports whether the group has offered the place to a create through the OUs, which has no result for it.
 func (p progress) wasDeclined(group int, at Place, ous []string) bool {
-	return sentThrough(p.declined, attempt{false, group, at}, ous) != nil || sentThrough(p.declined, attempt{false, AllGroups, at}, ous) != nil
+	return sentThrough(p.declined, attempt{false, group, at}, ous) != nil ||
+		sentThrough(p.declined, attempt{false, AllGroups, at}, ous) != nil
 }
 
 func sentThrough(operations map[attempt][]*Operation, key attempt, ous []string) *Operation {

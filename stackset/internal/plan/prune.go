@@ -3,22 +3,19 @@ package plan
 import (
 	"slices"
 
-	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
-
 	"github.com/awsteady/awsteady/stackset/internal/collect"
 )
 
 // prune deletes the instances that are known to be unwanted, after every other step.
 func (p *deployer) prune() {
-	unwanted, unproven := p.pruneCandidates(), []*Instance(nil)
+	divide := p.proveUnwanted
 	if p.exact() {
-		unwanted, unproven = collect.Split(unwanted, func(in *Instance) bool { return p.placed(in.Account) || !p.mayBeInAGroup(in) })
-	} else {
-		unwanted, unproven = p.proveUnwanted(unwanted)
+		divide = p.confirmUnwanted
 	}
+	unwanted, unproven := divide(p.pruneCandidates())
 	ends := p.unwantedTargets()
 	if failed := p.failedDeployments(); len(failed) > 0 && len(unwanted)+len(unproven)+len(ends) > 0 {
-		p.leaveUnfinished("nothing was pruned, because the deployment failed in %s", collect.Some(collect.Distinct(failed, Place.String)))
+		p.leaveUnfinished("nothing was pruned, because the deployment failed in %s", names(failed))
 		p.plan.Steps = slices.DeleteFunc(p.plan.Steps, func(st Step) bool { return st.Phase == p.layout.probe })
 		return
 	}
@@ -42,13 +39,12 @@ func (p *deployer) pruneCandidates() []*Instance {
 	})
 }
 
-// mayBeInAGroup reports whether it depends on the account's place in the organization that no group wants the instance.
-func (p *deployer) mayBeInAGroup(in *Instance) bool {
-	return slices.ContainsFunc(p.groups, func(g group) bool { return g.mayHold(in.Place) })
-}
-
-func (sel Selection) mayHold(at Place) bool {
-	return sel.Open() && sel.InRegion(at.Region) && !sel.excludes(at.Account)
+// confirmUnwanted divides the candidates into those to prune and those that must be kept. An account that a group's OUs
+// could hold is pruned only if the organization shows it to be somewhere else.
+func (p *deployer) confirmUnwanted(candidates []*Instance) (unwanted, unproven []*Instance) {
+	return collect.Split(candidates, func(in *Instance) bool {
+		return p.placed(in.Account) || every(p.groups, func(g group) bool { return !g.mayHold(in.Place) })
+	})
 }
 
 // failedDeployments returns the wanted places where the call has failed. AllowPartialFailure lets it go on after that,
@@ -57,8 +53,7 @@ func (p *deployer) failedDeployments() []Place {
 	var failed []Place
 	for _, op := range p.History {
 		for place, status := range op.Results {
-			ok := status == types.StackInstanceDetailedStatusSucceeded || status == types.StackInstanceDetailedStatusSkippedSuspendedAccount
-			if !ok && op.Step.Action != actionDelete {
+			if status != succeeded && status != suspended && op.Step.Action != actionDelete {
 				failed = append(failed, place)
 			}
 		}
@@ -70,14 +65,13 @@ func (p *deployer) failedDeployments() []Place {
 }
 
 func (p *deployer) reportUnproven(instances []*Instance) {
-	names := collect.Some(collect.Distinct(instances, (*Instance).String))
 	if p.exact() {
 		p.leaveUnfinished("%s: not pruned, because the organization does not show where the account is; "+
-			"if it has left, delete the instance by name with DeleteStackInstances", names)
+			"if it has left, delete the instance by name with DeleteStackInstances", names(instances))
 		return
 	}
 	p.leaveUnfinished("%s: not pruned, because nothing proves that the account is outside the wanted OUs; "+
-		"give Options.Organization, or delete the instance by name with DeleteStackInstances", names)
+		"give Options.Organization, or delete the instance by name with DeleteStackInstances", names(instances))
 }
 
 // unwantedTargets returns the targets through which a new account would get an instance that no group wants.
@@ -90,11 +84,7 @@ func (p *deployer) unwantedTargets() []Place {
 
 // wantsTarget reports whether the target is a group's OU, is beneath one, or is the parent of an account named alone.
 func (p *deployer) wantsTarget(target Place) bool {
-	ous := []string{target.Account}
-	if p.exact() {
-		ous = append(ous, p.Organization.Ancestors(target.Account)...)
-	}
+	grouped := func(ou string) bool { return p.groupTargets[Place{ou, target.Region}] }
 	named := func(account string) bool { return p.claims[Place{account, target.Region}] != nil }
-	return slices.ContainsFunc(ous, func(ou string) bool { return p.groupTargets[Place{ou, target.Region}] }) ||
-		slices.ContainsFunc(p.children[target.Account], named)
+	return slices.ContainsFunc(p.lineage(target.Account), grouped) || slices.ContainsFunc(p.children[target.Account], named)
 }

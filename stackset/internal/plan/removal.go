@@ -140,10 +140,10 @@ func (p *planner) endTargets(r removal, doomed map[Place]bool) []Step {
 	p.plan.NotMade = append(p.plan.NotMade, lasting...)
 	if p.AutoDeploys() && len(blocked) > 0 {
 		p.warn("%s: still a target, so new accounts there get an instance; to end it would delete stacks that are to stay",
-			collect.Some(collect.Distinct(blocked, Place.String)))
+			names(blocked))
 	}
 	if p.AutoDeploys() && len(lasting) > 0 {
-		p.warn("%s: still a target, so new accounts there get an instance; AWS did not end it", collect.Some(collect.Distinct(lasting, Place.String)))
+		p.warn("%s: still a target, so new accounts there get an instance; AWS did not end it", names(lasting))
 	}
 	return append(p.byWholeOU(Step{Action: actionDelete}, together), steps...)
 }
@@ -153,14 +153,12 @@ func (p *planner) endTargets(r removal, doomed map[Place]bool) []Step {
 func (p *planner) occupied(doomed map[Place]bool) (kept, removed map[Place]bool) {
 	kept, removed = map[Place]bool{}, map[Place]bool{}
 	for _, in := range p.Instances {
-		ous := []string{in.OU}
-		if p.exact() {
-			if _, known := p.Organization.OUs[in.OU]; !known && !doomed[in.Place] && p.Organization.Ancestors(in.Account) != nil {
+		if p.exact() && !doomed[in.Place] && p.Organization.Ancestors(in.Account) != nil {
+			if _, known := p.Organization.OUs[in.OU]; !known {
 				p.ask(in.OU) // The account has moved, and its old OU may be beneath a target.
 			}
-			ous = slices.Concat(ous, p.Organization.Ancestors(in.OU), p.Organization.Ancestors(in.Account))
 		}
-		for _, ou := range ous {
+		for _, ou := range slices.Concat(p.lineage(in.OU), p.lineage(in.Account)[1:]) {
 			if doomed[in.Place] {
 				removed[Place{ou, in.Region}] = true
 			} else {

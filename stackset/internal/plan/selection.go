@@ -50,6 +50,13 @@ func (sel Selection) excludes(account string) bool {
 	return sel.Filter == Difference && has(sel.Accounts, account)
 }
 
+// mayHold reports whether the selection takes in the place, provided that the account is in its OUs.
+func (sel Selection) mayHold(at Place) bool {
+	return sel.Open() && sel.InRegion(at.Region) && !sel.excludes(at.Account)
+}
+
+func (sel Selection) hasOU(ou string) bool { return has(sel.OUs, ou) }
+
 // root returns the root among the OUs, or "".
 func (sel Selection) root() string {
 	if last := len(sel.OUs) - 1; last >= 0 && IsRoot(sel.OUs[last]) { // A root's ID sorts after every OU's.
@@ -80,5 +87,9 @@ func has(sorted []string, id string) bool {
 }
 
 func hasAll(ids, wanted []string) bool {
-	return !slices.ContainsFunc(wanted, func(id string) bool { return !slices.Contains(ids, id) })
+	return every(wanted, func(id string) bool { return slices.Contains(ids, id) })
+}
+
+func every[T any](items []T, test func(T) bool) bool {
+	return !slices.ContainsFunc(items, func(item T) bool { return !test(item) })
 }

@@ -2,6 +2,8 @@ package plan
 
 import (
 	"cmp"
+	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -19,8 +21,29 @@ type Place struct{ Account, Region string }
 
 func (p Place) String() string { return p.Account + "/" + p.Region }
 
+// pairs returns a place for each of the accounts or OUs in each of the regions.
+func pairs(ids, regions []string) []Place {
+	var places []Place
+	for _, id := range ids {
+		for _, region := range regions {
+			places = append(places, Place{id, region})
+		}
+	}
+	return places
+}
+
+// placesOf returns the place of an account or OU in each of the regions.
+func placesOf(id string, regions []string) []Place { return pairs([]string{id}, regions) }
+
+// names lists the first few of some places or instances, for a message.
+func names[T fmt.Stringer](items []T) string { return collect.Some(collect.Distinct(items, T.String)) }
+
 func comparePlaces(a, b Place) int {
 	return cmp.Or(strings.Compare(a.Account, b.Account), strings.Compare(a.Region, b.Region))
+}
+
+func sortedPlaces[V any](m map[Place]V) []Place {
+	return slices.SortedFunc(maps.Keys(m), comparePlaces)
 }
 
 // Instance is a stack instance as it was read.
@@ -57,13 +80,13 @@ func NewInstance(s types.StackInstanceSummary) *Instance {
 	if in.Status == types.StackInstanceStatusInoperable {
 		in.Detail = types.StackInstanceDetailedStatusInoperable // A failed import has another detail.
 	}
-	in.Suspended = in.Detail == types.StackInstanceDetailedStatusSkippedSuspendedAccount
+	in.Suspended = in.Detail == suspended
 	return in
 }
 
 // Current reports whether the instance's stack matches the set's definition.
 func (in *Instance) Current() bool {
-	return in.Status == types.StackInstanceStatusCurrent && (in.Detail == "" || in.Detail == types.StackInstanceDetailedStatusSucceeded)
+	return in.Status == types.StackInstanceStatusCurrent && (in.Detail == "" || in.Detail == succeeded)
 }
 
 // InFlight reports whether an operation may be at work on the instance. One that a staged rollout has left behind can
@@ -85,6 +108,7 @@ func (in *Instance) createFailed() bool { return !in.HasStack && !in.Current() &
 
 func accountOf(in *Instance) string { return in.Account }
 func ouOf(in *Instance) string      { return in.OU }
+func regionOf(in *Instance) string  { return in.Region }
 
 // State is what a plan is made from.
 type State struct {

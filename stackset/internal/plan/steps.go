@@ -115,8 +115,9 @@ func byRegion(steps []Step, order []string) []Step {
 		return sorted
 	}
 	var pieces []Step
+	position := func(region string) string { return strconv.Itoa(rank(order, region)) }
 	for _, st := range steps {
-		for _, regions := range collect.GroupBy(st.Regions, func(region string) string { return strconv.Itoa(rank(order, region)) }) {
+		for _, regions := range collect.GroupBy(st.Regions, position) {
 			piece := st
 			piece.Regions = regions
 			piece.Items = collect.Where(st.Items, func(item Item) bool { return slices.Contains(regions, item.Region) })

@@ -15,15 +15,7 @@ import (
 const targetPath = "AutoDeploymentTarget"
 
 // targets returns each pair of the selection's OUs and regions.
-func (sel Selection) targets() []Place {
-	var targets []Place
-	for _, ou := range sel.OUs {
-		for _, region := range sel.Regions {
-			targets = append(targets, Place{ou, region})
-		}
-	}
-	return targets
-}
+func (sel Selection) targets() []Place { return pairs(sel.OUs, sel.Regions) }
 
 func (p *planner) askForTargets() {
 	p.plan.Needs.Targets = p.plan.Needs.Targets || !p.TargetsAsked && len(p.Set.OrganizationalUnitIds) > 0
@@ -43,7 +35,8 @@ func (p *planner) isTarget(target Place) bool {
 	return p.seemsTarget(target)
 }
 
-// seemsTarget guesses from the set's description, which lists its OUs with no regions, and only the regions that have instances.
+// seemsTarget guesses from the set's description. That lists its OUs with no regions, and only those regions that have
+// instances.
 func (p *planner) seemsTarget(target Place) bool {
 	ou := target.Account
 	return p.usedIn[target] || p.targetOUs[ou] && p.byOU[ou] == nil && p.mayHaveRegion(target.Region)
@@ -56,15 +49,11 @@ func (p *planner) mayHaveRegion(region string) bool {
 // allTargets returns the set's targets in order, as far as they are known.
 func (p *planner) allTargets() []Place {
 	p.askForTargets()
-	targets := p.Targets
-	if targets == nil {
-		targets = collect.SetOf(collect.Where(Selection{OUs: collect.SortedKeys(p.targetOUs), Regions: p.knownRegions()}.targets(), p.isTarget))
+	if p.Targets != nil {
+		return sortedPlaces(p.Targets)
 	}
-	return slices.SortedFunc(maps.Keys(targets), comparePlaces)
-}
-
-func (p *planner) knownRegions() []string {
-	return collect.Unique(append(collect.Distinct(p.Instances, func(in *Instance) string { return in.Region }), p.Set.Regions...))
+	regions := slices.Concat(collect.Distinct(p.Instances, regionOf), p.Set.Regions)
+	return sortedPlaces(collect.SetOf(collect.Where(pairs(collect.SortedKeys(p.targetOUs), regions), p.isTarget)))
 }
 
 // makeTargets makes each group's OUs targets, and lists each target that the plan's creates add.
@@ -72,44 +61,49 @@ func (p *deployer) makeTargets() {
 	if !p.exact() || !p.AutoDeploys() {
 		return
 	}
-	lost := collect.SetOf(p.lostTargets())
 	missing := map[Place]bool{}
 	for target := range p.groupTargets {
 		if !p.isTarget(target) && !p.triedToMake(target) {
 			missing[target] = true
 		}
 	}
-	listed := map[Place]bool{}
+	lost, listed := collect.SetOf(p.lostTargets()), map[Place]bool{}
 	item := func(target Place) Item {
 		it := Item{Place: target, Kind: Target, phase: p.sharedPhase()}
-		if !lost[target] && !listed[target] {
+		if !lost[target] { // To restore a target is no change.
 			it.Changes = []awsteady.Change{change.Add(p.Resource(target), targetPath, "")}
 		}
 		listed[target] = true
 		delete(missing, target)
 		return it
 	}
-
-	// A create that is planned anyway can name more OUs, since its filter keeps it to its own accounts.
-	ous := collect.Distinct(slices.Collect(maps.Keys(missing)), func(target Place) string { return target.Account })
-	for _, add := range []bool{false, true} {
-		for i := range p.plan.Steps {
-			st := &p.plan.Steps[i]
-			for _, ou := range ous {
-				fits := !slices.ContainsFunc(st.Regions, func(region string) bool { return !missing[Place{ou, region}] })
-				if add && fits && st.Action == actionCreate && len(st.OUs) < maxOUs {
-					st.OUs = append(st.OUs, ou)
-				}
-			}
-			for _, target := range (Selection{OUs: st.OUs, Regions: st.Regions}).targets() {
-				if st.Action == actionCreate && !listed[target] && !p.isTarget(target) {
-					st.Items = append(st.Items, item(target))
-				}
+	listNewTargets := func(st *Step) {
+		for _, target := range pairs(st.OUs, st.Regions) {
+			if !listed[target] && !p.isTarget(target) {
+				st.Items = append(st.Items, item(target))
 			}
 		}
 	}
+
+	var creates []*Step
+	for i := range p.plan.Steps {
+		if st := &p.plan.Steps[i]; st.Action == actionCreate {
+			creates = append(creates, st)
+			listNewTargets(st)
+		}
+	}
+	// A create that is planned anyway can name more OUs, since its filter keeps it to its own accounts.
+	ous := collect.Distinct(sortedPlaces(missing), func(target Place) string { return target.Account })
+	for _, st := range creates {
+		for _, ou := range ous {
+			if len(st.OUs) < maxOUs && every(st.Regions, func(region string) bool { return missing[Place{ou, region}] }) {
+				st.OUs = append(st.OUs, ou)
+			}
+		}
+		listNewTargets(st)
+	}
 	var rest []Item
-	for _, target := range slices.SortedFunc(maps.Keys(missing), comparePlaces) {
+	for _, target := range sortedPlaces(missing) {
 		rest = append(rest, item(target))
 	}
 	p.add(p.targetCreates(rest, false))
@@ -151,12 +145,13 @@ func (p *planner) byWholeOU(step Step, targets []Item) []Step {
 // never will, and another create would not help.
 func (p *planner) triedToMake(target Place) bool {
 	for _, op := range slices.Backward(p.History) {
-		// Which regions another Client's create had shows in the targets, if those can be read.
-		inRegion := slices.Contains(op.Step.Regions, target.Region) || op.Step.Regions == nil && (p.Targets == nil || op.Running)
-		switch {
-		case op.Step.Action == actionDelete && op.Refusal == Accepted:
+		st := &op.Step
+		if st.Action == actionDelete && op.Refusal == Accepted {
 			return false
-		case op.Step.Action == actionCreate && op.Origin != SameRequest && inRegion && slices.Contains(op.Step.OUs, target.Account):
+		}
+		// Which regions another Client's create had shows in the targets, if those can be read.
+		inRegion := slices.Contains(st.Regions, target.Region) || st.Regions == nil && (p.Targets == nil || op.Running)
+		if st.Action == actionCreate && op.Origin != SameRequest && inRegion && slices.Contains(st.OUs, target.Account) {
 			return true
 		}
 	}
@@ -174,7 +169,7 @@ func (p *planner) lostTargets() []Place {
 			}
 		}
 	}
-	return slices.SortedFunc(maps.Keys(lost), comparePlaces)
+	return sortedPlaces(lost)
 }
 
 // stillTarget is isTarget for one that a delete may have ended, which its instances do not show.
@@ -198,7 +193,7 @@ func (p *planner) checkTargetsAfterDeletes(wanted func(Place) bool) {
 	var ended []Place
 	for _, target := range p.lostTargets() {
 		switch {
-		case !wanted(target) && slices.ContainsFunc(p.History, func(op Operation) bool { return op.Step.meansToEnd(target) }):
+		case !wanted(target) && p.meantToEnd(target):
 			p.plan.Made = append(p.plan.Made, p.targetRemoval(target)...)
 		case !wanted(target):
 			ended = append(ended, target)
@@ -213,22 +208,26 @@ func (p *planner) checkTargetsAfterDeletes(wanted func(Place) bool) {
 
 	// What was a target before another Client's delete is not known, but the OU that it went through will have been.
 	for _, op := range p.History {
-		if op.Step.Action != actionDelete || op.Step.Items != nil || op.Step.Filter != Intersection && op.Step.Filter != Difference {
+		if op.Step.Action != actionDelete || op.Step.Items != nil || !op.Step.filtered() {
 			continue
 		}
 		regions := collect.Distinct(slices.Collect(maps.Keys(op.Results)), func(at Place) string { return at.Region })
-		ended = append(ended, collect.Where(Selection{OUs: op.Step.OUs, Regions: regions}.targets(), func(target Place) bool {
+		ended = append(ended, collect.Where(pairs(op.Step.OUs, regions), func(target Place) bool {
 			return wanted(target) && !planned[target] && !p.stillTarget(target)
 		})...)
 	}
 	if len(ended) > 0 {
-		p.warn("%s: no longer a target after the delete, so new accounts there get no instance; CreateStackInstances makes it one again",
-			collect.Some(collect.Distinct(ended, Place.String)))
+		p.warn("%s: no longer a target after the delete, so new accounts there get no instance; "+
+			"CreateStackInstances makes it one again", names(ended))
 	}
 }
 
-func (st *Step) meansToEnd(target Place) bool {
-	return st.targetsBefore[target] || slices.ContainsFunc(st.Items, func(item Item) bool { return item.Place == target && st.Action == actionDelete })
+// meantToEnd reports whether one of the call's deletes was planned to end the target.
+func (p *planner) meantToEnd(target Place) bool {
+	return slices.ContainsFunc(p.History, func(op Operation) bool {
+		named := slices.ContainsFunc(op.Step.Items, func(item Item) bool { return item.Place == target })
+		return op.Step.Action == actionDelete && (named || op.Step.targetsBefore[target])
+	})
 }
 
 // targetRemoval lists the end of a target, if that makes a difference to new accounts.

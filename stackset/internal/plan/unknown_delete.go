@@ -48,7 +48,7 @@ func (p *planner) deleteUnknown(d Delete, r *removal) {
 		// AWS may refuse a whole OU for an account that has no instance.
 		p.warnLeftOut(collect.Distinct(unknown, ouOf), refusedTargets)
 		if d.Filter != Difference {
-			r.targets = collect.Where(Selection{OUs: refusedTargets, Regions: d.Regions}.targets(), p.isTarget)
+			r.targets = collect.Where(pairs(refusedTargets, d.Regions), p.isTarget)
 		}
 	}
 	if len(refusedOthers) > 0 && len(unknown) > 0 {
@@ -96,7 +96,7 @@ func (p *planner) deleteWholeOUs(d Delete, ous []string, phase int, unknown []*I
 			st.Accounts, st.Filter = d.Accounts, Difference
 		} else {
 			// Only a delete of the OU itself stops auto-deployment to it, even if it is empty.
-			for _, target := range collect.Where(Selection{OUs: alike, Regions: st.Regions}.targets(), p.isTarget) {
+			for _, target := range collect.Where(pairs(alike, st.Regions), p.isTarget) {
 				st.Items = append(st.Items, Item{Place: target, Kind: Target, Changes: p.targetRemoval(target)})
 			}
 		}
@@ -106,8 +106,8 @@ func (p *planner) deleteWholeOUs(d Delete, ous []string, phase int, unknown []*I
 		}
 		st.Speculative = p.isSpeculative(st)
 		if st.Unlisted = collect.Distinct(nested, ouOf); len(nested) > 0 {
-			p.doubt("instances deployed through %s are deleted too, if their accounts are in %s; with Options.Organization a dry run lists them",
-				otherOUs(nested), collect.Some(alike))
+			p.doubt("instances deployed through %s are deleted too, if their accounts are in %s; "+
+				"with Options.Organization a dry run lists them", otherOUs(nested), collect.Some(alike))
 		}
 		steps = append(steps, st)
 	}

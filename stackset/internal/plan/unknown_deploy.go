@@ -24,6 +24,7 @@ type openGroup struct {
 	leftOut  []*Instance // those that may lack the group's overrides, and are not offered
 }
 
+// planOpenGroups returns the creates for the groups whose accounts only AWS knows.
 func (p *deployer) planOpenGroups() []Step {
 	if p.exact() {
 		return nil
@@ -47,15 +48,17 @@ func (p *deployer) planOpenGroups() []Step {
 		for _, in := range g.leftOut {
 			others[in.OU] = true
 		}
-		for _, ou := range g.OUs {
-			named[ou] = named[ou] || len(g.leftOut) > 0
+		if len(g.leftOut) > 0 {
+			maps.Copy(named, collect.SetOf(g.OUs))
 		}
 	}
-	p.warnLeftOut(collect.SortedKeys(others), collect.Where(collect.SortedKeys(named), func(ou string) bool { return named[ou] }))
+	p.warnLeftOut(collect.SortedKeys(others), collect.SortedKeys(named))
 	p.doubtAbout(steps)
 	return steps
 }
 
+// sortUnknown decides, for each instance that may be in the group, whether to offer it to a create or to leave it out.
+// doomed has the instances that would be pruned if nothing showed them to be wanted.
 func (p *deployer) sortUnknown(of *group, doomed map[*Instance]bool) openGroup {
 	g := openGroup{group: of, shielded: map[string]bool{}}
 	edit := g.Overrides
@@ -73,7 +76,7 @@ func (p *deployer) sortUnknown(of *group, doomed map[*Instance]bool) openGroup {
 	for _, in := range p.membershipUnknown(g.Selection, g.members) {
 		worthOffer := !in.Skipped() && !p.heldBack(in) && (doomed[in] || IsRoot(in.OU) && !edit.Empty())
 		dealtWith := p.reachedFor(false, []int{g.index}, in.Place) ||
-			!slices.ContainsFunc(g.OUs, func(ou string) bool { return !p.wasDeclined(g.index, in.Place, []string{ou}) })
+			every(g.OUs, func(ou string) bool { return p.wasDeclined(g.index, in.Place, []string{ou}) })
 		switch {
 		case dealtWith:
 			// An account that the create for the whole OUs has left out is still owed its other regions.
@@ -97,29 +100,20 @@ func (p *deployer) sortUnknown(of *group, doomed map[*Instance]bool) openGroup {
 
 // createWholeOUs has AWS create in those accounts of the OUs that are neither known nor shielded.
 func (p *deployer) createWholeOUs(g openGroup, part []string) []Step {
-	st := Step{Action: actionCreate, Filter: None, Overrides: g.Overrides.overrides(nil), Items: []Item{}}
-	for _, ou := range part {
-		phase := p.openPhase(g.group, ou)
-		regions := p.regionsLeft(ou, g.Regions, func(op *Operation) bool { return p.stillCovers(op, g.group, ou) })
-		if len(regions) == 0 || p.ended[phase] {
-			continue
-		}
-		if st.OUs == nil {
-			st.Phase, st.Regions = phase, regions
-		}
-		st.OUs, st.Regions = append(st.OUs, ou), collect.Unique(slices.Concat(st.Regions, regions))
-	}
+	st := p.openStep(g.group, part)
 	if st.OUs == nil {
 		return nil
 	}
-
 	excluded := collect.SetOf(g.Accounts)
 	for account, shielded := range g.shielded {
 		if shielded {
 			excluded[account] = true
 		}
 	}
-	offered := collect.Where(g.offered, func(in *Instance) bool { return !excluded[in.Account] && slices.Contains(st.Regions, in.Region) })
+	offered := collect.Where(g.offered, func(in *Instance) bool {
+		return !excluded[in.Account] && slices.Contains(st.Regions, in.Region)
+	})
+	// One known account that the create would not change stays in it, to show whether AWS names such instances.
 	needsControl := p.Prune && len(offered) > 0
 	for _, m := range g.members {
 		switch places := placesOf(m.account, st.Regions); {
@@ -141,7 +135,7 @@ func (p *deployer) createWholeOUs(g openGroup, part []string) []Step {
 	for _, in := range offered {
 		st.Items = append(st.Items, p.offer(g.Overrides, in.Place))
 	}
-	for _, target := range (Selection{OUs: st.OUs, Regions: st.Regions}).targets() {
+	for _, target := range pairs(st.OUs, st.Regions) {
 		item := Item{Place: target, Kind: Target}
 		if !p.isTargetForListing(target) {
 			item.Changes = p.additions(target, g.Overrides)
@@ -154,16 +148,30 @@ func (p *deployer) createWholeOUs(g openGroup, part []string) []Step {
 	return []Step{st}
 }
 
-// isTargetForListing is isTarget where only a listed change depends on it. With no auto-deployment that is not worth a request.
+// openStep returns a create for those of the OUs and regions that the call has yet to create in as a whole.
+func (p *deployer) openStep(g *group, part []string) Step {
+	st := Step{Action: actionCreate, Filter: None, Overrides: g.Overrides.overrides(nil), Items: []Item{}}
+	for _, ou := range part {
+		phase := p.openPhase(g, ou)
+		regions := p.regionsLeft(ou, g.Regions, func(op *Operation) bool { return p.stillCovers(op, g, ou) })
+		if len(regions) == 0 || p.ended[phase] {
+			continue
+		}
+		if st.OUs == nil {
+			st.Phase, st.Regions = phase, regions
+		}
+		st.OUs, st.Regions = append(st.OUs, ou), collect.Unique(slices.Concat(st.Regions, regions))
+	}
+	return st
+}
+
+// isTargetForListing is isTarget where only a listed change depends on it.
+// With no auto-deployment, that is not worth a request.
 func (p *planner) isTargetForListing(target Place) bool {
 	if p.AutoDeploys() {
 		return p.isTarget(target)
 	}
 	return p.seemsTarget(target)
-}
-
-func placesOf(account string, regions []string) []Place {
-	return Selection{OUs: []string{account}, Regions: regions}.targets()
 }
 
 // stillCovers reports whether a create for the whole OU need not be sent again. That of an earlier run with no token
@@ -186,21 +194,27 @@ func (p *deployer) stillCovers(op *Operation, g *group, ou string) bool {
 
 // allLack reports whether the group alone wants the places, and each needs a create.
 func (p *deployer) allLack(g *group, places []Place) bool {
-	return !slices.ContainsFunc(places, func(at Place) bool {
+	return every(places, func(at Place) bool {
 		in := p.At(at)
-		unread := in != nil && (!in.createFailed() || !p.hasOverrides(in))
-		return unread || !lacks(g.Overrides, in) || len(p.claims[at]) > 1 || p.reachedFor(false, []int{g.index}, at)
+		if in != nil && (!in.createFailed() || !p.hasOverrides(in)) {
+			return false
+		}
+		return lacks(g.Overrides, in) && len(p.claims[at]) <= 1 && !p.reachedFor(false, []int{g.index}, at)
 	})
 }
 
 // unaffected reports whether the places have CURRENT instances that the group's create would leave just as they are.
 func (p *deployer) unaffected(g *group, places []Place) bool {
-	return !slices.ContainsFunc(places, func(at Place) bool {
-		in := p.At(at)
-		if in == nil || !in.Current() || g.Overrides.Empty() {
-			return in == nil || !in.Current()
+	return every(places, func(at Place) bool {
+		switch in := p.At(at); {
+		case in == nil || !in.Current():
+			return false
+		case g.Overrides.Empty():
+			return true
+		default:
+			return len(p.claims[at]) <= 1 && p.hasOverrides(in) &&
+				len(p.updates(in, g.Overrides)) == 0 && len(g.Overrides.Kept(in.Overrides)) == 0
 		}
-		return len(p.claims[at]) > 1 || !p.hasOverrides(in) || len(p.updates(in, g.Overrides))+len(g.Overrides.Kept(in.Overrides)) > 0
 	})
 }
 

@@ -14,7 +14,8 @@ func (p *deployer) mergeAlike(s *State) []group {
 	var groups []group
 	first := map[string]int{}
 	for i, g := range p.Groups {
-		key := fmt.Sprint(g.Accounts, slices.Sorted(slices.Values(g.Regions)), listKey(g.Overrides.overrides(nil)), g.Overrides.Replace)
+		key := fmt.Sprint(g.Accounts, slices.Sorted(slices.Values(g.Regions)), listKey(g.Overrides.overrides(nil)),
+			g.Overrides.Replace)
 		n, alike := first[key]
 		if s.Organization != nil || !g.Open() || !alike {
 			if g.Open() {
@@ -55,10 +56,12 @@ func (p *deployer) checkWithoutOrganization() error {
 	}
 	roots := collect.Where(p.Groups, func(g Group) bool { return g.root() != "" && g.Filter == None })
 	for _, g := range p.Groups {
-		withoutKnownOU := collect.Where(g.Accounts, func(account string) bool { return len(g.OUs) == 0 && p.byAccount[account] == nil })
-		if len(withoutKnownOU) > 0 {
-			return ident.Refuse(g.Field+"Targets", "%s: stack set %s is service-managed, and has no instance there to tell the OU; "+
-				"add the OU, with AccountFilter INTERSECTION, or give Options.Organization", collect.Some(withoutKnownOU), p.Name)
+		withoutKnownOU := collect.Where(g.Accounts, func(account string) bool { return p.byAccount[account] == nil })
+		if len(g.OUs) == 0 && len(withoutKnownOU) > 0 {
+			return ident.Refuse(g.Field+"Targets",
+				"%s: stack set %s is service-managed, and has no instance there to tell the OU; "+
+					"add the OU, with AccountFilter INTERSECTION, or give Options.Organization",
+				collect.Some(withoutKnownOU), p.Name)
 		}
 		// The root holds the other group's accounts, and each sync would undo the last one's value.
 		for _, root := range roots {
@@ -90,6 +93,7 @@ func (p *deployer) openPhase(g *group, ou string) int {
 	return p.layout.parts[index][p.Groups[index].partOf(ou)].open
 }
 
+// offerPhase returns the phase of the creates that offer the group some accounts by name.
 func (p *deployer) offerPhase(g *group, part int, region string) int {
 	if g.merged == nil {
 		if phase, ok := p.layout.parts[g.index][part].offers[region]; ok {

@@ -46,7 +46,8 @@ func (p *planner) findByRecords(sel Selection, found map[string]member) {
 		}
 	}
 	for _, account := range sel.Named() {
-		found[account] = member{account: account, ou: found[account].ou, named: true, conditional: sel.Filter == Intersection}
+		conditional := sel.Filter == Intersection
+		found[account] = member{account: account, ou: found[account].ou, named: true, conditional: conditional}
 	}
 }
 
@@ -72,8 +73,8 @@ func cameThroughRoot(instances []*Instance) bool {
 // warnLeftOut warns of the OUs whose instances a plan by known accounts may miss.
 func (p *planner) warnLeftOut(others, named []string) {
 	if len(others) > 0 {
-		p.warn("instances deployed through %s are left as they are; if any is in %s, give Options.Organization, or name its account or that OU too",
-			collect.Some(others), collect.Some(named))
+		p.warn("instances deployed through %s are left as they are; if any is in %s, "+
+			"give Options.Organization, or name its account or that OU too", collect.Some(others), collect.Some(named))
 	}
 }
 

@@ -174,8 +174,8 @@ func (p *deployer) warnOfConditions() {
 		return p.claims[in.Place] != nil && !slices.ContainsFunc(p.claims[in.Place], sure) && !p.shownWanted[in.Place]
 	})
 	if len(kept) > 0 {
-		p.warn("%s: kept, since a group names the account; only with Options.Organization is it known whether it is in that group's OUs",
-			collect.Some(collect.Distinct(kept, (*Instance).String)))
+		p.warn("%s: kept, since a group names the account; "+
+			"only with Options.Organization is it known whether it is in that group's OUs", names(kept))
 	}
 }
 
@@ -188,7 +188,9 @@ func (p *deployer) probe(instances []*Instance, undecided func(*Instance) []stri
 			continue
 		}
 		ous = ous[:min(len(ous), maxOUs-maxControls)]
-		asked := collect.Where(instances, func(in *Instance) bool { return in.Region == first.Region && hasAll(undecided(in), ous) })
+		asked := collect.Where(instances, func(in *Instance) bool {
+			return in.Region == first.Region && hasAll(undecided(in), ous)
+		})
 		controls := p.controls(first.Region, ous)
 		if len(controls) == 0 {
 			continue
@@ -198,7 +200,8 @@ func (p *deployer) probe(instances []*Instance, undecided func(*Instance) []stri
 		for _, in := range slices.Concat(asked, controls) {
 			st.Items = append(st.Items, p.offer(Edit{}, in.Place))
 		}
-		st.OUs = collect.Unique(slices.Concat(ous, collect.Distinct(controls, func(in *Instance) string { return p.controlOU(in, ous) })))
+		controlOUs := collect.Distinct(controls, func(in *Instance) string { return p.controlOU(in, ous) })
+		st.OUs = collect.Unique(slices.Concat(ous, controlOUs))
 		st.Accounts = collect.Distinct(st.Items, itemAccount)
 		return []Step{st}
 	}

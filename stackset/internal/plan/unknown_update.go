@@ -34,7 +34,7 @@ func (p *planner) updateWholeOUs(u Update, members []member, unknown []*Instance
 				places += len(regions)
 			}
 		}
-		targetsOnly := p.Set.OrganizationalUnitIds == nil || !slices.ContainsFunc(ous, func(ou string) bool { return !p.targetOUs[ou] })
+		targetsOnly := p.Set.OrganizationalUnitIds == nil || every(ous, func(ou string) bool { return p.targetOUs[ou] })
 		lists := collect.Distinct(todo, func(t task) string { return listKey(t.overrides) })
 		keepsOverrides := !u.Overrides.Merges() || len(unknown) == 0 && len(lists) == 1
 		if len(todo) < places || !targetsOnly || !keepsOverrides || p.refusal(ous[0]) != nil {

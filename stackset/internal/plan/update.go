@@ -48,13 +48,14 @@ func (u Update) Plan(s *State) (Plan, error) {
 	}
 	// AWS would find nothing to do in a step whose instances are all INOPERABLE.
 	steps := slices.DeleteFunc(p.schedule(tasks, u.Regions), func(st Step) bool {
-		return !slices.ContainsFunc(st.Items, func(item Item) bool { return !p.At(item.Place).Inoperable() })
+		return every(st.Items, func(item Item) bool { return p.At(item.Place).Inoperable() })
 	})
 	p.add(whole, steps)
 	p.plan.Warnings = append(p.plan.Warnings, p.outsideWarning(u.Selection)...)
 	return p.finish(nil)
 }
 
+// updateTask returns the work that one instance needs, if it needs any.
 func (p *planner) updateTask(u Update, m member, in *Instance) (t task, needed bool) {
 	t = task{Item: Item{Place: in.Place, phase: u.partOf(m.ou)}, groups: []int{0}, routes: []route{{action: actionUpdate}}}
 	edit := u.Overrides
@@ -123,21 +124,23 @@ func (p *planner) checkUpdate(u Update, members []member, unknown []*Instance) e
 		return !p.targetOUs[ou] && !reaches[ou] && (p.exact() || !p.knowsRoot(ou)) && p.Set.OrganizationalUnitIds != nil
 	})
 
+	const cannotAdd = "an update cannot add one (use CreateStackInstances)"
 	regions := strings.Join(u.Regions, ", ")
 	switch {
 	case len(newOUs) > 0:
-		return ident.Refuse("Targets", "%s: not a target of stack set %s; an update cannot add one (use CreateStackInstances), "+
-			"and to reach part of a target, name its accounts", collect.Some(newOUs), p.Name)
+		return ident.Refuse("Targets", "%s: not a target of stack set %s; "+cannotAdd+
+			", and to reach part of a target, name its accounts", collect.Some(newOUs), p.Name)
 	case len(bare) > 0:
-		return ident.Refuse("Targets", "%s: no instance of stack set %s in %s; an update cannot add one (use CreateStackInstances)",
-			collect.Some(bare), p.Name, regions)
-	case len(inside) == 0 && !slices.ContainsFunc(u.Regions, p.mayHaveRegion) && !slices.ContainsFunc(u.targets(), p.isTarget):
+		return ident.Refuse("Targets", "%s: no instance of stack set %s in %s; "+cannotAdd, collect.Some(bare), p.Name, regions)
+	case len(inside) == 0 && !slices.ContainsFunc(u.Regions, p.mayHaveRegion) &&
+		!slices.ContainsFunc(u.targets(), p.isTarget):
 		return ident.Refuse("Regions", "%s: stack set %s is not deployed there", regions, p.Name)
 	case u.Overrides.Merges() && cameThroughRoot(unknown):
-		return ident.Refuse("Targets", "%s: cannot tell which of the instances deployed through %s are in it, so their overrides cannot be "+
-			"kept; give Options.Organization, name the accounts, or set ReplaceOverrides", collect.Some(u.OUs), otherOUs(unknown))
+		return ident.Refuse("Targets", "%s: cannot tell which of the instances deployed through %s are in it, "+
+			"so their overrides cannot be kept; give Options.Organization, name the accounts, or set ReplaceOverrides",
+			collect.Some(u.OUs), otherOUs(unknown))
 	case len(gaps) > 0:
-		p.warn("%s: no instance to update", collect.Some(collect.Distinct(gaps, Place.String)))
+		p.warn("%s: no instance to update", names(gaps))
 	case len(inside) == 0:
 		p.warn("%s: no instance in %s was deployed through it", collect.Some(u.OUs), regions)
 	}
