@@ -30,6 +30,18 @@ type situation struct {
 // madeUpID matches what differs from run to run in the IDs and secrets that the fake makes up.
 var madeUpID = regexp.MustCompile(`Fake\d{5}|example(secret)?\d{19}|8000-\d{12}|d\d{13}`)
 
+// comparableState returns the fake's settings as they are in every run and in both of its ways.
+func comparableState(fake *cognitotest.Fake) []string {
+	state := fake.Settings()
+	for i, line := range state {
+		if strings.Contains(line, "00") { // Each made-up ID is padded with zeros, and the expression is slow.
+			state[i] = madeUpID.ReplaceAllString(line, "new")
+		}
+	}
+	// Which standard attributes a new pool lists is one of the things that the other way changes.
+	return slices.DeleteFunc(state, func(line string) bool { return strings.Contains(line, "_new SchemaAttributes") })
+}
+
 func row[In any](
 	name string, method func(*cognito.Client, context.Context, *In, ...func(*cognito.Options)) (*cognito.Result, error),
 	in *In, s situation,
@@ -46,12 +58,8 @@ func row[In any](
 		}
 		scenario := conformance.Scenario{
 			Server: fake.Server, Input: in,
-			Connect: conformance.Connect(cognito.NewFromConfig, fake.Config(), method, in, options...),
-			State: func() []string {
-				state := strings.Split(madeUpID.ReplaceAllString(strings.Join(fake.Settings(), "\n"), "new"), "\n")
-				// Which standard attributes a new pool lists is one of the things that the other way changes.
-				return slices.DeleteFunc(state, func(line string) bool { return strings.Contains(line, "_new SchemaAttributes") })
-			},
+			Connect:  conformance.Connect(cognito.NewFromConfig, fake.Config(), method, in, options...),
+			State:    func() []string { return comparableState(fake) },
 			Mentions: s.mentions, ChangesAgain: s.changesAgain, Secrets: s.secrets,
 			ThrottleCode: "TooManyRequestsException", BusyCode: "ConcurrentModificationException",
 		}
