@@ -56,7 +56,7 @@ func (c *call) updateClient(ctx context.Context, in *UpdateClientInput) error {
 		defaultAttributes: in.AllowDefaultAttributes, firstAttribute: in.AllowFirstAttribute,
 		impliedAuthFlows: in.AllowImpliedAuthFlows, firstAuthFlow: in.AllowFirstAuthFlow,
 	})
-	return k.edit(ctx, c, in.UserPoolID, in.ClientID, desired[clientInput]{edit: in.Edit, dropUnknown: in.DropUnknownMembers})
+	return k.edit(ctx, c, in.UserPoolID, in.ClientID, desire(in.Edit, in.DropUnknownMembers))
 }
 
 // ApplyClientInput names an app client by its name, and says how it should be.
@@ -98,7 +98,7 @@ func (c *call) applyClient(ctx context.Context, in *ApplyClientInput) error {
 	if in.GenerateSecret {
 		k.atCreation = setAtCreation("GenerateSecret", "true")
 	}
-	return k.named(c, name).converge(ctx, desired[clientInput]{edit: in.Edit, dropUnknown: in.DropUnknownMembers, create: true})
+	return k.applyByName(ctx, c, name, desire(in.Edit, in.DropUnknownMembers))
 }
 
 // DeleteClientInput names an app client.

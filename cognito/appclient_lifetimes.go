@@ -3,7 +3,6 @@ package cognito
 import (
 	"cmp"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -132,8 +131,10 @@ func (t *token) checkRange(d time.Duration) error {
 }
 
 func largestUnit(d time.Duration) types.TimeUnitsType {
-	if i := slices.IndexFunc(largestFirst, func(unit types.TimeUnitsType) bool { return d%unitLengths[unit] == 0 }); i >= 0 {
-		return largestFirst[i]
+	for _, unit := range largestFirst {
+		if d%unitLengths[unit] == 0 {
+			return unit
+		}
 	}
 	return ""
 }

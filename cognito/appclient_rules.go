@@ -108,7 +108,8 @@ func normalizeClient(p *clientPlan) error {
 		return ident.Refuse(publishSecrets, "Edit may not set it: true rotates the client's secret at once, "+
 			"and false deletes it from Secrets Manager for good")
 	}
-	if uri := p.want.DefaultRedirectURI; newValue(p.live.DefaultRedirectURI, uri) && !slices.Contains(p.want.CallbackURLs, *uri) {
+	uri := p.want.DefaultRedirectURI
+	if newValue(p.live.DefaultRedirectURI, uri) && !slices.Contains(p.want.CallbackURLs, *uri) {
 		*uri = ident.TrimSpace(*uri)
 	}
 	if p.live.EnableTokenRevocation == nil && valueOf(p.want.EnableTokenRevocation) {

@@ -38,8 +38,7 @@ func (c *Client) ApplyBranding(ctx context.Context, in *ApplyBrandingInput, optF
 }
 
 func (c *call) applyBranding(ctx context.Context, in *ApplyBrandingInput) error {
-	d := desired[brandingInput]{edit: in.Edit, dropUnknown: in.DropUnknownMembers}
-	return brandingKind().apply(ctx, c, in.UserPoolID, in.ClientID, d)
+	return brandingKind().apply(ctx, c, in.UserPoolID, in.ClientID, desire(in.Edit, in.DropUnknownMembers))
 }
 
 // GetBrandingInput names an app client.

@@ -58,7 +58,8 @@ func settingsByPath(settings document.Interface) map[string]string {
 
 func assetPath(asset types.AssetType) string {
 	if id := valueOf(asset.ResourceId); id != "" {
-		return fmt.Sprintf("Assets[%s %s %s]", asset.Category, asset.ColorMode, id) // Each provider's button has an icon of its own.
+		// Each provider's button has an icon of its own.
+		return fmt.Sprintf("Assets[%s %s %s]", asset.Category, asset.ColorMode, id)
 	}
 	return fmt.Sprintf("Assets[%s %s]", asset.Category, asset.ColorMode)
 }

@@ -96,7 +96,7 @@ func TestGetBranding_ReturnsTheStyleUntilItsClientIsDeleted(t *testing.T) {
 		require.NoError(t, err)
 		assert.Len(t, style.Assets, 1)
 
-		_, err = w.within(time.Second, deleteClient(clientID))
+		err = w.within(time.Second, deleteClient(clientID))
 		require.Error(t, err, "the delete has landed, and reads do not show it yet")
 		_, err = w.client.GetBranding(t.Context(), in)
 		assert.ErrorIs(t, err, awsteady.ErrNotFound)

@@ -30,12 +30,15 @@ type sdkOptions = sdk.Options
 
 var service = request.Service[sdkOptions]{
 	Name: "cognito",
-	Retry: retry.Options{Timeout: defaultTimeout, MinDelay: 100 * time.Millisecond, MaxDelay: 5 * time.Second, Rules: retry.Rules{
-		"UserImportInProgressException": retry.Busy,
-		// A new role takes a while to reach Cognito. IAMTimeout bounds these two.
-		codeSMSRoleTrust:  retry.Busy,
-		codeSMSRoleAccess: retry.Busy,
-	}},
+	Retry: retry.Options{
+		Timeout: defaultTimeout, MinDelay: 100 * time.Millisecond, MaxDelay: 5 * time.Second,
+		Rules: retry.Rules{
+			"UserImportInProgressException": retry.Busy,
+			// A new role takes a while to reach Cognito. IAMTimeout bounds these two.
+			codeSMSRoleTrust:  retry.Busy,
+			codeSMSRoleAccess: retry.Busy,
+		},
+	},
 	Wait:    waiter.Options{Timeout: 5 * time.Minute, MinDelay: 500 * time.Millisecond, MaxDelay: 5 * time.Second},
 	Prepare: func(o *sdk.Options) { request.Own(&o.Retryer, &o.RetryMaxAttempts, &o.APIOptions) },
 }
@@ -137,10 +140,12 @@ func runWrite[In any](
 	ctx context.Context, client *Client, name string, in *In, optFns []func(*Options),
 	work func(*call, context.Context, *In) error,
 ) (*Result, error) {
-	return request.Apply(ctx, client.frame(), name, in, optFns, func(c *call, ctx context.Context, in *In, result *Result) error {
+	withResult := func(c *call, ctx context.Context, in *In, result *Result) error {
 		c.result = result
 		return work(c, ctx, in)
-	}, func(result *Result) []awsteady.Change { return result.Changes })
+	}
+	changes := func(result *Result) []awsteady.Change { return result.Changes }
+	return request.Apply(ctx, client.frame(), name, in, optFns, withResult, changes)
 }
 
 // usePool points the call at a pool, given its ID or ARN.

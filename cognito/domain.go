@@ -37,8 +37,7 @@ func (c *Client) ApplyDomain(ctx context.Context, in *ApplyDomainInput, optFns .
 }
 
 func (c *call) applyDomain(ctx context.Context, in *ApplyDomainInput) error {
-	d := desired[domainInput]{edit: in.Edit, dropUnknown: in.DropUnknownMembers}
-	return domainKind().apply(ctx, c, in.UserPoolID, in.Domain, d)
+	return domainKind().apply(ctx, c, in.UserPoolID, in.Domain, desire(in.Edit, in.DropUnknownMembers))
 }
 
 // DeleteDomainInput names a domain.
@@ -146,7 +145,8 @@ func domainKind() *kind[domainState, domainInput] {
 
 // describeDomain reads a domain of the call's pool. AWS takes no pool here, and describes an unknown domain as empty.
 func describeDomain(ctx context.Context, c *call, name string, wire sdkOption) (*domainState, error) {
-	out, err := request.ReadOnce(ctx, c.Call, c.client.api.DescribeUserPoolDomain, &sdk.DescribeUserPoolDomainInput{Domain: &name}, wire)
+	in := &sdk.DescribeUserPoolDomainInput{Domain: &name}
+	out, err := request.ReadOnce(ctx, c.Call, c.client.api.DescribeUserPoolDomain, in, wire)
 	domain := valueOf(out).DomainDescription
 	switch {
 	case err != nil || domain == nil:

@@ -82,6 +82,8 @@ func normalizeDomain(p *domainPlan) error {
 func checkDomain(p *domainPlan) error {
 	name, config := *p.want.Domain, p.want.CustomDomainConfig
 	certificate, err := arn.Parse(valueOf(valueOf(config).CertificateArn))
+	usable := err == nil && certificate.Service == "acm" &&
+		(certificate.Partition != "aws" || certificate.Region == "us-east-1")
 	return p.enforce([]rule{
 		{
 			isCustom(name) && valueOf(config).CertificateArn == nil,
@@ -89,7 +91,7 @@ func checkDomain(p *domainPlan) error {
 		},
 		{!isCustom(name) && config != nil, "CustomDomainConfig", "is only for a custom domain, and a name with no dot is a prefix"},
 		{
-			config != nil && (err != nil || certificate.Service != "acm" || certificate.Partition == "aws" && certificate.Region != "us-east-1"),
+			config != nil && !usable,
 			"CustomDomainConfig.CertificateArn", "must be the ARN of an ACM certificate in us-east-1",
 		},
 		{!isCustom(name) && reservedWords.MatchString(name), "Domain", `a prefix may not contain "aws", "amazon" or "cognito"`},

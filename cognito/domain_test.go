@@ -120,7 +120,7 @@ func TestApplyDomain_GivesUpAfterNinetyMinutesAndARerunJoins(t *testing.T) {
 func TestDomain_AWriteWaitsForTheWorkBeforeIt(t *testing.T) {
 	inBothWays(t, cognitotest.Options{DomainTime: time.Minute, ReadLag: 2 * time.Second}, func(t *testing.T, w *world) {
 		for _, act := range []action{applyDomain("shop", nil), deleteDomain("shop")} {
-			_, err := w.within(5*time.Second, act)
+			err := w.within(5*time.Second, act)
 			require.True(t, awsteady.Pending(err), "%v", err)
 			result := w.must(applyDomain("shop", useManagedLogin))
 			assert.EqualValues(t, 2, *result.Domain.ManagedLoginVersion)
@@ -134,13 +134,13 @@ func TestApplyDomain_ARerunTellsOfAFailureThatCameBetweenRuns(t *testing.T) {
 	inWorld(t, cognitotest.Options{DomainTime: 8 * time.Second}, func(t *testing.T, w *world) {
 		w.seed(domainBody)
 		w.FailDomain(customDomain)
-		_, err := w.within(5*time.Second, applyDomain(customDomain, useManagedLogin))
+		err := w.within(5*time.Second, applyDomain(customDomain, useManagedLogin))
 		require.True(t, awsteady.Pending(err), "%v", err)
 		time.Sleep(time.Minute)
 
 		// Whether a failed update shows its new values is not known.
 		w.Inject(rewrite("DescribeUserPoolDomain", `"ManagedLoginVersion":2`, `"ManagedLoginVersion":1`))
-		_, err = w.within(5*time.Second, applyDomain(customDomain, useManagedLogin))
+		err = w.within(5*time.Second, applyDomain(customDomain, useManagedLogin))
 		var failed *waiter.FailedError
 		require.ErrorAs(t, err, &failed)
 		assert.Equal(t, "FAILED", failed.Status)

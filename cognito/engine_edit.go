@@ -71,7 +71,8 @@ func assignedSince[I any](handed map[string]reflect.Value, in *I) map[string]boo
 	assigned := map[string]bool{}
 	for path, is := range references(in) {
 		was := handed[path]
-		assigned[path] = !was.IsValid() || was.Pointer() != is.Pointer() || is.Kind() == reflect.Slice && was.Len() != is.Len()
+		same := was.IsValid() && was.Pointer() == is.Pointer() && (is.Kind() != reflect.Slice || was.Len() == is.Len())
+		assigned[path] = !same
 	}
 	return assigned
 }

@@ -66,27 +66,27 @@ func TestEdits_MoveOnlyWhatTheyName(t *testing.T) {
 			onClient(func(in *clientInput) { in.AnalyticsConfiguration.UserDataShared = false }), []string{"AnalyticsConfiguration.UserDataShared = false"},
 		},
 
-		"older pre-token twin": {onPool(func(in *poolInput) { in.LambdaConfig.PreTokenGeneration = aws.String(function + "new") }), preToken("new")},
-		"newer pre-token twin": {onPool(func(in *poolInput) { in.LambdaConfig.PreTokenGenerationConfig.LambdaArn = aws.String(function + "new") }), preToken("new")},
-		"declare one pre-token twin": {
+		"older pre-token field": {onPool(func(in *poolInput) { in.LambdaConfig.PreTokenGeneration = aws.String(function + "new") }), preToken("new")},
+		"newer pre-token field": {onPool(func(in *poolInput) { in.LambdaConfig.PreTokenGenerationConfig.LambdaArn = aws.String(function + "new") }), preToken("new")},
+		"declare one pre-token field": {
 			onPool(func(in *poolInput) {
 				in.LambdaConfig = &types.LambdaConfigType{PreSignUp: aws.String(function + "signup"), PreTokenGeneration: aws.String(function + "new")}
 			}), preToken("new"),
 		},
-		"remove the older pre-token twin": {onPool(func(in *poolInput) { in.LambdaConfig.PreTokenGeneration = nil }), noPreToken},
-		"remove the newer pre-token twin": {onPool(func(in *poolInput) { in.LambdaConfig.PreTokenGenerationConfig = nil }), noPreToken},
-		"RemoveTrigger":                   {editPool(cognito.RemoveTrigger(cognito.PreTokenGeneration)), noPreToken},
-		"SetPreTokenTrigger":              {editPool(cognito.SetPreTokenTrigger(function+"token", "V3_0")), []string{config + "LambdaVersion = V3_0"}},
+		"remove the older pre-token field": {onPool(func(in *poolInput) { in.LambdaConfig.PreTokenGeneration = nil }), noPreToken},
+		"remove the newer pre-token field": {onPool(func(in *poolInput) { in.LambdaConfig.PreTokenGenerationConfig = nil }), noPreToken},
+		"RemoveTrigger":                    {editPool(cognito.RemoveTrigger(cognito.PreTokenGeneration)), noPreToken},
+		"SetPreTokenTrigger":               {editPool(cognito.SetPreTokenTrigger(function+"token", "V3_0")), []string{config + "LambdaVersion = V3_0"}},
 		"SetTrigger with a version, in China": {
 			editPool(cognito.SetTrigger(cognito.InboundFederation, "arn:aws-cn:lambda:cn-north-1:123456789012:function:f")),
 			[]string{"LambdaConfig.InboundFederation.LambdaArn = arn:aws-cn:lambda:cn-north-1:123456789012:function:f", "LambdaConfig.InboundFederation.LambdaVersion = V1_0"},
 		},
-		"older message twin":            {onPool(func(in *poolInput) { in.EmailVerificationMessage = aws.String("New {####}") }), message},
-		"newer message twin":            {onPool(func(in *poolInput) { *in.VerificationMessageTemplate.EmailMessage = "New {####}" }), message},
-		"remove the older message twin": {onPool(func(in *poolInput) { in.EmailVerificationSubject = aws.String("") }), noSubject},
-		"remove the newer message twin": {onPool(func(in *poolInput) { in.VerificationMessageTemplate.EmailSubject = nil }), noSubject},
-		"older validity days":           {onPool(func(in *poolInput) { in.AdminCreateUserConfig.UnusedAccountValidityDays = 5 }), days},
-		"newer validity days":           {onPool(func(in *poolInput) { in.Policies.PasswordPolicy.TemporaryPasswordValidityDays = 5 }), days},
+		"older message field":            {onPool(func(in *poolInput) { in.EmailVerificationMessage = aws.String("New {####}") }), message},
+		"newer message field":            {onPool(func(in *poolInput) { *in.VerificationMessageTemplate.EmailMessage = "New {####}" }), message},
+		"remove the older message field": {onPool(func(in *poolInput) { in.EmailVerificationSubject = aws.String("") }), noSubject},
+		"remove the newer message field": {onPool(func(in *poolInput) { in.VerificationMessageTemplate.EmailSubject = nil }), noSubject},
+		"older validity days":            {onPool(func(in *poolInput) { in.AdminCreateUserConfig.UnusedAccountValidityDays = 5 }), days},
+		"newer validity days":            {onPool(func(in *poolInput) { in.Policies.PasswordPolicy.TemporaryPasswordValidityDays = 5 }), days},
 		"empty the policies": {
 			onPool(func(in *poolInput) { in.Policies = nil }),
 			[]string{

@@ -65,8 +65,8 @@ func (l *loop[S, I]) mayBeOvertaken(p *plan[S, I], err error) bool {
 	return l.kind.overtaken != nil && l.kind.overtaken(p, err)
 }
 
-// refusal is a write that AWS refused, perhaps because another process has overtaken it. The write is not sent again.
-// The call reads until it has another plan, or until no lag can explain why it has not.
+// refusal is a write that AWS refused, perhaps because another process has just changed the resource. The same write is
+// not sent again. The call reads until that change shows and gives it another plan, or until MaxReadLag has passed.
 type refusal struct {
 	err     error
 	at      time.Time

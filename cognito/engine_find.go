@@ -98,13 +98,6 @@ func (cat catalog[Row]) only(ctx context.Context, c *call, name string) (*Row, e
 	return &rows[0], nil
 }
 
-// named returns the resource that has a name, whether or not it exists yet.
-func (k *kind[S, I]) named(c *call, name string) *resource[S, I] {
-	r := &resource[S, I]{call: c, kind: k, name: name, label: nameOf(&c.poolID, &name)}
-	c.announce("apply "+k.noun, r.label)
-	return r
-}
-
 // locate finds the ID of a resource that is known only by its name. The ID stays empty if there is none.
 func (r *resource[S, I]) locate(ctx context.Context) (string, error) {
 	if r.id != "" {

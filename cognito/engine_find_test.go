@@ -69,7 +69,7 @@ func TestApply_ARerunRemembersACreateThatWasCutOff(t *testing.T) {
 		require.ErrorContains(t, err, "a write may have landed")
 		assert.NotEmpty(t, result.Changes)
 
-		_, err = w.within(2*time.Second, act)
+		err = w.within(2*time.Second, act)
 		assert.True(t, awsteady.Pending(err), "%v", err)
 		assert.Empty(t, w.must(act).Changes)
 		assert.Equal(t, []string{create}, w.Calls().Writes().Operations())

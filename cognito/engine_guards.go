@@ -7,10 +7,10 @@ import (
 	"github.com/awsteady/awsteady/internal/ident"
 )
 
-// rule is one of AWS's rules, held against the wanted state.
+// rule is one of AWS's rules, and whether the wanted state breaks it.
 type rule struct {
 	broken bool
-	fields string // those that it ties together, with spaces between; the error names the first
+	fields string // the fields that it concerns, separated by spaces; the error names the first
 	reason string
 }
 

@@ -84,6 +84,9 @@ type kind[S, I any] struct {
 // sdkOption changes one request. The engine uses it to see and add the members that the SDK does not know.
 type sdkOption = func(*sdk.Options)
 
+// unchanged is the sdkOption for a request whose unknown members do not matter.
+func unchanged(*sdk.Options) {}
+
 // phase is how far AWS has come with a resource.
 type phase int
 

@@ -52,7 +52,7 @@ const (
 	fromLateRead // the reply was lost, and the read before a retry found the write
 )
 
-// outcome is what the attempts of one turn came to. With no plan, the call has to start again.
+// outcome is the result of one turn. It has no plan if the call has to give the turn up and start again.
 type outcome[S, I any] struct {
 	sent[S, I]
 	wrote bool
@@ -76,6 +76,14 @@ func (k *kind[S, I]) apply(ctx context.Context, c *call, poolID, key string, d d
 	if err != nil {
 		return err
 	}
+	d.create = true
+	return r.converge(ctx, d)
+}
+
+// applyByName is the whole of a public apply, for a resource whose ID AWS chooses.
+func (k *kind[S, I]) applyByName(ctx context.Context, c *call, name string, d desired[I]) error {
+	r := &resource[S, I]{call: c, kind: k, name: name, label: nameOf(&c.poolID, &name)}
+	c.announce("apply "+k.noun, r.label)
 	d.create = true
 	return r.converge(ctx, d)
 }
@@ -140,6 +148,7 @@ func (l *loop[S, I]) takeTurn(ctx context.Context) (done outcome[S, I], err erro
 	return done, err
 }
 
+// turnKey is the pool's ID, or the name of a pool that has not been found yet.
 func (l *loop[S, I]) turnKey() string { return cmp.Or(l.poolID, l.name) }
 
 // attempt reads, plans, asks for approval and writes, once.

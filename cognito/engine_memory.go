@@ -31,9 +31,11 @@ type writeKey struct{ noun, poolID string }
 type ownWrite struct {
 	listing // the resource as the write leaves it; a create has no ID until that is known
 	action  action
-	// retriedBy is the call that lost the reply and is still trying. It may send an update or a delete again at once.
+	// retriedBy is the call that lost the reply and is still trying. That call may send an update or a delete again
+	// at once, since a second one does no harm. Every other call waits until a read shows the write.
 	retriedBy *call
-	// first says that no earlier write to the resource could still be missing from a read when this one was sent.
+	// first says that this Client had no other recent write to the resource. A read that shows this write's edit is
+	// then proof of it, since no older state that had the same values can still be served.
 	first bool
 	// running says that AWS works on after this write, and no call has yet seen that work end.
 	running bool

@@ -19,6 +19,10 @@ type desired[I any] struct {
 	absent      bool // delete it
 }
 
+func desire[I any](edit func(*I) error, dropUnknown bool) desired[I] {
+	return desired[I]{edit: edit, dropUnknown: dropUnknown}
+}
+
 // action is the write that a plan calls for.
 type action int
 
@@ -145,7 +149,7 @@ func (p *plan[S, I]) visible(notTaken differences) bool {
 	return false
 }
 
-// pinFalses notes each flag that the edit turns off.
+// pinFalses notes each flag that the edit turns off. The SDK would leave a false out, and AWS may keep what is omitted.
 func (p *plan[S, I]) pinFalses() {
 	for _, d := range p.changed {
 		if d.Before == "true" && d.After == "false" && isFlag[I](d.Path) {

@@ -132,6 +132,7 @@ func (k *kind[S, I]) snapshotOf(at address, state *S, body []byte) *snapshot[S, 
 	return seen
 }
 
+// hide keeps the secrets in a state and its settings out of the call's errors, events and changes.
 func (r *resource[S, I]) hide(state *S, in *I) {
 	if r.kind.secrets != nil {
 		secrets := r.kind.secrets(state, in)
@@ -157,7 +158,7 @@ func (c *call) asNotFound(ctx context.Context, asked time.Time, err error) error
 	// A replica has its primary's ID, so only a read of the pool tells whether it is here.
 	isNew, home := c.mayBeNew(poolNoun, c.poolID, asked), regionOf(c.poolID)
 	if !c.poolIsHere && (isNew || home != c.region()) {
-		_, poolErr := describePool(ctx, c, "", func(*sdk.Options) {})
+		_, poolErr := describePool(ctx, c, "", unchanged)
 		switch {
 		case poolErr == nil:
 			c.poolIsHere = true

@@ -39,7 +39,7 @@ func TestSettle_MakesAnUndoneEditAgainAndWatchesAnew(t *testing.T) {
 func TestSettle_WatchesOnlyTheEditAndHoldsNoTurn(t *testing.T) {
 	inBestGuess(t, func(t *testing.T, w *world) {
 		time.AfterFunc(time.Second, func() {
-			_, err := w.within(time.Second, editClient(cognito.AddCallbackURLs("https://d.example.com/in")))
+			err := w.within(time.Second, editClient(cognito.AddCallbackURLs("https://d.example.com/in")))
 			assert.NoError(t, err)
 		})
 		start := time.Now()

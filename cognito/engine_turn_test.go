@@ -23,7 +23,7 @@ func TestTurn_ACallKeepsItsOwnTimeoutBehindAnother(t *testing.T) {
 		w.Inject(awstest.Fault{Operation: "UpdateUserPool", Code: "ConcurrentModificationException", Times: awstest.Always})
 		var other sync.WaitGroup
 		defer other.Wait()
-		other.Go(func() { _, _ = w.within(time.Minute, addTrigger) })
+		other.Go(func() { _ = w.within(time.Minute, addTrigger) })
 		synctest.Wait()
 
 		start := time.Now()

@@ -25,6 +25,7 @@ func (p *plan[S, I]) withoutRemovedObjects() []unknownfields.Member {
 	return kept
 }
 
+// placeUnknown decides which unknown members the write sends back, and warns of the rest.
 func (p *plan[S, I]) placeUnknown(members []unknownfields.Member, drop bool) {
 	var left []unknownfields.Member
 	for _, member := range members {

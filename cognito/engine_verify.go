@@ -13,7 +13,7 @@ import (
 func (l *loop[S, I]) conclude(done outcome[S, I], err error) error {
 	p := done.plan
 	if p == nil || err != nil && !done.wrote && p.writes() {
-		return err
+		return err // The call failed before its write, so it has nothing to list.
 	}
 	var state *S
 	if done.after != nil && (!l.desired.absent || l.Options.DryRun || err != nil) {
@@ -24,6 +24,7 @@ func (l *loop[S, I]) conclude(done outcome[S, I], err error) error {
 		l.result.Created = true
 	}
 	if errors.As(err, new(*waiter.FailedError)) && p.action != creates && p.snapshot != nil && done.after != nil {
+		// AWS failed part-way, so only what the resource now shows has changed.
 		l.record(p, l.changes(l.kind.diff(p.state, p.live, done.after.live)))
 		return err
 	}

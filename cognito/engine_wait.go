@@ -10,8 +10,10 @@ import (
 	"github.com/awsteady/awsteady/waiter"
 )
 
-// mustWaitFor reports whether earlier work on the resource has to end before the plan is sent. So it is too if an
-// earlier run sent the same plan, which has failed unseen: sending it again at once would never tell the caller.
+// mustWaitFor reports whether the call has to see earlier work on the resource end before it sends the plan.
+//
+// That is so while AWS is still busy. It is also so if an earlier run sent the same plan, ran out of time and never saw
+// it fail. A caller with short deadlines would otherwise send the plan for ever, and never learn of the failure.
 func (l *loop[S, I]) mustWaitFor(seen *snapshot[S, I], p *plan[S, I]) bool {
 	if seen == nil || seen.phase != failed {
 		return seen != nil && seen.phase.busy()

@@ -41,8 +41,7 @@ func (c *Client) ApplyGroup(ctx context.Context, in *ApplyGroupInput, optFns ...
 }
 
 func (c *call) applyGroup(ctx context.Context, in *ApplyGroupInput) error {
-	d := desired[groupInput]{edit: in.Edit, dropUnknown: in.DropUnknownMembers}
-	return groupKind().apply(ctx, c, in.UserPoolID, in.GroupName, d)
+	return groupKind().apply(ctx, c, in.UserPoolID, in.GroupName, desire(in.Edit, in.DropUnknownMembers))
 }
 
 // DeleteGroupInput names a group.
@@ -123,7 +122,8 @@ func groupKind() *kind[types.GroupType, groupInput] {
 
 		inspect: requirePool[types.GroupType, groupInput],
 		create: func(ctx context.Context, c *call, p *groupPlan, wire sdkOption) (*types.GroupType, error) {
-			out, err := request.WriteOnce(ctx, c.Call, c.client.api.CreateGroup, deepcopy.View[sdk.CreateGroupInput](p.request), wire)
+			in := deepcopy.View[sdk.CreateGroupInput](p.request)
+			out, err := request.WriteOnce(ctx, c.Call, c.client.api.CreateGroup, in, wire)
 			return valueOf(out).Group, err
 		},
 		update: func(ctx context.Context, c *call, p *groupPlan, wire sdkOption) (*types.GroupType, error) {

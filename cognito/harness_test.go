@@ -307,11 +307,12 @@ func (w *world) elsewhere(act action, optFns ...func(*cognito.Options)) (*cognit
 	return act(context.Background(), cognito.New(w.api), optFns...)
 }
 
-// within runs a call with a deadline.
-func (w *world) within(limit time.Duration, act action) (*cognito.Result, error) {
+// within runs a call with a deadline, and returns its error.
+func (w *world) within(limit time.Duration, act action) error {
 	ctx, cancel := context.WithTimeout(context.Background(), limit)
 	defer cancel()
-	return act(ctx, w.client)
+	_, err := act(ctx, w.client)
+	return err
 }
 
 // fails checks that a call gives an error of a kind, before any write.

@@ -32,8 +32,7 @@ func (c *Client) UpdateMFAConfig(
 }
 
 func (c *call) updateMFAConfig(ctx context.Context, in *UpdateMFAConfigInput) error {
-	d := desired[mfaInput]{edit: in.Edit, dropUnknown: in.DropUnknownMembers}
-	return mfaKind().edit(ctx, c, in.UserPoolID, "", d)
+	return mfaKind().edit(ctx, c, in.UserPoolID, "", desire(in.Edit, in.DropUnknownMembers))
 }
 
 // GetMFAConfigInput names a user pool.
@@ -102,12 +101,13 @@ func mfaKind() *kind[mfaState, mfaInput] {
 }
 
 func describeMFA(ctx context.Context, c *call, _ string, wire sdkOption) (*mfaState, error) {
-	config, err := request.ReadOnce(ctx, c.Call, c.client.api.GetUserPoolMfaConfig, &sdk.GetUserPoolMfaConfigInput{UserPoolId: aws.String(c.poolID)}, wire)
+	in := &sdk.GetUserPoolMfaConfigInput{UserPoolId: aws.String(c.poolID)}
+	config, err := request.ReadOnce(ctx, c.Call, c.client.api.GetUserPoolMfaConfig, in, wire)
 	if err != nil || config.MfaConfiguration != "" {
 		return config, err
 	}
 	// No mode means OFF. If the reply is merely incomplete, writing it back would turn MFA off, so the pool must agree.
-	pool, err := describePool(ctx, c, "", func(*sdk.Options) {})
+	pool, err := describePool(ctx, c, "", unchanged)
 	if err != nil || pool == nil || isZero(pool) || !mfaOff(pool.MfaConfiguration) {
 		return nil, err
 	}

@@ -13,32 +13,38 @@ import (
 // factors. That rule spans the pool's settings and its MFA configuration, so an edit of either may need to read the other.
 
 const (
-	firstFactorsPath   = "Policies.SignInPolicy.AllowedFirstAuthFactors"
-	passkeyFactorsPath = "WebAuthnConfiguration.FactorConfiguration"
+	firstFactorsPath    = "Policies.SignInPolicy.AllowedFirstAuthFactors"
+	webAuthnFactorsPath = "WebAuthnConfiguration.FactorConfiguration"
+
+	twoFactors = types.WebAuthnFactorConfigurationTypeMultiFactorWithUserVerification
 )
 
 func firstFactors(in *poolInput) []types.AuthFactorType {
 	return valueOf(valueOf(in.Policies).SignInPolicy).AllowedFirstAuthFactors
 }
 
-// checkRequiredMFA refuses, over the given field, first factors that cannot stand beside required MFA.
+func passkeysAreTwoFactors(in *mfaInput) bool {
+	return valueOf(in.WebAuthnConfiguration).FactorConfiguration == twoFactors
+}
+
+// checkRequiredMFA refuses first factors that AWS does not allow while MFA is required. The error names field.
+// With a nil config, passkeys are not judged.
 func checkRequiredMFA(field string, factors []types.AuthFactorType, config *mfaInput) error {
-	twoFactors := types.WebAuthnFactorConfigurationTypeMultiFactorWithUserVerification
 	for _, factor := range factors {
 		switch {
 		case factor == types.AuthFactorTypeEmailOtp || factor == types.AuthFactorTypeSmsOtp:
 			return ident.Refuse(field, "MFA cannot be ON while the pool's AllowedFirstAuthFactors has %s; "+
 				"remove that factor, or make MFA OPTIONAL", factor)
-		case factor == types.AuthFactorTypeWebAuthn && config != nil && valueOf(config.WebAuthnConfiguration).FactorConfiguration != twoFactors:
+		case factor == types.AuthFactorTypeWebAuthn && config != nil && !passkeysAreTwoFactors(config):
 			return ident.Refuse(field, "MFA can be ON beside the first factor WEB_AUTHN only if %s is %s; "+
-				"set that first, by UpdateMFAConfig", passkeyFactorsPath, twoFactors)
+				"set that first, by UpdateMFAConfig", webAuthnFactorsPath, twoFactors)
 		}
 	}
 	return nil
 }
 
 func inspectMFAFactors(ctx context.Context, c *call, p *mfaPlan) error {
-	if p.want.MfaConfiguration != types.UserPoolMfaTypeOn || !p.changed.touch("MfaConfiguration", passkeyFactorsPath) {
+	if p.want.MfaConfiguration != types.UserPoolMfaTypeOn || !p.changed.touch("MfaConfiguration", webAuthnFactorsPath) {
 		return nil
 	}
 	pool, err := poolKind().at(c, "").readFresh(ctx)

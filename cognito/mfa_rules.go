@@ -80,12 +80,13 @@ func configured[T any](was, is *T) bool {
 
 func checkMFA(p *mfaPlan) error {
 	in := p.want
-	if mfaOff(p.live.MfaConfiguration) && !mfaOff(in.MfaConfiguration) && p.live.SmsMfaConfiguration != nil && in.SmsMfaConfiguration != nil {
+	turnsOn := mfaOff(p.live.MfaConfiguration) && !mfaOff(in.MfaConfiguration)
+	if turnsOn && p.live.SmsMfaConfiguration != nil && in.SmsMfaConfiguration != nil {
 		p.warn("SMS becomes a factor, since the pool has SMS settings; set SmsMfaConfiguration to nil if it should not")
 	}
 	sms, email := valueOf(in.SmsMfaConfiguration), valueOf(in.EmailMfaConfiguration)
-	hasFactor := in.SmsMfaConfiguration != nil || in.EmailMfaConfiguration != nil || valueOf(in.SoftwareTokenMfaConfiguration).Enabled ||
-		valueOf(in.WebAuthnConfiguration).FactorConfiguration == types.WebAuthnFactorConfigurationTypeMultiFactorWithUserVerification
+	hasFactor := in.SmsMfaConfiguration != nil || in.EmailMfaConfiguration != nil ||
+		valueOf(in.SoftwareTokenMfaConfiguration).Enabled || passkeysAreTwoFactors(in)
 	return p.enforce([]rule{
 		{
 			!mfaOff(in.MfaConfiguration) && !hasFactor, "MfaConfiguration SmsMfaConfiguration SoftwareTokenMfaConfiguration EmailMfaConfiguration",

@@ -32,8 +32,10 @@ func quotaOf(operation string) quota {
 	case "ListUsers":
 		return quota{"UserList", 30, false}
 	}
-	if strings.HasPrefix(operation, "Describe") || strings.HasPrefix(operation, "Get") || strings.HasPrefix(operation, "List") {
-		return quota{"UserPoolResourceRead", 20, true}
+	for _, verb := range []string{"Describe", "Get", "List"} {
+		if strings.HasPrefix(operation, verb) {
+			return quota{"UserPoolResourceRead", 20, true}
+		}
 	}
 	return quota{"UserPoolResourceUpdate", 15, true}
 }

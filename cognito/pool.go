@@ -31,8 +31,7 @@ func (c *Client) UpdateUserPool(
 }
 
 func (c *call) updateUserPool(ctx context.Context, in *UpdateUserPoolInput) error {
-	d := desired[poolInput]{edit: in.Edit, dropUnknown: in.DropUnknownMembers}
-	return poolKind().edit(ctx, c, in.UserPoolID, "", d)
+	return poolKind().edit(ctx, c, in.UserPoolID, "", desire(in.Edit, in.DropUnknownMembers))
 }
 
 // ApplyUserPoolInput names a user pool by its name, and says how it should be.
@@ -69,7 +68,7 @@ func (c *call) applyUserPool(ctx context.Context, in *ApplyUserPoolInput) error 
 	k := poolKind()
 	k.fixed = append(k.fixed, "PoolName")
 	k.checkExisting, k.atCreation, k.create = fixed.checkExisting, fixed.changes(), fixed.create
-	return k.named(c, name).converge(ctx, desired[poolInput]{edit: in.Edit, dropUnknown: in.DropUnknownMembers, create: true})
+	return k.applyByName(ctx, c, name, desire(in.Edit, in.DropUnknownMembers))
 }
 
 // GetUserPoolInput names a user pool.
@@ -139,6 +138,7 @@ func poolKind() *kind[types.UserPoolType, poolInput] {
 }
 
 func describePool(ctx context.Context, c *call, _ string, wire sdkOption) (*types.UserPoolType, error) {
-	out, err := request.ReadOnce(ctx, c.Call, c.client.api.DescribeUserPool, &sdk.DescribeUserPoolInput{UserPoolId: aws.String(c.poolID)}, wire)
+	in := &sdk.DescribeUserPoolInput{UserPoolId: aws.String(c.poolID)}
+	out, err := request.ReadOnce(ctx, c.Call, c.client.api.DescribeUserPool, in, wire)
 	return valueOf(out).UserPool, err
 }

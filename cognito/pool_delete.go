@@ -84,7 +84,7 @@ func removePoolOrListDomains(
 	case len(state.domains) > 0:
 		return slices.Sorted(maps.Keys(state.domains)), nil
 	case state.pool.DeletionProtection == types.DeletionProtectionTypeActive:
-		pool.settle = 0
+		pool.settle = 0 // The delete follows at once, so there is nothing to watch.
 		err := poolKind().at(pool.call, "").converge(ctx, desired[poolInput]{edit: func(in *poolInput) error {
 			in.DeletionProtection = types.DeletionProtectionTypeInactive
 			return nil

@@ -37,8 +37,8 @@ func planPoolDelete(poolID string, state *poolToDelete, in *DeleteUserPoolInput)
 			obstacles = append(obstacles, "the domain "+domain+" (set DeleteDomains)")
 		}
 	}
-	if active := types.DeletionProtectionTypeActive; state.pool.DeletionProtection == active {
-		changes = append(changes, change.Update(poolID, "DeletionProtection", string(active), string(types.DeletionProtectionTypeInactive)))
+	if state.pool.DeletionProtection == types.DeletionProtectionTypeActive {
+		changes = append(changes, change.Update(poolID, "DeletionProtection", "ACTIVE", "INACTIVE"))
 		if !in.DisableProtection {
 			obstacles = append(obstacles, "deletion protection (set DisableProtection)")
 		}

@@ -1,7 +1,6 @@
 package cognito
 
 import (
-	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -19,7 +18,8 @@ const (
 var linkPlaceholder = regexp.MustCompile(`(?s)\{##.*##\}`)
 
 func checkPool(p *poolPlan) error {
-	if p.changed.touch("AdminCreateUserConfig.AllowAdminCreateUserOnly") && !valueOf(p.want.AdminCreateUserConfig).AllowAdminCreateUserOnly {
+	open := !valueOf(p.want.AdminCreateUserConfig).AllowAdminCreateUserOnly
+	if open && p.changed.touch("AdminCreateUserConfig.AllowAdminCreateUserOnly") {
 		p.warn("self sign-up opens: anyone with an app client's ID can make a user")
 	}
 	return p.enforce(slices.Concat(
@@ -50,9 +50,11 @@ func poolRules(p *poolPlan) []rule {
 	notVerified := func(attribute types.VerifiedAttributeType) bool {
 		return !slices.Contains(in.AutoVerifiedAttributes, attribute)
 	}
+	verifiedFirst := valueOf(in.UserAttributeUpdateSettings).AttributesRequireVerificationBeforeUpdate
+	ownedByAWS := key.KeyType == "" || key.KeyType == types.EncryptionKeyTypeAwsOwnedKey
 	return []rule{
 		{
-			slices.ContainsFunc(valueOf(in.UserAttributeUpdateSettings).AttributesRequireVerificationBeforeUpdate, notVerified),
+			slices.ContainsFunc(verifiedFirst, notVerified),
 			"AutoVerifiedAttributes UserAttributeUpdateSettings", "must hold every attribute of UserAttributeUpdateSettings.AttributesRequireVerificationBeforeUpdate",
 		},
 		{
@@ -78,7 +80,7 @@ func poolRules(p *poolPlan) []rule {
 			"Policies.PasswordPolicy.MinimumLength", "must be from 6 to 99",
 		},
 		{
-			key.KmsKeyArn != nil && cmp.Or(key.KeyType, types.EncryptionKeyTypeAwsOwnedKey) == types.EncryptionKeyTypeAwsOwnedKey,
+			key.KmsKeyArn != nil && ownedByAWS,
 			"KeyConfiguration", "has a KmsKeyArn, so its KeyType must be CUSTOMER_MANAGED_KEY",
 		},
 	}
@@ -104,7 +106,8 @@ func tierRules(p *poolPlan) []rule {
 	lite := in.UserPoolTier == types.UserPoolTierTypeLite
 	belowPlus := lite || in.UserPoolTier == types.UserPoolTierTypeEssentials
 	protected := func(in *poolInput) bool {
-		return cmp.Or(valueOf(in.UserPoolAddOns).AdvancedSecurityMode, types.AdvancedSecurityModeTypeOff) != types.AdvancedSecurityModeTypeOff
+		mode := valueOf(in.UserPoolAddOns).AdvancedSecurityMode
+		return mode != "" && mode != types.AdvancedSecurityModeTypeOff
 	}
 	return []rule{
 		{

@@ -134,7 +134,8 @@ func mirrorPreToken(triggers *types.LambdaConfigType) *types.LambdaConfigType {
 }
 
 func validityDays(in *poolInput) (legacy, current int32) {
-	return valueOf(in.AdminCreateUserConfig).UnusedAccountValidityDays, valueOf(valueOf(in.Policies).PasswordPolicy).TemporaryPasswordValidityDays
+	passwords := valueOf(valueOf(in.Policies).PasswordPolicy)
+	return valueOf(in.AdminCreateUserConfig).UnusedAccountValidityDays, passwords.TemporaryPasswordValidityDays
 }
 
 // foldValidityDays zeroes the legacy field, which AWS describes and refuses. It counts only if the other is unset.
@@ -161,6 +162,7 @@ func setValidityDays(in *poolInput, days int32) {
 	in.AdminCreateUserConfig = copyOf(in.AdminCreateUserConfig)
 	in.AdminCreateUserConfig.UnusedAccountValidityDays = 0
 	in.Policies = copyOf(in.Policies)
-	in.Policies.PasswordPolicy = deepcopy.Of(cmp.Or(in.Policies.PasswordPolicy, poolSchema.Defaults.Policies.PasswordPolicy))
+	passwords := cmp.Or(in.Policies.PasswordPolicy, poolSchema.Defaults.Policies.PasswordPolicy)
+	in.Policies.PasswordPolicy = deepcopy.Of(passwords)
 	in.Policies.PasswordPolicy.TemporaryPasswordValidityDays = days
 }

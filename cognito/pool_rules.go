@@ -91,7 +91,8 @@ func defaultIfEmptied(before, after *poolInput) {
 	if before.UserPoolTier != "" && after.UserPoolTier == "" {
 		after.UserPoolTier = types.UserPoolTierTypeEssentials
 	}
-	if len(valueOf(before.AccountRecoverySetting).RecoveryMechanisms) > 0 && len(valueOf(after.AccountRecoverySetting).RecoveryMechanisms) == 0 {
+	hasRecovery := func(in *poolInput) bool { return len(valueOf(in.AccountRecoverySetting).RecoveryMechanisms) > 0 }
+	if hasRecovery(before) && !hasRecovery(after) {
 		after.AccountRecoverySetting = copyOf(after.AccountRecoverySetting)
 		after.AccountRecoverySetting.RecoveryMechanisms = defaultRecovery()
 	}

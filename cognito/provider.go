@@ -37,8 +37,7 @@ func (c *Client) UpdateIdentityProvider(
 }
 
 func (c *call) updateIdentityProvider(ctx context.Context, in *UpdateIdentityProviderInput) error {
-	d := desired[providerInput]{edit: in.Edit, dropUnknown: in.DropUnknownMembers}
-	return providerKind().edit(ctx, c, in.UserPoolID, in.ProviderName, d)
+	return providerKind().edit(ctx, c, in.UserPoolID, in.ProviderName, desire(in.Edit, in.DropUnknownMembers))
 }
 
 // ApplyIdentityProviderInput names an identity provider, and says how it should be.
@@ -78,7 +77,7 @@ func (c *call) applyIdentityProvider(ctx context.Context, in *ApplyIdentityProvi
 		}
 		return nil
 	}
-	return k.apply(ctx, c, in.UserPoolID, in.ProviderName, desired[providerInput]{edit: in.Edit, dropUnknown: in.DropUnknownMembers})
+	return k.apply(ctx, c, in.UserPoolID, in.ProviderName, desire(in.Edit, in.DropUnknownMembers))
 }
 
 // DeleteIdentityProviderInput names an identity provider.
@@ -214,7 +213,8 @@ func providerKind() *kind[types.IdentityProviderType, providerInput] {
 
 func updateProvider(ctx context.Context, c *call, p *providerPlan, wire sdkOption) (*types.IdentityProviderType, error) {
 	out, err := request.WriteOnce(ctx, c.Call, c.client.api.UpdateIdentityProvider, p.request, wire)
-	if messageHas(err, "certificates are expired") && p.request.ProviderDetails != nil && !p.changed.touch("ProviderDetails") {
+	echoed := p.request.ProviderDetails != nil && !p.changed.touch("ProviderDetails")
+	if echoed && messageHas(err, "certificates are expired") {
 		// AWS checks SAML metadata whenever it is sent, and keeps the details when they are not.
 		rest := copyOf(p.request)
 		rest.ProviderDetails = nil

@@ -31,7 +31,8 @@ func diffProvider(state *types.IdentityProviderType, before, after *providerInpu
 	}
 	found := providerSchema.Compare(before, after)
 	for i, d := range found {
-		if key, ok := strings.CutPrefix(d.Path, "ProviderDetails["); ok && !slices.Contains(publicKeys, strings.TrimSuffix(key, "]")) {
+		key, ok := strings.CutPrefix(d.Path, "ProviderDetails[")
+		if ok && !slices.Contains(publicKeys, strings.TrimSuffix(key, "]")) {
 			found[i] = hidden(d.Path, d.Action)
 		}
 	}

@@ -39,8 +39,7 @@ func (c *Client) UpdateResourceServer(
 }
 
 func (c *call) updateResourceServer(ctx context.Context, in *UpdateResourceServerInput) error {
-	d := desired[serverInput]{edit: in.Edit, dropUnknown: in.DropUnknownMembers}
-	return serverKind().edit(ctx, c, in.UserPoolID, in.Identifier, d)
+	return serverKind().edit(ctx, c, in.UserPoolID, in.Identifier, desire(in.Edit, in.DropUnknownMembers))
 }
 
 // ApplyResourceServerInput names a resource server, and says how it should be.
@@ -61,8 +60,7 @@ func (c *Client) ApplyResourceServer(
 }
 
 func (c *call) applyResourceServer(ctx context.Context, in *ApplyResourceServerInput) error {
-	d := desired[serverInput]{edit: in.Edit, dropUnknown: in.DropUnknownMembers}
-	return serverKind().apply(ctx, c, in.UserPoolID, in.Identifier, d)
+	return serverKind().apply(ctx, c, in.UserPoolID, in.Identifier, desire(in.Edit, in.DropUnknownMembers))
 }
 
 // DeleteResourceServerInput names a resource server.

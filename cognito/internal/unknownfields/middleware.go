@@ -35,7 +35,8 @@ func (t *Tap) HandleDeserialize(
 	ctx context.Context, in middleware.DeserializeInput, next middleware.DeserializeHandler,
 ) (middleware.DeserializeOutput, middleware.Metadata, error) {
 	out, metadata, err := next.HandleDeserialize(ctx, in)
-	if reply, ok := out.RawResponse.(*smithyhttp.Response); ok && reply != nil && reply.Response != nil && reply.Body != nil {
+	reply, ok := out.RawResponse.(*smithyhttp.Response)
+	if ok && reply != nil && reply.Response != nil && reply.Body != nil {
 		t.body.Reset()
 		reply.Body = tappedBody{Reader: io.TeeReader(reply.Body, &t.body), Closer: reply.Body}
 	}
