@@ -39,7 +39,9 @@ func (c *call) listClients(ctx context.Context, in *ListClientsInput) iter.Seq2[
 
 func (c *call) clients(ctx context.Context) iter.Seq2[types.UserPoolClientDescription, error] {
 	return pages(ctx, c, c.client.api.ListUserPoolClients, func(token *string) *sdk.ListUserPoolClientsInput {
-		return &sdk.ListUserPoolClientsInput{UserPoolId: aws.String(c.poolID), MaxResults: aws.Int32(pageSize), NextToken: token}
+		return &sdk.ListUserPoolClientsInput{
+			UserPoolId: aws.String(c.poolID), MaxResults: aws.Int32(pageSize), NextToken: token,
+		}
 	}, func(out *sdk.ListUserPoolClientsOutput) ([]types.UserPoolClientDescription, *string) {
 		return out.UserPoolClients, out.NextToken
 	})
@@ -106,7 +108,8 @@ func (c *call) refuseIfUsed(ctx context.Context, uses func(*types.UserPoolClient
 		}
 	}
 	if len(users) > 0 {
-		return fmt.Errorf("%w by the app clients %s; remove it from each, or set Force", awsteady.ErrInUse, shortList(users))
+		return fmt.Errorf("%w by the app clients %s; remove it from each, or set Force",
+			awsteady.ErrInUse, shortList(users))
 	}
 	return nil
 }

@@ -42,54 +42,73 @@ func (allow allowances) check(p *clientPlan) error {
 func clientRules(p *clientPlan) []rule {
 	in := p.want
 	machine := slices.Contains(in.AllowedOAuthFlows, types.OAuthFlowTypeClientCredentials)
-	browser := slices.Contains(in.AllowedOAuthFlows, types.OAuthFlowTypeCode) || slices.Contains(in.AllowedOAuthFlows, types.OAuthFlowTypeImplicit)
+	browser := slices.Contains(in.AllowedOAuthFlows, types.OAuthFlowTypeCode) ||
+		slices.Contains(in.AllowedOAuthFlows, types.OAuthFlowTypeImplicit)
 	legacyFlow := func(flow types.ExplicitAuthFlowsType) bool { return !strings.HasPrefix(string(flow), "ALLOW_") }
 	newFlow := func(flow types.ExplicitAuthFlowsType) bool { return !legacyFlow(flow) }
 	analytics := valueOf(in.AnalyticsConfiguration)
 	return []rule{
 		{
 			slices.ContainsFunc(in.ExplicitAuthFlows, legacyFlow) && slices.ContainsFunc(in.ExplicitAuthFlows, newFlow),
-			"ExplicitAuthFlows", "flows that start with ALLOW_ cannot be mixed with ADMIN_NO_SRP_AUTH, CUSTOM_AUTH_FLOW_ONLY or USER_PASSWORD_AUTH",
+			"ExplicitAuthFlows",
+			"flows that start with ALLOW_ cannot be mixed with ADMIN_NO_SRP_AUTH, " +
+				"CUSTOM_AUTH_FLOW_ONLY or USER_PASSWORD_AUTH",
 		},
 		{
 			rotates(in) && slices.Contains(in.ExplicitAuthFlows, types.ExplicitAuthFlowsTypeAllowRefreshTokenAuth),
-			"ExplicitAuthFlows RefreshTokenRotation", "ALLOW_REFRESH_TOKEN_AUTH cannot be listed while RefreshTokenRotation is enabled",
+			"ExplicitAuthFlows RefreshTokenRotation",
+			"ALLOW_REFRESH_TOKEN_AUTH cannot be listed while RefreshTokenRotation is enabled",
 		},
 		{
 			outside(valueOf(in.RefreshTokenRotation).RetryGracePeriodSeconds, 0, maxGraceSeconds),
 			"RefreshTokenRotation.RetryGracePeriodSeconds", "must be from 0 to 60",
 		},
-		{outside(in.AuthSessionValidity, minSessionMins, maxSessionMins), "AuthSessionValidity", "must be from 3 to 15 minutes"},
-		{browser && len(in.CallbackURLs) == 0, "CallbackURLs AllowedOAuthFlows", "cannot be empty while AllowedOAuthFlows has code or implicit"},
+		{
+			outside(in.AuthSessionValidity, minSessionMins, maxSessionMins),
+			"AuthSessionValidity", "must be from 3 to 15 minutes",
+		},
+		{
+			browser && len(in.CallbackURLs) == 0,
+			"CallbackURLs AllowedOAuthFlows", "cannot be empty while AllowedOAuthFlows has code or implicit",
+		},
 		{
 			in.DefaultRedirectURI != nil && !slices.Contains(in.CallbackURLs, *in.DefaultRedirectURI),
 			"DefaultRedirectURI CallbackURLs", "must be one of the CallbackURLs; change or empty it in the same edit",
 		},
 		{
 			in.AllowedOAuthFlowsUserPoolClient && len(in.AllowedOAuthFlows) == 0,
-			"AllowedOAuthFlows AllowedOAuthFlowsUserPoolClient", "cannot be empty while AllowedOAuthFlowsUserPoolClient is true",
+			"AllowedOAuthFlows AllowedOAuthFlowsUserPoolClient",
+			"cannot be empty while AllowedOAuthFlowsUserPoolClient is true",
 		},
 		{
 			in.AllowedOAuthFlowsUserPoolClient && len(in.AllowedOAuthScopes) == 0,
-			"AllowedOAuthScopes AllowedOAuthFlowsUserPoolClient", "cannot be empty while AllowedOAuthFlowsUserPoolClient is true",
+			"AllowedOAuthScopes AllowedOAuthFlowsUserPoolClient",
+			"cannot be empty while AllowedOAuthFlowsUserPoolClient is true",
 		},
 		{machine && browser, "AllowedOAuthFlows", "client_credentials cannot be mixed with code or implicit"},
 		{
-			!isZero(&analytics) && analytics.ApplicationArn == nil && (analytics.ApplicationId == nil || analytics.RoleArn == nil),
+			!isZero(&analytics) && analytics.ApplicationArn == nil &&
+				(analytics.ApplicationId == nil || analytics.RoleArn == nil),
 			"AnalyticsConfiguration", "needs either ApplicationArn, or ApplicationId with RoleArn and ExternalId",
 		},
 		{outgrows(p.live.CallbackURLs, in.CallbackURLs, maxURLs), "CallbackURLs", "holds at most 100 URLs"},
 		{outgrows(p.live.LogoutURLs, in.LogoutURLs, maxURLs), "LogoutURLs", "holds at most 100 URLs"},
-		{outgrows(p.live.AllowedOAuthScopes, in.AllowedOAuthScopes, maxClientScopes), "AllowedOAuthScopes", "holds at most 50 scopes"},
+		{
+			outgrows(p.live.AllowedOAuthScopes, in.AllowedOAuthScopes, maxClientScopes),
+			"AllowedOAuthScopes", "holds at most 50 scopes",
+		},
 	}
 }
 
 func (allow allowances) checkAttributes(field string, live, want []string) error {
 	switch {
 	case len(live) > 0 && len(want) == 0 && !allow.defaultAttributes:
-		return ident.Refuse(field, "an empty list grants every standard attribute, not none; keep an entry, or set AllowDefaultAttributes")
+		return ident.Refuse(field,
+			"an empty list grants every standard attribute, not none; keep an entry, or set AllowDefaultAttributes")
 	case len(live) == 0 && len(want) > 0 && !allow.firstAttribute:
-		return ident.Refuse(field, "the list is empty, which grants every standard attribute, and a first entry takes the others away; list all that the client needs, and set AllowFirstAttribute")
+		return ident.Refuse(field,
+			"the list is empty, which grants every standard attribute, and a first entry takes the others away; "+
+				"list all that the client needs, and set AllowFirstAttribute")
 	}
 	return nil
 }
@@ -110,7 +129,8 @@ func (allow allowances) checkImpliedFlows(p *clientPlan) error {
 	switch flows := strings.Join(unlisted, ", "); {
 	case flows == "":
 	case len(live) == 0 && !allow.firstAuthFlow:
-		return ident.Refuse(field, "the empty list implies %s, which a first entry turns off; list them too, or set AllowFirstAuthFlow", flows)
+		return ident.Refuse(field,
+			"the empty list implies %s, which a first entry turns off; list them too, or set AllowFirstAuthFlow", flows)
 	case len(want) == 0 && !allow.impliedAuthFlows:
 		return ident.Refuse(field, "an empty list turns on %s; keep an entry, or set AllowImpliedAuthFlows", flows)
 	}

@@ -61,12 +61,17 @@ type token struct {
 var (
 	accessToken  = &token{"AccessTokenValidity", "AccessToken", types.TimeUnitsTypeHours, time.Hour, 5 * time.Minute, day}
 	idToken      = &token{"IdTokenValidity", "IdToken", types.TimeUnitsTypeHours, time.Hour, 5 * time.Minute, day}
-	refreshToken = &token{"RefreshTokenValidity", "RefreshToken", types.TimeUnitsTypeDays, 30 * day, time.Hour, 3650 * day}
+	refreshToken = &token{
+		"RefreshTokenValidity", "RefreshToken", types.TimeUnitsTypeDays, 30 * day, time.Hour, 3650 * day,
+	}
 
 	unitLengths = map[types.TimeUnitsType]time.Duration{
-		types.TimeUnitsTypeDays: day, types.TimeUnitsTypeHours: time.Hour, types.TimeUnitsTypeMinutes: time.Minute, types.TimeUnitsTypeSeconds: time.Second,
+		types.TimeUnitsTypeDays: day, types.TimeUnitsTypeHours: time.Hour, types.TimeUnitsTypeMinutes: time.Minute,
+		types.TimeUnitsTypeSeconds: time.Second,
 	}
-	largestFirst = []types.TimeUnitsType{types.TimeUnitsTypeDays, types.TimeUnitsTypeHours, types.TimeUnitsTypeMinutes, types.TimeUnitsTypeSeconds}
+	largestFirst = []types.TimeUnitsType{
+		types.TimeUnitsTypeDays, types.TimeUnitsTypeHours, types.TimeUnitsTypeMinutes, types.TimeUnitsTypeSeconds,
+	}
 )
 
 // lifetime is a token's lifetime as an input holds it. Either part may be unset.
@@ -175,11 +180,14 @@ func normalizeLifetimes(live, want *clientInput) error {
 		unclear := is.value == 0 && is.token == refreshToken && cmp.Or(is.unit, is.defaultUnit) != is.defaultUnit
 		switch {
 		case is.unit != was[i].unit && is.unit != "" && unitLengths[is.unit] == 0:
-			return ident.Refuse("TokenValidityUnits."+is.unitField, "%s is not seconds, minutes, hours or days", oneline.Quote(string(is.unit)))
+			return ident.Refuse("TokenValidityUnits."+is.unitField, "%s is not seconds, minutes, hours or days",
+				oneline.Quote(string(is.unit)))
 		case emptied || unclear:
 			is.set(want, is.byDefault)
 		case is.unit == "" && is.value == was[i].value && is.duration() != was[i].duration():
-			return ident.Refuse("TokenValidityUnits", "without its unit, %s would turn from %s into %s; keep the unit, empty both, or use SetTokenLifetimes", is.field, was[i], is)
+			return ident.Refuse("TokenValidityUnits",
+				"without its unit, %s would turn from %s into %s; keep the unit, empty both, or use SetTokenLifetimes",
+				is.field, was[i], is)
 		}
 	}
 	return nil

@@ -26,10 +26,13 @@ var clientSchema = &fielddiff.Schema[clientInput]{
 		LogoutURLs:                               []string{},
 		PreventUserExistenceErrors:               types.PreventUserExistenceErrorTypesLegacy,
 		ReadAttributes:                           []string{},
-		RefreshTokenRotation:                     &types.RefreshTokenRotationType{Feature: types.FeatureTypeDisabled, RetryGracePeriodSeconds: aws.Int32(0)},
-		SupportedIdentityProviders:               []string{},
+		RefreshTokenRotation: &types.RefreshTokenRotationType{
+			Feature: types.FeatureTypeDisabled, RetryGracePeriodSeconds: aws.Int32(0),
+		},
+		SupportedIdentityProviders: []string{},
 		TokenValidityUnits: &types.TokenValidityUnitsType{
-			AccessToken: types.TimeUnitsTypeHours, IdToken: types.TimeUnitsTypeHours, RefreshToken: types.TimeUnitsTypeDays,
+			AccessToken: types.TimeUnitsTypeHours, IdToken: types.TimeUnitsTypeHours,
+			RefreshToken: types.TimeUnitsTypeDays,
 		},
 		WriteAttributes: []string{},
 	},
@@ -42,7 +45,8 @@ var clientSchema = &fielddiff.Schema[clientInput]{
 // What the empty lists stand for.
 var (
 	impliedAuthFlows = []types.ExplicitAuthFlowsType{
-		types.ExplicitAuthFlowsTypeAllowCustomAuth, types.ExplicitAuthFlowsTypeAllowRefreshTokenAuth, types.ExplicitAuthFlowsTypeAllowUserSrpAuth,
+		types.ExplicitAuthFlowsTypeAllowCustomAuth, types.ExplicitAuthFlowsTypeAllowRefreshTokenAuth,
+		types.ExplicitAuthFlowsTypeAllowUserSrpAuth,
 	}
 	defaultAttributes = []string{"(the default attributes)"}
 )
@@ -126,7 +130,8 @@ func normalizeAnalytics(p *clientPlan) error {
 	ownRole := newValue(was.RoleArn, is.RoleArn) && !strings.Contains(*is.RoleArn, ":role/aws-service-role/")
 	byID := ownRole || newValue(was.ApplicationId, is.ApplicationId) || newValue(was.ExternalId, is.ExternalId)
 	if byID && is.ApplicationArn != nil {
-		return ident.Refuse("AnalyticsConfiguration", "takes either ApplicationArn, or ApplicationId with RoleArn and ExternalId; set the others to nil")
+		return ident.Refuse("AnalyticsConfiguration",
+			"takes either ApplicationArn, or ApplicationId with RoleArn and ExternalId; set the others to nil")
 	}
 	return nil
 }

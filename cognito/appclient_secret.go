@@ -25,7 +25,9 @@ type secretRules struct {
 }
 
 // has reports whether the client has a secret. If the caller may not find out, it warns, and known is false.
-func (secretRules) has(ctx context.Context, c *call, client *types.UserPoolClientType, id *string) (has, known bool, err error) {
+func (secretRules) has(
+	ctx context.Context, c *call, client *types.UserPoolClientType, id *string,
+) (has, known bool, err error) {
 	if valueOf(client.ClientSecret) != "" || valueOf(client.ClientSecretArn) != "" {
 		return true, true, nil
 	}
@@ -36,7 +38,8 @@ func (secretRules) has(ctx context.Context, c *call, client *types.UserPoolClien
 	}))
 	switch code := retry.Code(err); {
 	case isDenied(err):
-		c.warn("whether the app client has a secret is not known; allow cognito-idp:ListUserPoolClientSecrets to find out")
+		c.warn("whether the app client has a secret is not known; " +
+			"allow cognito-idp:ListUserPoolClientSecrets to find out")
 		return false, false, nil
 	case code == codeInvalid || code == codeNotFound:
 		return false, true, nil // It is not known whether AWS refuses a client with no secret, or lists none.
@@ -76,7 +79,9 @@ func (s secretRules) inspect(ctx context.Context, c *call, p *clientPlan) error 
 	return refusal
 }
 
-func (s secretRules) create(ctx context.Context, c *call, p *clientPlan, wire sdkOption) (*types.UserPoolClientType, error) {
+func (s secretRules) create(
+	ctx context.Context, c *call, p *clientPlan, wire sdkOption,
+) (*types.UserPoolClientType, error) {
 	in := deepcopy.View[sdk.CreateUserPoolClientInput](p.request)
 	in.GenerateSecret = s.wanted
 	out, err := request.WriteOnce(ctx, c.Call, c.client.api.CreateUserPoolClient, in, wire)

@@ -33,7 +33,9 @@ func TestUpdateClient_TheOrderOfURLsIsNoChange(t *testing.T) {
 	inBestGuess(t, func(t *testing.T, w *world) {
 		firsts := map[string]bool{}
 		for range 10 {
-			client, err := w.client.GetClient(t.Context(), &cognito.GetClientInput{UserPoolID: poolID, ClientID: clientID})
+			client, err := w.client.GetClient(t.Context(), &cognito.GetClientInput{
+				UserPoolID: poolID, ClientID: clientID,
+			})
 			require.NoError(t, err)
 			firsts[client.CallbackURLs[0]] = true
 			w.ignores(onClient(func(in *clientInput) { slices.Reverse(in.CallbackURLs) }))
@@ -45,7 +47,8 @@ func TestUpdateClient_TheOrderOfURLsIsNoChange(t *testing.T) {
 // Reported in https://github.com/aws-samples/cloudfront-authorization-at-edge/issues/144.
 func TestUpdateClient_SendsEachValidityWithItsUnit(t *testing.T) {
 	inBestGuess(t, func(t *testing.T, w *world) {
-		assert.ErrorContains(t, w.plainClient(clientInput{CallbackURLs: []string{"https://c.example.com/in"}}), "Invalid range for token validity.")
+		assert.ErrorContains(t, w.plainClient(clientInput{CallbackURLs: []string{"https://c.example.com/in"}}),
+			"Invalid range for token validity.")
 		assert.Equal(t, urlAdded, w.moves(addURL))
 	})
 }
@@ -57,8 +60,11 @@ func TestUpdateClient_DroppingAUnitCannotTurnMinutesIntoHours(t *testing.T) {
 		in.TokenValidityUnits = nil
 		assert.ErrorContains(t, w.plainClient(in), "Invalid range for token validity.")
 
-		w.refuses(onClient(func(in *clientInput) { in.TokenValidityUnits = nil }), "TokenValidityUnits", "from 1 hour into 60 hours")
-		w.ignores(onClient(func(in *clientInput) { in.AccessTokenValidity, in.TokenValidityUnits.AccessToken = aws.Int32(1), "" }))
+		w.refuses(onClient(func(in *clientInput) { in.TokenValidityUnits = nil }), "TokenValidityUnits",
+			"from 1 hour into 60 hours")
+		w.ignores(onClient(func(in *clientInput) {
+			in.AccessTokenValidity, in.TokenValidityUnits.AccessToken = aws.Int32(1), ""
+		}))
 	})
 }
 
@@ -81,9 +87,13 @@ func TestUpdateClient_WaitsOutAnUpdateOfAnotherClient(t *testing.T) {
 func TestUpdateClient_IgnoresTheGracePeriodOfADisabledRotation(t *testing.T) {
 	inEveryMode(t, func(t *testing.T, w *world) {
 		disable := onClient(func(in *clientInput) {
-			in.RefreshTokenRotation = &types.RefreshTokenRotationType{Feature: types.FeatureTypeDisabled, RetryGracePeriodSeconds: aws.Int32(10)}
+			in.RefreshTokenRotation = &types.RefreshTokenRotationType{
+				Feature: types.FeatureTypeDisabled, RetryGracePeriodSeconds: aws.Int32(10),
+			}
 		})
-		assert.Equal(t, []string{"RefreshTokenRotation.Feature = DISABLED", "RefreshTokenRotation.RetryGracePeriodSeconds = 0"}, w.moves(disable))
+		assert.Equal(t,
+			[]string{"RefreshTokenRotation.Feature = DISABLED", "RefreshTokenRotation.RetryGracePeriodSeconds = 0"},
+			w.moves(disable))
 		w.ignores(disable)
 	})
 }
@@ -108,14 +118,17 @@ func TestUpdateClient_RefusesToRemoveTheLastCallbackURLOfACodeFlow(t *testing.T)
 		in := w.plainSettings()
 		in.CallbackURLs = nil
 		assert.Equal(t, "InvalidOAuthFlowException", retry.Code(w.plainClient(in)))
-		w.refuses(editClient(cognito.RemoveCallbackURLs("https://a.example.com/in", "https://b.example.com/in")), "CallbackURLs", "code or implicit")
+		w.refuses(editClient(cognito.RemoveCallbackURLs("https://a.example.com/in", "https://b.example.com/in")),
+			"CallbackURLs", "code or implicit")
 	})
 }
 
 // Reported in https://github.com/lgallard/terraform-aws-cognito-user-pool/pull/72.
 func TestUpdateClient_NamesAMissingProviderWithNoRetry(t *testing.T) {
 	inBestGuess(t, func(t *testing.T, w *world) {
-		result, err := w.try(onClient(func(in *clientInput) { in.SupportedIdentityProviders = append(in.SupportedIdentityProviders, "Okta") }))
+		result, err := w.try(onClient(func(in *clientInput) {
+			in.SupportedIdentityProviders = append(in.SupportedIdentityProviders, "Okta")
+		}))
 		assert.ErrorContains(t, err, "The provider Okta does not exist")
 		assert.ErrorContains(t, err, "apply the identity provider first")
 		assert.NotErrorIs(t, err, awsteady.ErrNotFound)
@@ -130,7 +143,8 @@ func TestUpdateClient_RefusesToRemoveTheLastWritableAttribute(t *testing.T) {
 		empty := func(in *clientInput) { in.WriteAttributes = in.WriteAttributes[:0] }
 		w.refuses(onClient(empty), "WriteAttributes", "AllowDefaultAttributes")
 		result := w.must(onClient(empty, func(in *cognito.UpdateClientInput) { in.AllowDefaultAttributes = true }))
-		assert.Equal(t, []string{"remove WriteAttributes: name", "add WriteAttributes: (the default attributes)"}, lines(result.Changes))
+		assert.Equal(t, []string{"remove WriteAttributes: name", "add WriteAttributes: (the default attributes)"},
+			lines(result.Changes))
 		assert.Nil(t, w.Client(poolID, clientID).WriteAttributes)
 	})
 }
@@ -168,7 +182,8 @@ func TestApplyClient_ANewClientHasItsEditAndNeedsNoFlagForAFirstEntry(t *testing
 	inEveryMode(t, func(t *testing.T, w *world) {
 		var logged strings.Builder
 		act := applyClient("backend", true, do(func(in *clientInput) {
-			in.ReadAttributes, in.ExplicitAuthFlows = []string{"email"}, []types.ExplicitAuthFlowsType{"ALLOW_USER_SRP_AUTH"}
+			in.ReadAttributes = []string{"email"}
+			in.ExplicitAuthFlows = []types.ExplicitAuthFlowsType{"ALLOW_USER_SRP_AUTH"}
 			in.TokenValidityUnits.AccessToken, in.AccessTokenValidity = "minutes", aws.Int32(5)
 			in.EnableTokenRevocation = aws.Bool(false)
 		}))
@@ -187,13 +202,16 @@ func TestApplyClient_ANewClientHasItsEditAndNeedsNoFlagForAFirstEntry(t *testing
 		assert.Equal(t, []string{"CreateUserPoolClient"}, w.Calls().Writes().Operations())
 		w.ignores(act)
 
-		w.refuses(applyClient("backend", true, do(func(in *clientInput) { in.WriteAttributes = []string{"name"} })), "WriteAttributes", "AllowFirstAttribute")
+		w.refuses(applyClient("backend", true, do(func(in *clientInput) {
+			in.WriteAttributes = []string{"name"}
+		})), "WriteAttributes", "AllowFirstAttribute")
 	})
 }
 
 func TestApplyClient_Refusals(t *testing.T) {
 	inBothWays(t, cognitotest.Options{}, func(_ *testing.T, w *world) {
-		w.refuses(applyClient("new", false, do(func(in *clientInput) { *in.ClientName = "other" })), "ClientName", "identifier")
+		w.refuses(applyClient("new", false, do(func(in *clientInput) { *in.ClientName = "other" })), "ClientName",
+			"identifier")
 		w.refuses(applyClient("new/one", false, nil), "ClientName", "may hold only")
 		w.refuses(applyClient("new", false, useClientCredentials), "AllowedOAuthFlows", "secret")
 
@@ -212,16 +230,19 @@ var useClientCredentials = do(func(in *clientInput) {
 
 func TestClient_ARotatedSecretIsStillASecret(t *testing.T) {
 	inBothWays(t, cognitotest.Options{}, func(t *testing.T, w *world) {
-		w.Inject(awstest.Fault{Operation: "DescribeUserPoolClient", Times: awstest.Always, Effect: awstest.Rewrite, Rewrite: func(body string) string {
-			return with(body, `"ClientSecret": null`)
-		}})
+		w.Inject(awstest.Fault{Operation: "DescribeUserPoolClient", Times: awstest.Always, Effect: awstest.Rewrite,
+			Rewrite: func(body string) string {
+				return with(body, `"ClientSecret": null`)
+			}})
 		w.ignores(applyClient("web", true, nil))
 		w.fails(applyClient("web", false, nil), awsteady.ErrAlreadyExists, "has a secret")
 		result, err := w.try(editClient(useClientCredentials), dryRun)
 		require.NoError(t, err)
 		assert.Empty(t, result.Warnings)
 
-		w.Inject(awstest.Fault{Operation: "ListUserPoolClientSecrets", Times: awstest.Always, Code: "AccessDeniedException"})
+		w.Inject(awstest.Fault{
+			Operation: "ListUserPoolClientSecrets", Times: awstest.Always, Code: "AccessDeniedException",
+		})
 		warnings := w.must(editClient(useClientCredentials)).Warnings
 		require.Len(t, warnings, 1)
 		assert.Contains(t, warnings[0], "ListUserPoolClientSecrets")

@@ -69,7 +69,8 @@ func styleByPath(in *brandingInput) map[string]string {
 	values := settingsByPath(in.Settings)
 	values["UseCognitoProvidedValues"] = strconv.FormatBool(in.UseCognitoProvidedValues)
 	for _, asset := range in.Assets {
-		values[assetPath(asset)] = fmt.Sprintf("%s, %d bytes, SHA-256 %x", asset.Extension, len(asset.Bytes), sha256.Sum256(asset.Bytes))
+		values[assetPath(asset)] = fmt.Sprintf("%s, %d bytes, SHA-256 %x",
+			asset.Extension, len(asset.Bytes), sha256.Sum256(asset.Bytes))
 	}
 	return values
 }
@@ -144,7 +145,8 @@ func checkBranding(p *brandingPlan) error {
 		case asset.Category == "" || asset.ColorMode == "" || asset.Extension == "":
 			return ident.Refuse("Assets", "each asset needs a Category, a ColorMode and an Extension")
 		case len(asset.Bytes) == 0 || len(asset.Bytes) > maxAssetBytes:
-			return ident.Refuse("Assets", "%s is %d bytes long, and must be from 1 byte to 1 MB", oneline.Quote(path), len(asset.Bytes))
+			return ident.Refuse("Assets", "%s is %d bytes long, and must be from 1 byte to 1 MB",
+				oneline.Quote(path), len(asset.Bytes))
 		}
 	}
 	return nil

@@ -32,7 +32,8 @@ func TestApplyBranding_ComparesSettingsAsJSONAndKeepsTheRest(t *testing.T) {
 		w.Inject(rewrite("DescribeManagedLoginBrandingByClient", `"borderRadius":8}`, `"borderRadius":8.0}`))
 		w.ignores(applyBranding(cognito.Edits(setRadius(8), addAsset("FORM_LOGO", 10))))
 
-		assert.Equal(t, []string{"update Settings.components.form.borderRadius: 8 -> 4.5"}, lines(w.must(applyBranding(setRadius(4.5))).Changes))
+		assert.Equal(t, []string{"update Settings.components.form.borderRadius: 8 -> 4.5"},
+			lines(w.must(applyBranding(setRadius(4.5))).Changes))
 		changes := w.must(applyBranding(addAsset("PAGE_BACKGROUND", 20))).Changes
 		require.Len(t, changes, 1)
 		assert.Equal(t, "Assets[PAGE_BACKGROUND LIGHT]", changes[0].Path)
@@ -70,16 +71,20 @@ func TestApplyBranding_ARemovalThatAWSIgnoresIsAnError(t *testing.T) {
 func TestApplyBranding_SendsALargeStyleInParts(t *testing.T) {
 	inWorld(t, cognitotest.Options{ReadLag: 2 * time.Second}, func(t *testing.T, w *world) {
 		w.SetLatency(time.Second)
-		result := w.must(applyBranding(cognito.Edits(setRadius(8), addAsset("FORM_LOGO", 760_000), addAsset("PAGE_BACKGROUND", 760_000))))
+		result := w.must(applyBranding(cognito.Edits(setRadius(8), addAsset("FORM_LOGO", 760_000),
+			addAsset("PAGE_BACKGROUND", 760_000))))
 		assert.True(t, result.Created)
 		assert.Len(t, result.Branding.Assets, 2)
-		assert.Equal(t, []string{"CreateManagedLoginBranding", "UpdateManagedLoginBranding"}, w.Calls().Writes().Operations())
+		assert.Equal(t, []string{"CreateManagedLoginBranding", "UpdateManagedLoginBranding"},
+			w.Calls().Writes().Operations())
 	})
 }
 
 func TestApplyBranding_Refusals(t *testing.T) {
 	inBestGuess(t, func(_ *testing.T, w *world) {
-		w.refuses(applyBranding(do(func(in *brandingInput) { in.Settings = document.NewLazyDocument(`{"a": 1}`) })), "Settings", "JSON object")
+		w.refuses(applyBranding(do(func(in *brandingInput) {
+			in.Settings = document.NewLazyDocument(`{"a": 1}`)
+		})), "Settings", "JSON object")
 		w.refuses(applyBranding(addAsset("", 10)), "Assets", "Category")
 		w.refuses(applyBranding(addAsset("FORM_LOGO", 0)), "Assets", "0 bytes")
 	})

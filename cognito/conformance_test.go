@@ -98,7 +98,8 @@ func updateRows() []conformance.Row {
 		row("UpdateClient", (*cognito.Client).UpdateClient, &cognito.UpdateClientInput{
 			UserPoolID: poolID, ClientID: clientID,
 			Edit: cognito.Edits(
-				cognito.AddCallbackURLs("https://c.example.com/in"), do(func(in *clientInput) { in.LogoutURLs = logoutURLs }),
+				cognito.AddCallbackURLs("https://c.example.com/in"),
+				do(func(in *clientInput) { in.LogoutURLs = logoutURLs }),
 			),
 		}, situation{
 			mentions: []string{"CallbackURLs", "LogoutURLs"}, secrets: []string{clientSecret},
@@ -117,15 +118,16 @@ func updateRows() []conformance.Row {
 			seed: []string{oidcBody}, mentions: []string{"Partner ProviderDetails.client_secret"},
 			secrets: []string{oidcSecret, "plantedNewSecret0123"},
 		}),
-		row("UpdateIdentityProviderOfApple", (*cognito.Client).UpdateIdentityProvider, &cognito.UpdateIdentityProviderInput{
-			UserPoolID: poolID, ProviderName: "SignInWithApple",
-			Edit: do(func(in *providerInput) {
-				in.ProviderDetails["key_id"], in.ProviderDetails["private_key"] = "key2", appleKey
+		row("UpdateIdentityProviderOfApple", (*cognito.Client).UpdateIdentityProvider,
+			&cognito.UpdateIdentityProviderInput{
+				UserPoolID: poolID, ProviderName: "SignInWithApple",
+				Edit: do(func(in *providerInput) {
+					in.ProviderDetails["key_id"], in.ProviderDetails["private_key"] = "key2", appleKey
+				}),
+			}, situation{
+				seed: []string{appleBody}, mentions: []string{"key_id"},
+				secrets: []string{appleKey, "plantedAppleKey0123"}, changesAgain: "AWS never returns the private key",
 			}),
-		}, situation{
-			seed: []string{appleBody}, mentions: []string{"key_id"},
-			secrets: []string{appleKey, "plantedAppleKey0123"}, changesAgain: "AWS never returns the private key",
-		}),
 		row("UpdateResourceServer", (*cognito.Client).UpdateResourceServer, &cognito.UpdateResourceServerInput{
 			UserPoolID: poolID, Identifier: "orders",
 			Edit: do(func(in *serverInput) { in.Scopes = append(in.Scopes, scope("refund", "Refund")) }),
@@ -134,7 +136,8 @@ func updateRows() []conformance.Row {
 			UserPoolID: poolID, Edit: do(func(in *mfaInput) { in.MfaConfiguration = types.UserPoolMfaTypeOn }),
 		}, situation{mentions: []string{" MfaConfiguration ="}}),
 		row("AddCustomAttributes", (*cognito.Client).AddCustomAttributes, &cognito.AddCustomAttributesInput{
-			UserPoolID: poolID, Attributes: []types.SchemaAttributeType{textAttribute("custom:tenant"), textAttribute("plan")},
+			UserPoolID: poolID,
+			Attributes: []types.SchemaAttributeType{textAttribute("custom:tenant"), textAttribute("plan")},
 		}, situation{mentions: []string{"SchemaAttributes"}}),
 	}
 }
@@ -165,7 +168,9 @@ func applyRows() []conformance.Row {
 		}, situation{mentions: []string{"shop-login", "/Domain "}, domain: "shop-login"}),
 		row("ApplyDomainThatExists", (*cognito.Client).ApplyDomain, &cognito.ApplyDomainInput{
 			UserPoolID: poolID, Domain: customDomain, Edit: useManagedLogin,
-		}, situation{seed: []string{domainBody}, mentions: []string{"ManagedLoginVersion", "Status"}, domain: customDomain}),
+		}, situation{
+			seed: []string{domainBody}, mentions: []string{"ManagedLoginVersion", "Status"}, domain: customDomain,
+		}),
 		row("ApplyBranding", (*cognito.Client).ApplyBranding, &cognito.ApplyBrandingInput{
 			UserPoolID: poolID, ClientID: clientID, Edit: cognito.Edits(setRadius(8), addAsset("FORM_LOGO", 10)),
 		}, situation{mentions: []string{"ManagedLoginBranding"}}),
@@ -182,7 +187,8 @@ func deleteRows() []conformance.Row {
 			seed: []string{old}, mentions: []string{oldPool}, domain: "old-login",
 			move: []string{with(domainBody, `"UserPoolId": "`+oldPool+`"`)},
 		}),
-		row("DeleteClient", (*cognito.Client).DeleteClient, &cognito.DeleteClientInput{UserPoolID: poolID, ClientID: clientID},
+		row("DeleteClient", (*cognito.Client).DeleteClient,
+			&cognito.DeleteClientInput{UserPoolID: poolID, ClientID: clientID},
 			situation{mentions: []string{clientID}, secrets: []string{clientSecret}}),
 		row("DeleteIdentityProvider", (*cognito.Client).DeleteIdentityProvider, &cognito.DeleteIdentityProviderInput{
 			UserPoolID: poolID, ProviderName: "Partner",
@@ -190,9 +196,13 @@ func deleteRows() []conformance.Row {
 		row("DeleteResourceServer", (*cognito.Client).DeleteResourceServer, &cognito.DeleteResourceServerInput{
 			UserPoolID: poolID, Identifier: "orders", Force: true,
 		}, situation{mentions: []string{"/orders "}}),
-		row("DeleteGroup", (*cognito.Client).DeleteGroup, &cognito.DeleteGroupInput{UserPoolID: poolID, GroupName: "admins"},
+		row("DeleteGroup", (*cognito.Client).DeleteGroup,
+			&cognito.DeleteGroupInput{UserPoolID: poolID, GroupName: "admins"},
 			situation{seed: []string{groupBody}, mentions: []string{"/admins"}}),
-		row("DeleteDomain", (*cognito.Client).DeleteDomain, &cognito.DeleteDomainInput{UserPoolID: poolID, Domain: customDomain},
-			situation{seed: []string{domainBody}, mentions: []string{customDomain, "/CustomDomain "}, domain: customDomain}),
+		row("DeleteDomain", (*cognito.Client).DeleteDomain,
+			&cognito.DeleteDomainInput{UserPoolID: poolID, Domain: customDomain},
+			situation{
+				seed: []string{domainBody}, mentions: []string{customDomain, "/CustomDomain "}, domain: customDomain,
+			}),
 	}
 }

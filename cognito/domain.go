@@ -21,7 +21,8 @@ type ApplyDomainInput struct {
 	// Domain is a prefix, such as "acme-login", or the whole name of a custom domain.
 	UserPoolID, Domain string
 	// Edit, which may be nil, changes a copy of the domain's settings, or those of a bare domain if there is none yet.
-	// It must give a new custom domain its CustomDomainConfig. One that exists keeps its certificate unless it gets another.
+	// It must give a new custom domain its CustomDomainConfig. One that exists keeps its certificate unless it gets
+	// another.
 	Edit func(*sdk.UpdateUserPoolDomainInput) error
 	// DropUnknownMembers leaves out what the compiled SDK does not know, which AWS may then reset.
 	DropUnknownMembers bool
@@ -31,7 +32,8 @@ type ApplyDomainInput struct {
 // A custom domain can take an hour, and your DNS must then point at Result.Domain.CloudFrontDistribution.
 // The wait lasts up to 90 minutes by default, and other calls on the pool go on meanwhile. The same call again joins it.
 //
-// The error matches [awsteady.ErrAlreadyExists] if another pool has the name, or this one another domain of the same kind.
+// The error matches [awsteady.ErrAlreadyExists] if another pool has the name, or this one another domain of the same
+// kind.
 func (c *Client) ApplyDomain(ctx context.Context, in *ApplyDomainInput, optFns ...func(*Options)) (*Result, error) {
 	return runWrite(ctx, c, "ApplyDomain", in, optFns, (*call).applyDomain)
 }
@@ -71,7 +73,9 @@ type GetDomainInput struct {
 
 // GetDomain describes a pool's domain, whatever its status.
 // The error matches [awsteady.ErrNotFound] if the pool is missing or has no such domain.
-func (c *Client) GetDomain(ctx context.Context, in *GetDomainInput, optFns ...func(*Options)) (*types.DomainDescriptionType, error) {
+func (c *Client) GetDomain(
+	ctx context.Context, in *GetDomainInput, optFns ...func(*Options),
+) (*types.DomainDescriptionType, error) {
 	return request.Run(ctx, c.frame(), "GetDomain", in, optFns, (*call).getDomain)
 }
 
@@ -168,7 +172,8 @@ func missingPrefixOfReplica(ctx context.Context, c *call, name string) error {
 	case err != nil:
 		return err
 	case valueOf(pool.state.Domain) == name:
-		return fmt.Errorf("the pool has this prefix, but not in %s; use a Client for the region where it was made", c.region())
+		return fmt.Errorf("the pool has this prefix, but not in %s; use a Client for the region where it was made",
+			c.region())
 	}
 	return errNotInPool
 }

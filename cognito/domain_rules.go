@@ -48,7 +48,8 @@ func cleanDomain(field, value string) (string, error) {
 	}
 	malformed := func(label string) bool { return !domainLabel.MatchString(label) }
 	if len(name) > maxDomainName || slices.ContainsFunc(strings.Split(name, "."), malformed) {
-		return "", ident.Invalid(field, value, "must be a prefix of up to 63 letters, digits and inner hyphens, or a host name")
+		return "", ident.Invalid(field, value,
+			"must be a prefix of up to 63 letters, digits and inner hyphens, or a host name")
 	}
 	return name, nil
 }
@@ -89,12 +90,18 @@ func checkDomain(p *domainPlan) error {
 			isCustom(name) && valueOf(config).CertificateArn == nil,
 			"CustomDomainConfig", "a name with dots is a custom domain, and needs a CertificateArn",
 		},
-		{!isCustom(name) && config != nil, "CustomDomainConfig", "is only for a custom domain, and a name with no dot is a prefix"},
+		{
+			!isCustom(name) && config != nil,
+			"CustomDomainConfig", "is only for a custom domain, and a name with no dot is a prefix",
+		},
 		{
 			config != nil && !usable,
 			"CustomDomainConfig.CertificateArn", "must be the ARN of an ACM certificate in us-east-1",
 		},
-		{!isCustom(name) && reservedWords.MatchString(name), "Domain", `a prefix may not contain "aws", "amazon" or "cognito"`},
+		{
+			!isCustom(name) && reservedWords.MatchString(name),
+			"Domain", `a prefix may not contain "aws", "amazon" or "cognito"`,
+		},
 		{outside(p.want.ManagedLoginVersion, classicLogin, managedLogin), "ManagedLoginVersion", "must be 1 or 2"},
 	})
 }
@@ -129,7 +136,8 @@ func inspectDomain(ctx context.Context, c *call, p *domainPlan) error {
 	case seen.phase == deleting:
 		return retry.Mark(fmt.Errorf("the pool's domain %s is still being deleted", other), retry.Busy)
 	}
-	reason := fmt.Sprintf("the pool has the domain %s, and takes one prefix and one custom domain; delete that one first", other)
+	reason := fmt.Sprintf("the pool has the domain %s, and takes one prefix and one custom domain; "+
+		"delete that one first", other)
 	return &awsteady.InvalidInputError{Field: "Domain", Reason: reason, Err: awsteady.ErrAlreadyExists}
 }
 

@@ -46,7 +46,8 @@ func TestApplyDomain_ATakenPrefixSaysThatAllAccountsShareThem(t *testing.T) {
 
 		_, err := w.client.GetDomain(t.Context(), &cognito.GetDomainInput{UserPoolID: poolID, Domain: "ours"})
 		assert.ErrorIs(t, err, awsteady.ErrNotFound)
-		assert.Equal(t, []string{"the domain ours belongs to another pool, and was left alone"}, w.must(deleteDomain("ours")).Warnings)
+		assert.Equal(t, []string{"the domain ours belongs to another pool, and was left alone"},
+			w.must(deleteDomain("ours")).Warnings)
 		assert.NotNil(t, w.Domain("ours"))
 	})
 }
@@ -63,7 +64,8 @@ func TestApplyDomain_Refusals(t *testing.T) {
 		w.refuses(applyDomain("shop", useCertificate), "CustomDomainConfig", "only for a custom domain")
 		w.refuses(applyDomain("my-aws-shop", nil), "Domain", "may not contain")
 		w.refuses(applyDomain("https://"+customDomain, nil), "Domain", "host name")
-		w.refuses(applyDomain("shop", do(func(in *domainInput) { in.ManagedLoginVersion = aws.Int32(3) })), "ManagedLoginVersion", "1 or 2")
+		w.refuses(applyDomain("shop", do(func(in *domainInput) { in.ManagedLoginVersion = aws.Int32(3) })),
+			"ManagedLoginVersion", "1 or 2")
 		w.refuses(applyDomain(customDomain, do(func(in *domainInput) {
 			far := strings.Replace(certificate, "us-east-1", "eu-west-1", 1)
 			in.CustomDomainConfig = &types.CustomDomainConfigType{CertificateArn: &far}

@@ -52,7 +52,8 @@ func references[I any](in *I) map[string]reflect.Value {
 			if field.Kind() == reflect.Interface {
 				field = field.Elem()
 			}
-			if field.Kind() != reflect.Pointer && field.Kind() != reflect.Slice || field.IsNil() || !field.CanInterface() {
+			if field.Kind() != reflect.Pointer && field.Kind() != reflect.Slice || field.IsNil() ||
+				!field.CanInterface() {
 				continue
 			}
 			path := prefix + v.Type().Field(i).Name

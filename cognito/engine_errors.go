@@ -48,7 +48,8 @@ func (l *loop[S, I]) explain(ctx context.Context, p *plan[S, I], err error) erro
 	}
 	if len(p.carried) > 0 {
 		err = fmt.Errorf("%w; the write carried %s, which this SDK version does not know: if that is the cause, "+
-			"upgrade the SDK, or set DropUnknownMembers and let AWS reset it", err, strings.Join(pathsOf(p.carried), ", "))
+			"upgrade the SDK, or set DropUnknownMembers and let AWS reset it", err,
+			strings.Join(pathsOf(p.carried), ", "))
 	}
 	if l.mayBeOvertaken(p, err) {
 		l.refused = &refusal{err: err, at: time.Now(), changes: l.changesOf(p)}
@@ -57,7 +58,8 @@ func (l *loop[S, I]) explain(ctx context.Context, p *plan[S, I], err error) erro
 	return err
 }
 
-// mayBeOvertaken reports whether AWS may have refused a write because the resource has come, gone or moved since the read.
+// mayBeOvertaken reports whether AWS may have refused a write because the resource has come, gone or moved since the
+// read.
 func (l *loop[S, I]) mayBeOvertaken(p *plan[S, I], err error) bool {
 	if retry.Code(err) == codeNotFound {
 		return p.action == deletes || p.action == updates && l.desired.create

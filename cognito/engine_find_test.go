@@ -29,79 +29,87 @@ var everyCreate = map[string]action{
 	"CreateManagedLoginBranding": applyBranding(setRadius(8)),
 }
 
-func forEveryCreate(t *testing.T, options cognitotest.Options, body func(t *testing.T, w *world, create string, act action)) {
+func forEveryCreate(
+	t *testing.T, options cognitotest.Options, body func(t *testing.T, w *world, create string, act action),
+) {
 	t.Helper()
 	for create, act := range everyCreate {
-		t.Run(create, func(t *testing.T) { inWorld(t, options, func(t *testing.T, w *world) { body(t, w, create, act) }) })
+		t.Run(create, func(t *testing.T) {
+			inWorld(t, options, func(t *testing.T, w *world) { body(t, w, create, act) })
+		})
 	}
 }
 
 func TestApply_CreatesInOneWriteThatAnotherProcessThenFinds(t *testing.T) {
-	forEveryCreate(t, cognitotest.Options{ReadLag: 3 * time.Second, ListLag: 8 * time.Second}, func(t *testing.T, w *world, create string, act action) {
-		planned, err := w.try(act, dryRun)
-		require.NoError(t, err)
-		created := w.must(act)
-		assert.True(t, planned.Created)
-		assert.True(t, created.Created)
-		assert.Equal(t, planned.Changes, created.Changes)
+	forEveryCreate(t, cognitotest.Options{ReadLag: 3 * time.Second, ListLag: 8 * time.Second},
+		func(t *testing.T, w *world, create string, act action) {
+			planned, err := w.try(act, dryRun)
+			require.NoError(t, err)
+			created := w.must(act)
+			assert.True(t, planned.Created)
+			assert.True(t, created.Created)
+			assert.Equal(t, planned.Changes, created.Changes)
 
-		again, err := w.elsewhere(act)
-		require.NoError(t, err)
-		assert.False(t, again.Created)
-		assert.Empty(t, again.Changes)
-		assert.Empty(t, again.Warnings)
-		assert.Equal(t, []string{create}, w.Calls().Writes().Operations())
-	})
+			again, err := w.elsewhere(act)
+			require.NoError(t, err)
+			assert.False(t, again.Created)
+			assert.Empty(t, again.Changes)
+			assert.Empty(t, again.Warnings)
+			assert.Equal(t, []string{create}, w.Calls().Writes().Operations())
+		})
 }
 
 func TestApply_ALostReplyMakesNoSecondResourceWhileReadsLag(t *testing.T) {
-	forEveryCreate(t, cognitotest.Options{ReadLag: 9 * time.Second}, func(t *testing.T, w *world, create string, act action) {
-		w.Inject(awstest.Fault{Operation: create, Effect: awstest.LoseReply})
-		assert.True(t, w.must(act).Created)
-		assert.Equal(t, []string{create}, w.Calls().Writes().Operations())
-	})
+	forEveryCreate(t, cognitotest.Options{ReadLag: 9 * time.Second},
+		func(t *testing.T, w *world, create string, act action) {
+			w.Inject(awstest.Fault{Operation: create, Effect: awstest.LoseReply})
+			assert.True(t, w.must(act).Created)
+			assert.Equal(t, []string{create}, w.Calls().Writes().Operations())
+		})
 }
 
 func TestApply_ARerunRemembersACreateThatWasCutOff(t *testing.T) {
-	forEveryCreate(t, cognitotest.Options{ReadLag: 9 * time.Second}, func(t *testing.T, w *world, create string, act action) {
-		w.Inject(awstest.Fault{Operation: create, Effect: awstest.LoseReply})
-		result, err := w.try(act, oneAttempt)
-		require.ErrorContains(t, err, "a write may have landed")
-		assert.NotEmpty(t, result.Changes)
+	forEveryCreate(t, cognitotest.Options{ReadLag: 9 * time.Second},
+		func(t *testing.T, w *world, create string, act action) {
+			w.Inject(awstest.Fault{Operation: create, Effect: awstest.LoseReply})
+			result, err := w.try(act, oneAttempt)
+			require.ErrorContains(t, err, "a write may have landed")
+			assert.NotEmpty(t, result.Changes)
 
-		err = w.within(2*time.Second, act)
-		assert.True(t, awsteady.Pending(err), "%v", err)
-		assert.Empty(t, w.must(act).Changes)
-		assert.Equal(t, []string{create}, w.Calls().Writes().Operations())
-	})
+			err = w.within(2*time.Second, act)
+			assert.True(t, awsteady.Pending(err), "%v", err)
+			assert.Empty(t, w.must(act).Changes)
+			assert.Equal(t, []string{create}, w.Calls().Writes().Operations())
+		})
 }
 
 func TestApply_GoesOnAsAnUpdateWhenAWSSaysThatTheNameIsTaken(t *testing.T) {
-	forEveryCreate(t, cognitotest.Options{ReadLag: 4 * time.Second}, func(t *testing.T, w *world, create string, act action) {
-		w.SetLatency(time.Second)
-		var (
-			racers  sync.WaitGroup
-			results [2]*cognito.Result
-			errs    [2]error
-		)
-		for i := range results {
-			racers.Go(func() { results[i], errs[i] = w.elsewhere(act) })
-		}
-		racers.Wait()
-
-		if create == "CreateUserPool" || create == "CreateUserPoolClient" {
-			// AWS takes both creates, so each racer is told.
-			for i, err := range errs {
-				assert.ErrorIs(t, err, awsteady.ErrAlreadyExists)
-				assert.Regexp(t, `2 .* have this name: \S+, \S+;`, err.Error())
-				assert.True(t, results[i].Created)
+	forEveryCreate(t, cognitotest.Options{ReadLag: 4 * time.Second},
+		func(t *testing.T, w *world, create string, act action) {
+			w.SetLatency(time.Second)
+			var (
+				racers  sync.WaitGroup
+				results [2]*cognito.Result
+				errs    [2]error
+			)
+			for i := range results {
+				racers.Go(func() { results[i], errs[i] = w.elsewhere(act) })
 			}
-			return
-		}
-		require.NoError(t, errors.Join(errs[:]...))
-		assert.NotEqual(t, results[0].Created, results[1].Created)
-		assert.Len(t, w.Calls().To(create), 2, "the refused create is not sent again")
-	})
+			racers.Wait()
+
+			if create == "CreateUserPool" || create == "CreateUserPoolClient" {
+				// AWS takes both creates, so each racer is told.
+				for i, err := range errs {
+					assert.ErrorIs(t, err, awsteady.ErrAlreadyExists)
+					assert.Regexp(t, `2 .* have this name: \S+, \S+;`, err.Error())
+					assert.True(t, results[i].Created)
+				}
+				return
+			}
+			require.NoError(t, errors.Join(errs[:]...))
+			assert.NotEqual(t, results[0].Created, results[1].Created)
+			assert.Len(t, w.Calls().To(create), 2, "the refused create is not sent again")
+		})
 }
 
 func TestApply_InAMissingPoolFailsInADryRunToo(t *testing.T) {
@@ -136,10 +144,12 @@ func TestApply_ARowThatNoDescriptionMatchesDoesNotFreeTheName(t *testing.T) {
 
 func TestLists_ReadEveryPage(t *testing.T) {
 	inWorld(t, cognitotest.Options{PageSize: 1, EmptyPages: true}, func(t *testing.T, w *world) {
-		w.seed(groupBody, with(groupBody, `"GroupName": "users"`), with(serverBody, `"Identifier": "billing"`), fixtures.AppClient)
+		w.seed(groupBody, with(groupBody, `"GroupName": "users"`), with(serverBody, `"Identifier": "billing"`),
+			fixtures.AppClient)
 		ctx, c := t.Context(), w.client
 		assert.Len(t, collect(t, c.ListUserPools(ctx, &cognito.ListUserPoolsInput{})), 2)
-		assert.Len(t, collect(t, c.ListIdentityProviders(ctx, &cognito.ListIdentityProvidersInput{UserPoolID: poolID})), 4)
+		assert.Len(t, collect(t, c.ListIdentityProviders(ctx, &cognito.ListIdentityProvidersInput{UserPoolID: poolID})),
+			4)
 		assert.Len(t, collect(t, c.ListResourceServers(ctx, &cognito.ListResourceServersInput{UserPoolID: poolID})), 2)
 		assert.Len(t, collect(t, c.ListGroups(ctx, &cognito.ListGroupsInput{UserPoolID: poolID})), 2)
 

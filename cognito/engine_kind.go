@@ -58,7 +58,8 @@ type kind[S, I any] struct {
 	delete func(ctx context.Context, c *call, id string) error
 	// explain, if set, adds to a refusal of a write what only this kind knows about it.
 	explain func(ctx context.Context, c *call, p *plan[S, I], err error) error
-	// overtaken, if set, reports whether a refusal may mean that another process has just created or changed the resource.
+	// overtaken, if set, reports whether a refusal may mean that another process has just created or changed the
+	// resource.
 	overtaken func(p *plan[S, I], err error) bool
 	// splitsWrites says that one write may take several requests, so a read can show a part of it.
 	splitsWrites bool

@@ -30,14 +30,18 @@ import (
 
 // everyUpdate has one small edit for each call, by the operation that writes it.
 var everyUpdate = map[string]action{
-	"UpdateUserPoolClient":   addURL,
-	"UpdateUserPool":         addTrigger,
-	"UpdateIdentityProvider": onProvider("Partner", func(in *providerInput) { in.IdpIdentifiers = append(in.IdpIdentifiers, "partner") }),
-	"UpdateResourceServer":   onServer(func(in *serverInput) { in.Name = aws.String("Sales") }),
-	"SetUserPoolMfaConfig":   onMFA(func(in *mfaInput) { in.MfaConfiguration = "ON" }),
+	"UpdateUserPoolClient": addURL,
+	"UpdateUserPool":       addTrigger,
+	"UpdateIdentityProvider": onProvider("Partner", func(in *providerInput) {
+		in.IdpIdentifiers = append(in.IdpIdentifiers, "partner")
+	}),
+	"UpdateResourceServer": onServer(func(in *serverInput) { in.Name = aws.String("Sales") }),
+	"SetUserPoolMfaConfig": onMFA(func(in *mfaInput) { in.MfaConfiguration = "ON" }),
 }
 
-func forEveryUpdate(t *testing.T, options cognitotest.Options, body func(t *testing.T, w *world, write string, act action)) {
+func forEveryUpdate(
+	t *testing.T, options cognitotest.Options, body func(t *testing.T, w *world, write string, act action),
+) {
 	t.Helper()
 	for write, act := range everyUpdate {
 		t.Run(write, func(t *testing.T) { inWorld(t, options, func(t *testing.T, w *world) { body(t, w, write, act) }) })
@@ -45,9 +49,10 @@ func forEveryUpdate(t *testing.T, options cognitotest.Options, body func(t *test
 }
 
 func rewrite(operation, from, to string) awstest.Fault {
-	return awstest.Fault{Operation: operation, Times: awstest.Always, Effect: awstest.Rewrite, Rewrite: func(body string) string {
-		return strings.ReplaceAll(body, from, to)
-	}}
+	return awstest.Fault{Operation: operation, Times: awstest.Always, Effect: awstest.Rewrite,
+		Rewrite: func(body string) string {
+			return strings.ReplaceAll(body, from, to)
+		}}
 }
 
 // meanwhile runs change when the first request for an operation arrives, and then gives that request the fault.
@@ -68,16 +73,20 @@ func TestUpdate_MakesOnlyTheRequestsThatItNeeds(t *testing.T) {
 		}
 		assert.Len(t, w.Calls(), requests)
 		assert.Len(t, result.Changes, 1)
-		states := []bool{result.Client != nil, result.UserPool != nil, result.IdentityProvider != nil, result.ResourceServer != nil, result.MFAConfig != nil}
+		states := []bool{
+			result.Client != nil, result.UserPool != nil, result.IdentityProvider != nil, result.ResourceServer != nil,
+			result.MFAConfig != nil,
+		}
 		assert.Len(t, slices.DeleteFunc(states, func(set bool) bool { return !set }), 1)
 	})
 }
 
 func TestUpdate_EditRunsAgainOnAFreshReadAfterAConflict(t *testing.T) {
 	inBestGuess(t, func(t *testing.T, w *world) {
-		w.Inject(meanwhile(awstest.Fault{Operation: "UpdateUserPoolClient", Code: "ConcurrentModificationException"}, func() {
-			w.seed(with(clientBody, `"ClientName": "theirs"`))
-		}))
+		w.Inject(meanwhile(awstest.Fault{Operation: "UpdateUserPoolClient", Code: "ConcurrentModificationException"},
+			func() {
+				w.seed(with(clientBody, `"ClientName": "theirs"`))
+			}))
 		result := w.must(onClient(func(in *clientInput) { *in.ClientName += "-ours" }))
 		assert.Equal(t, []string{"update ClientName: theirs -> theirs-ours"}, lines(result.Changes))
 		assert.Equal(t, "theirs-ours", *w.Client(poolID, clientID).ClientName)
@@ -88,21 +97,25 @@ func TestUpdate_ALostReplyIsJudgedByTheEditedFields(t *testing.T) {
 	inBestGuess(t, func(t *testing.T, w *world) {
 		w.Inject(
 			awstest.Fault{Operation: "UpdateUserPoolClient", Effect: awstest.LoseReply},
-			awstest.Fault{Operation: "DescribeUserPoolClient", Skip: 1, Effect: awstest.Rewrite, Rewrite: func(body string) string {
-				return with(body, `"AuthSessionValidity": 9`)
-			}},
+			awstest.Fault{Operation: "DescribeUserPoolClient", Skip: 1, Effect: awstest.Rewrite,
+				Rewrite: func(body string) string {
+					return with(body, `"AuthSessionValidity": 9`)
+				}},
 		)
 		result := w.must(onClient(func(in *clientInput) { *in.ClientName += "+" }))
 		assert.Equal(t, "web+", *w.Client(poolID, clientID).ClientName, "Edit ran once")
 		assert.Equal(t, []string{"update ClientName: web -> web+"}, lines(result.Changes))
-		assert.Equal(t, []string{`AuthSessionValidity moved while the write's reply was lost (meant "5", found "9")`}, result.Warnings)
+		assert.Equal(t, []string{`AuthSessionValidity moved while the write's reply was lost (meant "5", found "9")`},
+			result.Warnings)
 	})
 }
 
 func TestUpdate_ALostWriteOfAKeyThatNoReadShowsIsSentAgain(t *testing.T) {
 	inBestGuess(t, func(t *testing.T, w *world) {
 		w.Inject(awstest.Fault{Operation: "UpdateIdentityProvider", Effect: awstest.Drop})
-		result := w.must(onProvider("SignInWithApple", func(in *providerInput) { in.ProviderDetails["private_key"] = appleKey }))
+		result := w.must(onProvider("SignInWithApple", func(in *providerInput) {
+			in.ProviderDetails["private_key"] = appleKey
+		}))
 		assert.Equal(t, []string{"update ProviderDetails[private_key]: (sensitive)"}, lines(result.Changes))
 		assert.Len(t, w.Calls().Writes().Applied(), 1)
 	})
@@ -142,7 +155,8 @@ func TestUpdate_NamesWhatDidNotTakeAndWhatMoved(t *testing.T) {
 		assert.Len(t, mismatch.NotTaken, 2)
 		assert.ErrorContains(t, err, "AnalyticsConfiguration.ApplicationArn did not take")
 		assert.ErrorContains(t, err, `ClientName moved unasked (meant "web", found "other")`)
-		assert.Equal(t, []string{"update AuthSessionValidity: 5 -> 7", "update ClientName: web -> other"}, lines(result.Changes), "what really changed")
+		assert.Equal(t, []string{"update AuthSessionValidity: 5 -> 7", "update ClientName: web -> other"},
+			lines(result.Changes), "what really changed")
 	})
 }
 
@@ -207,7 +221,9 @@ func TestUpdate_CallsOnOnePoolTakeTurnsAndOtherPoolsDoNotWait(t *testing.T) {
 		synctest.Wait()
 
 		start := time.Now()
-		_, err := w.client.UpdateClient(t.Context(), &cognito.UpdateClientInput{UserPoolID: casePool, ClientID: caseClient, Edit: cognito.AddLogoutURLs("https://example.com")})
+		_, err := w.client.UpdateClient(t.Context(), &cognito.UpdateClientInput{
+			UserPoolID: casePool, ClientID: caseClient, Edit: cognito.AddLogoutURLs("https://example.com"),
+		})
 		require.NoError(t, err)
 		assert.Equal(t, 2*time.Second, time.Since(start))
 
@@ -237,9 +253,10 @@ func TestUpdate_RetriesANewRoleForABoundedTime(t *testing.T) {
 	for _, code := range []string{"InvalidSmsRoleTrustRelationshipException", "InvalidSmsRoleAccessPolicyException"} {
 		inBestGuess(t, func(t *testing.T, w *world) {
 			start := time.Now()
-			w.Inject(awstest.Fault{Operation: "UpdateUserPool", Times: awstest.Always, Code: code, When: func(call awstest.Call) bool {
-				return call.Time.Sub(start) < 3*time.Minute
-			}})
+			w.Inject(awstest.Fault{Operation: "UpdateUserPool", Times: awstest.Always, Code: code,
+				When: func(call awstest.Call) bool {
+					return call.Time.Sub(start) < 3*time.Minute
+				}})
 			_, err := w.try(addTrigger)
 			var exhausted *retry.ExhaustedError
 			require.ErrorAs(t, err, &exhausted)
@@ -286,33 +303,51 @@ func TestUpdate_AnEmptyDescriptionIsNeverWrittenBack(t *testing.T) {
 
 		w.withoutMFA()
 		w.Inject(empty)
-		assert.Equal(t, []string{"WebAuthnConfiguration.RelyingPartyId = new"}, w.moves(passkeys), "with MFA off there may be nothing to say")
+		assert.Equal(t, []string{"WebAuthnConfiguration.RelyingPartyId = new"}, w.moves(passkeys),
+			"with MFA off there may be nothing to say")
 	})
 }
 
 func TestUpdate_WorksAboveAStubWhoseReplyIsEmpty(t *testing.T) {
 	stub := awstest.NewStub(t)
-	client := types.UserPoolClientType{ClientName: aws.String("web"), LogoutURLs: []string{"https://a.example.com"}, AllowedOAuthFlowsUserPoolClient: aws.Bool(true)}
+	client := types.UserPoolClientType{
+		ClientName: aws.String("web"), LogoutURLs: []string{"https://a.example.com"},
+		AllowedOAuthFlowsUserPoolClient: aws.Bool(true),
+	}
 	awstest.Reply(stub, &sdk.DescribeUserPoolClientOutput{UserPoolClient: &client})
-	awstest.Reply(stub, &sdk.UpdateUserPoolClientOutput{UserPoolClient: &types.UserPoolClientType{ClientId: aws.String(clientID)}})
-	awstest.Reply(stub, &sdk.DescribeUserPoolClientOutput{UserPoolClient: &types.UserPoolClientType{ClientName: client.ClientName, LogoutURLs: client.LogoutURLs}})
+	awstest.Reply(stub, &sdk.UpdateUserPoolClientOutput{
+		UserPoolClient: &types.UserPoolClientType{ClientId: aws.String(clientID)},
+	})
+	awstest.Reply(stub, &sdk.DescribeUserPoolClientOutput{
+		UserPoolClient: &types.UserPoolClientType{ClientName: client.ClientName, LogoutURLs: client.LogoutURLs},
+	})
 
 	synctest.Test(t, func(t *testing.T) {
-		result, err := onClient(func(in *clientInput) { in.AllowedOAuthFlowsUserPoolClient = false })(t.Context(), cognito.NewFromConfig(stub.Config()))
+		result, err := onClient(func(in *clientInput) { in.AllowedOAuthFlowsUserPoolClient = false })(t.Context(),
+			cognito.NewFromConfig(stub.Config()))
 		require.NoError(t, err)
 		assert.Nil(t, result.Client.AllowedOAuthFlowsUserPoolClient)
 	})
-	assert.Equal(t, []*clientInput{{UserPoolId: aws.String(poolID), ClientId: aws.String(clientID), ClientName: client.ClientName, LogoutURLs: client.LogoutURLs}}, awstest.Inputs[clientInput](stub))
+	assert.Equal(t,
+		[]*clientInput{
+			{
+				UserPoolId: aws.String(poolID), ClientId: aws.String(clientID), ClientName: client.ClientName,
+				LogoutURLs: client.LogoutURLs,
+			},
+		}, awstest.Inputs[clientInput](stub))
 	assert.True(t, *client.AllowedOAuthFlowsUserPoolClient, "the described state is not Edit's to change")
 }
 
 func TestUpdate_SecretsStayOutOfChanges(t *testing.T) {
 	inBestGuess(t, func(t *testing.T, w *world) {
 		result := w.must(onProvider("Partner", func(in *providerInput) {
-			in.ProviderDetails["client_id"], in.ProviderDetails["client_secret"], in.ProviderDetails["new_kind_of_key"] = oidcSecret, "tiny", "value"
+			in.ProviderDetails["client_id"] = oidcSecret
+			in.ProviderDetails["client_secret"] = "tiny"
+			in.ProviderDetails["new_kind_of_key"] = "value"
 		}))
 		assert.Equal(t, []string{
-			"update ProviderDetails[client_id]: (sensitive)", "update ProviderDetails[client_secret]: (sensitive)", "add ProviderDetails[new_kind_of_key]: (sensitive)",
+			"update ProviderDetails[client_id]: (sensitive)", "update ProviderDetails[client_secret]: (sensitive)",
+			"add ProviderDetails[new_kind_of_key]: (sensitive)",
 		}, lines(result.Changes))
 
 		_, err := w.try(editClient(cognito.AddCallbackURLs("http://example.com/" + clientSecret)))
@@ -360,7 +395,9 @@ func TestUpdate_WhatEditMissedIsNotTheMissingResource(t *testing.T) {
 	inBestGuess(t, func(t *testing.T, w *world) {
 		var missed error
 		_, err := w.try(editClient(func(*clientInput) error {
-			_, missed = w.client.GetIdentityProvider(t.Context(), &cognito.GetIdentityProviderInput{UserPoolID: poolID, ProviderName: "Corp,"})
+			_, missed = w.client.GetIdentityProvider(t.Context(), &cognito.GetIdentityProviderInput{
+				UserPoolID: poolID, ProviderName: "Corp,",
+			})
 			return missed
 		}))
 		require.ErrorIs(t, missed, awsteady.ErrNotFound, "a comma is part of a name")
@@ -414,7 +451,9 @@ func TestApply_RecreatesAResourceThatIsDeletedBeforeItsUpdate(t *testing.T) {
 		w.seed(groupBody)
 		w.Inject(meanwhile(awstest.Fault{Operation: "UpdateGroup", Code: "ResourceNotFoundException"}, func() {
 			time.AfterFunc(time.Millisecond, func() {
-				_, err := w.api.DeleteGroup(t.Context(), &sdk.DeleteGroupInput{UserPoolId: aws.String(poolID), GroupName: aws.String("admins")})
+				_, err := w.api.DeleteGroup(t.Context(), &sdk.DeleteGroupInput{
+					UserPoolId: aws.String(poolID), GroupName: aws.String("admins"),
+				})
 				assert.NoError(t, err)
 			})
 		}))

@@ -146,7 +146,8 @@ func (r *resource[S, I]) stale(seen *snapshot[S, I], asked time.Time) bool {
 		return seen != nil
 	}
 	if seen != nil && r.kind.shared != nil {
-		if write, ok := r.lastWrite(sharedNoun, r.poolID, asked); ok && write.shared.contradict(r.kind.shared(seen.live)) {
+		write, ok := r.lastWrite(sharedNoun, r.poolID, asked)
+		if ok && write.shared.contradict(r.kind.shared(seen.live)) {
 			return true
 		}
 	}

@@ -15,15 +15,18 @@ import (
 )
 
 func TestMemory_AWriteThatWasSentTwiceDoesNotPassForALaterOne(t *testing.T) {
-	forEveryUpdate(t, cognitotest.Options{ReadLag: 3 * time.Second}, func(t *testing.T, w *world, write string, _ action) {
-		w.SetLatency(100 * time.Millisecond)
-		w.Inject(awstest.Fault{Operation: write, Effect: awstest.LoseReply})
-		for _, mark := range []string{"1", "2", "3"} {
-			_, err := w.try(appendMark(write, mark), func(o *cognito.Options) { o.Retry.MinDelay, o.Retry.MaxDelay = time.Second, time.Second })
-			require.NoError(t, err)
-		}
-		assert.Regexp(t, `(?m)[a-z]123$`, strings.Join(w.Settings(), "\n"))
-	})
+	forEveryUpdate(t, cognitotest.Options{ReadLag: 3 * time.Second},
+		func(t *testing.T, w *world, write string, _ action) {
+			w.SetLatency(100 * time.Millisecond)
+			w.Inject(awstest.Fault{Operation: write, Effect: awstest.LoseReply})
+			for _, mark := range []string{"1", "2", "3"} {
+				_, err := w.try(appendMark(write, mark), func(o *cognito.Options) {
+					o.Retry.MinDelay, o.Retry.MaxDelay = time.Second, time.Second
+				})
+				require.NoError(t, err)
+			}
+			assert.Regexp(t, `(?m)[a-z]123$`, strings.Join(w.Settings(), "\n"))
+		})
 }
 
 // appendMark returns an edit, for the given operation, that is not safe to run twice on its own result.
@@ -38,22 +41,28 @@ func appendMark(write, mark string) action {
 }
 
 func TestMemory_AShortTimeoutEndsInAnErrorAndNotInAStaleWrite(t *testing.T) {
-	forEveryUpdate(t, cognitotest.Options{ReadLag: 4 * time.Second}, func(t *testing.T, w *world, write string, _ action) {
-		w.Inject(awstest.Fault{Operation: write, Effect: awstest.LoseReply})
-		_, _ = w.try(appendMark(write, "1"), oneAttempt)
+	forEveryUpdate(t, cognitotest.Options{ReadLag: 4 * time.Second},
+		func(t *testing.T, w *world, write string, _ action) {
+			w.Inject(awstest.Fault{Operation: write, Effect: awstest.LoseReply})
+			_, _ = w.try(appendMark(write, "1"), oneAttempt)
 
-		result, err := w.try(appendMark(write, "2"), func(o *cognito.Options) { o.Retry.Timeout = 3 * time.Second })
-		assert.True(t, awsteady.Pending(err), "%v", err)
-		assert.Nil(t, result)
-		assert.Len(t, w.Calls().Writes(), 1)
-	})
+			result, err := w.try(appendMark(write, "2"), func(o *cognito.Options) { o.Retry.Timeout = 3 * time.Second })
+			assert.True(t, awsteady.Pending(err), "%v", err)
+			assert.Nil(t, result)
+			assert.Len(t, w.Calls().Writes(), 1)
+		})
 }
 
 func TestMemory_AnOldStateThatLooksLikeTheLastEditIsNotBelieved(t *testing.T) {
 	inBestGuess(t, func(t *testing.T, w *world) {
-		w.must(onServer(func(in *serverInput) { *in.Name, in.Scopes = "Sales", append(in.Scopes, scope("refund", "Refund")) }))
+		w.must(onServer(func(in *serverInput) {
+			*in.Name, in.Scopes = "Sales", append(in.Scopes, scope("refund", "Refund"))
+		}))
 		w.must(onServer(func(in *serverInput) { *in.Name = "Orders" }))
-		w.Inject(awstest.Fault{Operation: "DescribeResourceServer", Effect: awstest.Rewrite, Rewrite: func(string) string { return serverBody }})
+		w.Inject(awstest.Fault{
+			Operation: "DescribeResourceServer", Effect: awstest.Rewrite,
+			Rewrite: func(string) string { return serverBody },
+		})
 
 		w.must(onServer(func(in *serverInput) { in.Scopes = append(in.Scopes, scope("list", "List")) }))
 		assert.Len(t, w.ResourceServer(poolID, "orders").Scopes, 4)
@@ -82,7 +91,9 @@ func TestMemory_ACallAfterACutOffDeleteDoesNotFindTheResource(t *testing.T) {
 		_, err := w.try(applyBranding(nil))
 		assert.ErrorIs(t, err, awsteady.ErrNotFound)
 
-		_, _ = w.try(bind((*cognito.Client).DeleteGroup, &cognito.DeleteGroupInput{UserPoolID: poolID, GroupName: "admins"}), oneAttempt)
+		_, _ = w.try(bind((*cognito.Client).DeleteGroup, &cognito.DeleteGroupInput{
+			UserPoolID: poolID, GroupName: "admins",
+		}), oneAttempt)
 		assert.True(t, w.must(applyGroup("admins", nil)).Created)
 	})
 }

@@ -98,7 +98,9 @@ func (r *resource[S, I]) readFresh(ctx context.Context) (*snapshot[S, I], error)
 func (r *resource[S, I]) read(ctx context.Context) (*snapshot[S, I], error) {
 	var tap unknownfields.Tap
 	asked := time.Now()
-	state, err := r.kind.read(ctx, r.call, r.id, func(o *sdk.Options) { o.APIOptions = append(o.APIOptions, tap.Install) })
+	state, err := r.kind.read(ctx, r.call, r.id, func(o *sdk.Options) {
+		o.APIOptions = append(o.APIOptions, tap.Install)
+	})
 	switch {
 	case err != nil:
 		return nil, r.asNotFound(ctx, asked, err)

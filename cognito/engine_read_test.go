@@ -24,14 +24,19 @@ func TestGet_ReturnsEachResourceOrNotFound(t *testing.T) {
 		ctx := t.Context()
 		client, err := w.client.GetClient(ctx, &cognito.GetClientInput{UserPoolID: poolID, ClientID: clientID})
 		require.NoError(t, err)
-		assert.Equal(t, cognito.TokenLifetimes{Access: time.Hour, ID: 30 * time.Minute, Refresh: 48 * time.Hour}, cognito.Lifetimes(cognito.ClientSettings(client)))
+		assert.Equal(t, cognito.TokenLifetimes{Access: time.Hour, ID: 30 * time.Minute, Refresh: 48 * time.Hour},
+			cognito.Lifetimes(cognito.ClientSettings(client)))
 		pool, err := w.client.GetUserPool(ctx, &cognito.GetUserPoolInput{UserPoolID: poolID})
 		require.NoError(t, err)
 		assert.Equal(t, "shop", *cognito.UserPoolSettings(pool).PoolName)
-		provider, err := w.client.GetIdentityProvider(ctx, &cognito.GetIdentityProviderInput{UserPoolID: poolID, ProviderName: "Corp"})
+		provider, err := w.client.GetIdentityProvider(ctx, &cognito.GetIdentityProviderInput{
+			UserPoolID: poolID, ProviderName: "Corp",
+		})
 		require.NoError(t, err)
 		assert.Equal(t, types.IdentityProviderTypeTypeSaml, provider.ProviderType)
-		server, err := w.client.GetResourceServer(ctx, &cognito.GetResourceServerInput{UserPoolID: poolID, Identifier: "orders"})
+		server, err := w.client.GetResourceServer(ctx, &cognito.GetResourceServerInput{
+			UserPoolID: poolID, Identifier: "orders",
+		})
 		require.NoError(t, err)
 		assert.Len(t, cognito.ResourceServerSettings(server).Scopes, 2)
 		config, err := w.client.GetMFAConfig(ctx, &cognito.GetMFAConfigInput{UserPoolID: poolID})
@@ -53,7 +58,8 @@ func TestGet_ReturnsEachResourceOrNotFound(t *testing.T) {
 
 func TestFindClient(t *testing.T) {
 	inWorld(t, cognitotest.Options{PageSize: 1, EmptyPages: true}, func(t *testing.T, w *world) {
-		w.seed(with(clientBody, `"ClientId": "a1", "ClientName": "twin"`), with(clientBody, `"ClientId": "z9", "ClientName": "twin"`))
+		w.seed(with(clientBody, `"ClientId": "a1", "ClientName": "twin"`),
+			with(clientBody, `"ClientId": "z9", "ClientName": "twin"`))
 		find := func(name string) (*types.UserPoolClientDescription, error) {
 			return w.client.FindClient(t.Context(), &cognito.FindClientInput{UserPoolID: poolID, Name: name})
 		}
@@ -70,7 +76,9 @@ func TestFindClient(t *testing.T) {
 		_, err = find("Web")
 		assert.ErrorIs(t, err, awsteady.ErrNotFound)
 
-		for _, fault := range []awstest.Fault{rewrite("", `"NextToken":"2"`, `"NextToken":"1"`), rewrite("", `"ClientName":"web"`, `"Other":0`)} {
+		for _, fault := range []awstest.Fault{
+			rewrite("", `"NextToken":"2"`, `"NextToken":"1"`), rewrite("", `"ClientName":"web"`, `"Other":0`),
+		} {
 			w.ClearFaults()
 			w.Inject(fault)
 			_, err = find("web")
@@ -118,10 +126,13 @@ func TestIDs_AreReadAsPeoplePasteThem(t *testing.T) {
 
 		w.ClearCalls()
 		for ids, field := range map[[2]string]string{
-			{"", caseClient}: "UserPoolID", {"shop", caseClient}: "UserPoolID", {strings.ToUpper(casePool), caseClient}: "UserPoolID",
-			{"arn:aws:s3:::" + casePool, caseClient}: "UserPoolID", {casePool + "\n" + casePool, caseClient}: "UserPoolID",
+			{"", caseClient}: "UserPoolID", {"shop", caseClient}: "UserPoolID",
+			{strings.ToUpper(casePool), caseClient}:                                     "UserPoolID",
+			{"arn:aws:s3:::" + casePool, caseClient}:                                    "UserPoolID",
+			{casePool + "\n" + casePool, caseClient}:                                    "UserPoolID",
 			{"arn:aws:cognito-idp:us-west-2:123456789012:userpool/" + poolID, clientID}: "UserPoolID",
-			{casePool, ""}: "ClientID", {casePool, "my app"}: "ClientID", {casePool, strings.Repeat("a", 1<<20)}: "ClientID",
+			{casePool, ""}: "ClientID", {casePool, "my app"}: "ClientID",
+			{casePool, strings.Repeat("a", 1<<20)}: "ClientID",
 		} {
 			_, err := get(ids[0], ids[1])
 			var invalid *awsteady.InvalidInputError
@@ -168,7 +179,8 @@ func TestNothingPanics(t *testing.T) {
 	assert.Empty(t, cognito.DiffIdentityProvider("", nil, cognito.IdentityProviderSettings(nil)))
 	assert.Empty(t, cognito.DiffResourceServer(nil, cognito.ResourceServerSettings(nil)))
 	assert.Empty(t, cognito.DiffMFAConfig(nil, cognito.MFAConfigSettings(nil)))
-	assert.Equal(t, cognito.TokenLifetimes{Access: time.Hour, ID: time.Hour, Refresh: 720 * time.Hour}, cognito.Lifetimes(nil))
+	assert.Equal(t, cognito.TokenLifetimes{Access: time.Hour, ID: time.Hour, Refresh: 720 * time.Hour},
+		cognito.Lifetimes(nil))
 }
 
 func TestRegion_AReplicaIsManagedLikeAnyPool(t *testing.T) {
@@ -176,7 +188,10 @@ func TestRegion_AReplicaIsManagedLikeAnyPool(t *testing.T) {
 		w.seed(fixtures.AppClient) // Its pool's ID names another region than the Client's.
 		_, err := w.client.GetClient(t.Context(), &cognito.GetClientInput{UserPoolID: casePool, ClientID: "gone"})
 		assert.ErrorIs(t, err, awsteady.ErrNotFound)
-		assert.True(t, w.must(bind((*cognito.Client).ApplyGroup, &cognito.ApplyGroupInput{UserPoolID: casePool, GroupName: "a"})).Created)
+		assert.True(t,
+			w.must(bind((*cognito.Client).ApplyGroup, &cognito.ApplyGroupInput{
+				UserPoolID: casePool, GroupName: "a",
+			})).Created)
 		w.must(bind((*cognito.Client).DeleteUserPool, &cognito.DeleteUserPoolInput{UserPoolID: casePool}))
 	})
 }

@@ -59,11 +59,12 @@ func TestSettle_WatchesOnlyTheEditAndHoldsNoTurn(t *testing.T) {
 func TestSettle_EndsWithAReadThatBeganAfterTheTimeWasUp(t *testing.T) {
 	inBestGuess(t, func(t *testing.T, w *world) {
 		// The watch's first read is answered from before the undoing, and arrives after the watch would have ended.
-		slow := awstest.Fault{Operation: "DescribeUserPoolClient", Skip: 1, Effect: awstest.Rewrite, Rewrite: func(body string) string {
-			w.undoEverything()
-			time.Sleep(10 * time.Second)
-			return body
-		}}
+		slow := awstest.Fault{Operation: "DescribeUserPoolClient", Skip: 1, Effect: awstest.Rewrite,
+			Rewrite: func(body string) string {
+				w.undoEverything()
+				time.Sleep(10 * time.Second)
+				return body
+			}}
 		w.Inject(slow)
 		_, err := w.try(addURL, settleFor(4*time.Second))
 		require.NoError(t, err)
@@ -73,12 +74,15 @@ func TestSettle_EndsWithAReadThatBeganAfterTheTimeWasUp(t *testing.T) {
 
 func TestSettle_FailsIfTheEditNeverHolds(t *testing.T) {
 	inBestGuess(t, func(t *testing.T, w *world) {
-		w.Inject(awstest.Fault{Operation: "UpdateUserPoolClient", Times: awstest.Always, Effect: awstest.Rewrite, Rewrite: func(body string) string {
-			time.AfterFunc(time.Second, w.undoEverything)
-			return body
-		}})
+		w.Inject(awstest.Fault{Operation: "UpdateUserPoolClient", Times: awstest.Always, Effect: awstest.Rewrite,
+			Rewrite: func(body string) string {
+				time.AfterFunc(time.Second, w.undoEverything)
+				return body
+			}})
 		start := time.Now()
-		result, err := w.try(addURL, settleFor(10*time.Second), func(o *cognito.Options) { o.Retry.Timeout = time.Minute })
+		result, err := w.try(addURL, settleFor(10*time.Second), func(o *cognito.Options) {
+			o.Retry.Timeout = time.Minute
+		})
 		assert.ErrorAs(t, err, new(*retry.ExhaustedError))
 		assert.ErrorContains(t, err, "CallbackURLs did not take")
 		assert.NotNil(t, result)

@@ -43,7 +43,8 @@ func measure(v reflect.Value, path string, size *int) (err error) {
 		}
 	case reflect.String:
 		if *size += v.Len(); longerThan(v.String(), maxCharacters) {
-			err = ident.Refuse(path, "is %d bytes long; Cognito takes no text of over %d characters", v.Len(), maxCharacters)
+			err = ident.Refuse(path, "is %d bytes long; Cognito takes no text of over %d characters",
+				v.Len(), maxCharacters)
 		}
 	case reflect.Slice, reflect.Map:
 		err = measureEntries(v, path, size)

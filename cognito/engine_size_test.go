@@ -52,7 +52,9 @@ func oversize[In any](huge string) map[string]func(*In) error {
 		case reflect.Struct:
 			for _, name := range fieldNames(t) {
 				field, _ := t.FieldByName(name)
-				walk(field.Type, path+"."+name, func(in reflect.Value) reflect.Value { return reach(in).FieldByName(name) })
+				walk(field.Type, path+"."+name, func(in reflect.Value) reflect.Value {
+					return reach(in).FieldByName(name)
+				})
 			}
 		}
 	}
@@ -79,8 +81,12 @@ func TestSize_EveryFieldOfEveryResourceIsBounded(t *testing.T) {
 	inBestGuess(t, func(t *testing.T, w *world) {
 		refusesOversize(t, w, huge, func(edit func(*clientInput) error) action { return editClient(edit) })
 		refusesOversize(t, w, huge, editPool)
-		refusesOversize(t, w, huge, func(edit func(*sdk.CreateUserPoolInput) error) action { return applyPool("new", edit, nil) })
-		refusesOversize(t, w, huge, func(edit func(*providerInput) error) action { return applyProvider("Corp", "", edit) })
+		refusesOversize(t, w, huge, func(edit func(*sdk.CreateUserPoolInput) error) action {
+			return applyPool("new", edit, nil)
+		})
+		refusesOversize(t, w, huge, func(edit func(*providerInput) error) action {
+			return applyProvider("Corp", "", edit)
+		})
 		refusesOversize(t, w, huge, func(edit func(*serverInput) error) action { return applyServer("orders", edit) })
 		refusesOversize(t, w, huge, func(edit func(*groupInput) error) action { return applyGroup("admins", edit) })
 		refusesOversize(t, w, huge, func(edit func(*domainInput) error) action { return applyDomain("shop", edit) })

@@ -57,7 +57,8 @@ func tidyList(live, list reflect.Value, path string) error {
 			list.Index(next).Set(item)
 			kept[key] = next
 		case !reflect.DeepEqual(list.Index(earlier).Interface(), item.Interface()):
-			return ident.Refuse(path, "%s is listed twice, with different values; change the entry that is there", oneline.Quote(key))
+			return ident.Refuse(path, "%s is listed twice, with different values; change the entry that is there",
+				oneline.Quote(key))
 		}
 	}
 	if len(kept) == 0 && list.Len() > 0 {

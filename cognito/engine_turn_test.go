@@ -20,7 +20,9 @@ import (
 
 func TestTurn_ACallKeepsItsOwnTimeoutBehindAnother(t *testing.T) {
 	inBestGuess(t, func(t *testing.T, w *world) {
-		w.Inject(awstest.Fault{Operation: "UpdateUserPool", Code: "ConcurrentModificationException", Times: awstest.Always})
+		w.Inject(awstest.Fault{
+			Operation: "UpdateUserPool", Code: "ConcurrentModificationException", Times: awstest.Always,
+		})
 		var other sync.WaitGroup
 		defer other.Wait()
 		other.Go(func() { _ = w.within(time.Minute, addTrigger) })
@@ -78,19 +80,20 @@ func TestLock_GetsAPoolsNameOnlyUntilThePoolExists(t *testing.T) {
 }
 
 func TestLock_RacingCreatorsMakeOneResource(t *testing.T) {
-	forEveryCreate(t, cognitotest.Options{ReadLag: 2 * time.Second, ListLag: 5 * time.Second}, func(t *testing.T, w *world, create string, act action) {
-		w.SetLatency(100 * time.Millisecond)
-		lock := withSharedLock()
-		var racers sync.WaitGroup
-		for range 3 {
-			racers.Go(func() {
-				_, err := w.elsewhere(act, lock)
-				assert.NoError(t, err)
-			})
-		}
-		racers.Wait()
-		assert.Equal(t, []string{create}, w.Calls().Writes().Operations())
-	})
+	forEveryCreate(t, cognitotest.Options{ReadLag: 2 * time.Second, ListLag: 5 * time.Second},
+		func(t *testing.T, w *world, create string, act action) {
+			w.SetLatency(100 * time.Millisecond)
+			lock := withSharedLock()
+			var racers sync.WaitGroup
+			for range 3 {
+				racers.Go(func() {
+					_, err := w.elsewhere(act, lock)
+					assert.NoError(t, err)
+				})
+			}
+			racers.Wait()
+			assert.Equal(t, []string{create}, w.Calls().Writes().Operations())
+		})
 }
 
 func TestLock_ThatFailsOrNeverComesStopsTheCall(t *testing.T) {

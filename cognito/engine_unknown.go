@@ -36,7 +36,8 @@ func (p *plan[S, I]) placeUnknown(members []unknownfields.Member, drop bool) {
 		}
 	}
 	if len(left) > 0 {
-		p.warn("not sent back, so AWS may reset them: %s, which this SDK version does not know", strings.Join(pathsOf(left), ", "))
+		p.warn("not sent back, so AWS may reset them: %s, which this SDK version does not know",
+			strings.Join(pathsOf(left), ", "))
 	}
 }
 
@@ -49,7 +50,8 @@ func (p *plan[S, I]) lostMembers(after *snapshot[S, I]) (lost differences, warni
 		if i < 0 {
 			lost = append(lost, hidden(path, awsteady.Remove))
 		} else if !reflect.DeepEqual(decoded(member), decoded(after.unknown[i])) {
-			warnings = append(warnings, path+", which this SDK version does not know, was sent back as it was and now differs")
+			warnings = append(warnings,
+				path+", which this SDK version does not know, was sent back as it was and now differs")
 		}
 	}
 	return lost, warnings

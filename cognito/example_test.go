@@ -69,7 +69,8 @@ func ExampleClient_UpdateUserPool() {
 	client := cognito.NewFromConfig(exampleConfig())
 	show(client.UpdateUserPool(context.Background(), &cognito.UpdateUserPoolInput{
 		UserPoolID: poolID,
-		Edit:       cognito.SetTrigger(cognito.PostConfirmation, "arn:aws:lambda:us-east-1:123456789012:function:welcome"),
+		Edit: cognito.SetTrigger(cognito.PostConfirmation,
+			"arn:aws:lambda:us-east-1:123456789012:function:welcome"),
 	}))
 	// Output:
 	// add us-east-1_Example01 LambdaConfig.PostConfirmation: arn:aws:lambda:us-east-1:123456789012:function:welcome
@@ -95,7 +96,9 @@ func ExampleClient_UpdateResourceServer() {
 		UserPoolID: poolID,
 		Identifier: "orders",
 		Edit: func(in *sdk.UpdateResourceServerInput) error {
-			in.Scopes = append(in.Scopes, types.ResourceServerScopeType{ScopeName: aws.String("refund"), ScopeDescription: aws.String("Refund")})
+			in.Scopes = append(in.Scopes, types.ResourceServerScopeType{
+				ScopeName: aws.String("refund"), ScopeDescription: aws.String("Refund"),
+			})
 			return nil
 		},
 	}))

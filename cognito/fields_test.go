@@ -18,49 +18,67 @@ import (
 // to other fields have been worked out. A new field is carried and compared by
 // reflection without being listed, but clearing it needs a rule.
 var reviewed = map[string]string{
-	"UpdateUserPoolClientInput":           "AccessTokenValidity AllowedOAuthFlows AllowedOAuthFlowsUserPoolClient AllowedOAuthScopes AnalyticsConfiguration AuthSessionValidity CallbackURLs ClientId ClientName DefaultRedirectURI EnablePropagateAdditionalUserContextData EnableTokenRevocation ExplicitAuthFlows IdTokenValidity LogoutURLs PreventUserExistenceErrors PublishSecretsInAWSSecretsManager ReadAttributes RefreshTokenRotation RefreshTokenValidity SupportedIdentityProviders TokenValidityUnits UserPoolId WriteAttributes",
-	"AnalyticsConfigurationType":          "ApplicationArn ApplicationId ExternalId RoleArn UserDataShared",
-	"RefreshTokenRotationType":            "Feature RetryGracePeriodSeconds",
-	"TokenValidityUnitsType":              "AccessToken IdToken RefreshToken",
-	"UpdateUserPoolInput":                 "AccountRecoverySetting AcrConfiguration AdminCreateUserConfig AutoVerifiedAttributes DcrConfiguration DeletionProtection DeviceConfiguration EmailConfiguration EmailVerificationMessage EmailVerificationSubject IssuerConfiguration KeyConfiguration LambdaConfig MfaConfiguration Policies PoolName SmsAuthenticationMessage SmsConfiguration SmsVerificationMessage UserAttributeUpdateSettings UserPoolAddOns UserPoolId UserPoolTags UserPoolTier VerificationMessageTemplate",
-	"AccountRecoverySettingType":          "RecoveryMechanisms",
-	"RecoveryOptionType":                  "Name Priority",
-	"AcrLevelConfigType":                  "AcrValue",
-	"AdminCreateUserConfigType":           "AllowAdminCreateUserOnly InviteMessageTemplate UnusedAccountValidityDays",
-	"MessageTemplateType":                 "EmailMessage EmailSubject SMSMessage",
-	"DcrConfigurationType":                "AllowedScopes AuthenticatedGrantTypes EnableStatus OpenDcrEnabled OpenDcrGrantTypes",
-	"DeviceConfigurationType":             "ChallengeRequiredOnNewDevice DeviceOnlyRememberedOnUserPrompt",
-	"EmailConfigurationType":              "ConfigurationSet EmailSendingAccount From ReplyToEmailAddress SourceArn",
-	"IssuerConfigurationType":             "Type",
-	"KeyConfigurationType":                "KeyType KmsKeyArn",
-	"LambdaConfigType":                    "CreateAuthChallenge CustomEmailSender CustomMessage CustomSMSSender DefineAuthChallenge InboundFederation KMSKeyID PostAuthentication PostConfirmation PreAuthentication PreSignUp PreTokenGeneration PreTokenGenerationConfig UserMigration VerifyAuthChallengeResponse",
+	"UpdateUserPoolClientInput": "AccessTokenValidity AllowedOAuthFlows AllowedOAuthFlowsUserPoolClient " +
+		"AllowedOAuthScopes AnalyticsConfiguration AuthSessionValidity CallbackURLs ClientId ClientName " +
+		"DefaultRedirectURI EnablePropagateAdditionalUserContextData EnableTokenRevocation ExplicitAuthFlows " +
+		"IdTokenValidity LogoutURLs PreventUserExistenceErrors PublishSecretsInAWSSecretsManager ReadAttributes " +
+		"RefreshTokenRotation RefreshTokenValidity SupportedIdentityProviders TokenValidityUnits UserPoolId " +
+		"WriteAttributes",
+	"AnalyticsConfigurationType": "ApplicationArn ApplicationId ExternalId RoleArn UserDataShared",
+	"RefreshTokenRotationType":   "Feature RetryGracePeriodSeconds",
+	"TokenValidityUnitsType":     "AccessToken IdToken RefreshToken",
+	"UpdateUserPoolInput": "AccountRecoverySetting AcrConfiguration AdminCreateUserConfig " +
+		"AutoVerifiedAttributes DcrConfiguration DeletionProtection DeviceConfiguration EmailConfiguration " +
+		"EmailVerificationMessage EmailVerificationSubject IssuerConfiguration KeyConfiguration LambdaConfig " +
+		"MfaConfiguration Policies PoolName SmsAuthenticationMessage SmsConfiguration SmsVerificationMessage " +
+		"UserAttributeUpdateSettings UserPoolAddOns UserPoolId UserPoolTags UserPoolTier VerificationMessageTemplate",
+	"AccountRecoverySettingType": "RecoveryMechanisms",
+	"RecoveryOptionType":         "Name Priority",
+	"AcrLevelConfigType":         "AcrValue",
+	"AdminCreateUserConfigType":  "AllowAdminCreateUserOnly InviteMessageTemplate UnusedAccountValidityDays",
+	"MessageTemplateType":        "EmailMessage EmailSubject SMSMessage",
+	"DcrConfigurationType": "AllowedScopes AuthenticatedGrantTypes EnableStatus OpenDcrEnabled " +
+		"OpenDcrGrantTypes",
+	"DeviceConfigurationType": "ChallengeRequiredOnNewDevice DeviceOnlyRememberedOnUserPrompt",
+	"EmailConfigurationType":  "ConfigurationSet EmailSendingAccount From ReplyToEmailAddress SourceArn",
+	"IssuerConfigurationType": "Type",
+	"KeyConfigurationType":    "KeyType KmsKeyArn",
+	"LambdaConfigType": "CreateAuthChallenge CustomEmailSender CustomMessage CustomSMSSender " +
+		"DefineAuthChallenge InboundFederation KMSKeyID PostAuthentication PostConfirmation PreAuthentication " +
+		"PreSignUp PreTokenGeneration PreTokenGenerationConfig UserMigration VerifyAuthChallengeResponse",
 	"CustomEmailLambdaVersionConfigType":  "LambdaArn LambdaVersion",
 	"CustomSMSLambdaVersionConfigType":    "LambdaArn LambdaVersion",
 	"InboundFederationLambdaType":         "LambdaArn LambdaVersion",
 	"PreTokenGenerationVersionConfigType": "LambdaArn LambdaVersion",
 	"UserPoolPolicyType":                  "PasswordPolicy SignInPolicy",
-	"PasswordPolicyType":                  "MinimumLength PasswordHistorySize RequireLowercase RequireNumbers RequireSymbols RequireUppercase TemporaryPasswordValidityDays",
-	"SignInPolicyType":                    "AllowedFirstAuthFactors",
-	"SmsConfigurationType":                "EumsSms ExternalId SnsCallerArn SnsRegion",
-	"EumsSmsConfigurationType":            "CallerArn ConfigurationSetName ExternalId InEntityId InTemplateId OriginationIdentity Region",
+	"PasswordPolicyType": "MinimumLength PasswordHistorySize RequireLowercase RequireNumbers " +
+		"RequireSymbols RequireUppercase TemporaryPasswordValidityDays",
+	"SignInPolicyType":     "AllowedFirstAuthFactors",
+	"SmsConfigurationType": "EumsSms ExternalId SnsCallerArn SnsRegion",
+	"EumsSmsConfigurationType": "CallerArn ConfigurationSetName ExternalId InEntityId InTemplateId " +
+		"OriginationIdentity Region",
 	"UserAttributeUpdateSettingsType":     "AttributesRequireVerificationBeforeUpdate",
 	"UserPoolAddOnsType":                  "AdvancedSecurityAdditionalFlows AdvancedSecurityMode",
 	"AdvancedSecurityAdditionalFlowsType": "CustomAuthMode",
-	"VerificationMessageTemplateType":     "DefaultEmailOption EmailMessage EmailMessageByLink EmailSubject EmailSubjectByLink SmsMessage",
-	"UpdateIdentityProviderInput":         "AcrMapping AttributeMapping IdpIdentifiers ProviderDetails ProviderName UserPoolId",
-	"UpdateResourceServerInput":           "Identifier Name Scopes UserPoolId",
-	"ResourceServerScopeType":             "ScopeDescription ScopeName",
-	"SetUserPoolMfaConfigInput":           "EmailMfaConfiguration MfaConfiguration SmsMfaConfiguration SoftwareTokenMfaConfiguration UserPoolId WebAuthnConfiguration",
-	"EmailMfaConfigType":                  "Message Subject",
-	"SmsMfaConfigType":                    "SmsAuthenticationMessage SmsConfiguration",
-	"SoftwareTokenMfaConfigType":          "Enabled",
-	"WebAuthnConfigurationType":           "FactorConfiguration RelyingPartyId UserVerification",
+	"VerificationMessageTemplateType": "DefaultEmailOption EmailMessage EmailMessageByLink EmailSubject " +
+		"EmailSubjectByLink SmsMessage",
+	"UpdateIdentityProviderInput": "AcrMapping AttributeMapping IdpIdentifiers ProviderDetails ProviderName UserPoolId",
+	"UpdateResourceServerInput":   "Identifier Name Scopes UserPoolId",
+	"ResourceServerScopeType":     "ScopeDescription ScopeName",
+	"SetUserPoolMfaConfigInput": "EmailMfaConfiguration MfaConfiguration SmsMfaConfiguration " +
+		"SoftwareTokenMfaConfiguration UserPoolId WebAuthnConfiguration",
+	"EmailMfaConfigType":         "Message Subject",
+	"SmsMfaConfigType":           "SmsAuthenticationMessage SmsConfiguration",
+	"SoftwareTokenMfaConfigType": "Enabled",
+	"WebAuthnConfigurationType":  "FactorConfiguration RelyingPartyId UserVerification",
 }
 
 // describedOnly lists the fields of a description that no update takes.
 var describedOnly = map[string]string{
-	"UserPoolClientType":         "ClientSecret ClientSecretArn ClientType CreationDate LastModifiedDate",
-	"UserPoolType":               "AliasAttributes Arn CreationDate CustomDomain Domain EmailConfigurationFailure EstimatedNumberOfUsers Id LastModifiedDate Name SchemaAttributes SmsConfigurationFailure Status UsernameAttributes UsernameConfiguration",
+	"UserPoolClientType": "ClientSecret ClientSecretArn ClientType CreationDate LastModifiedDate",
+	"UserPoolType": "AliasAttributes Arn CreationDate CustomDomain Domain EmailConfigurationFailure " +
+		"EstimatedNumberOfUsers Id LastModifiedDate Name SchemaAttributes SmsConfigurationFailure Status " +
+		"UsernameAttributes UsernameConfiguration",
 	"IdentityProviderType":       "CreationDate LastModifiedDate ProviderType",
 	"ResourceServerType":         "ManagedBy",
 	"GetUserPoolMfaConfigOutput": "ResultMetadata",
@@ -102,10 +120,14 @@ func TestEveryFieldOfTheSDKHasARule(t *testing.T) {
 	} {
 		collectStructs(input, inputs)
 		taken := fieldNames(input)
-		leftOver[state.Name()] = strings.Join(slices.DeleteFunc(fieldNames(state), func(name string) bool { return slices.Contains(taken, name) }), " ")
+		leftOver[state.Name()] = strings.Join(slices.DeleteFunc(fieldNames(state), func(name string) bool {
+			return slices.Contains(taken, name)
+		}), " ")
 	}
-	assert.Equal(t, reviewed, inputs, "the SDK's update inputs changed: give each new field its default in the kind's schema, then list it here")
-	assert.Equal(t, describedOnly, leftOver, "the SDK's descriptions changed: check that no update takes the new field under another name")
+	assert.Equal(t, reviewed, inputs,
+		"the SDK's update inputs changed: give each new field its default in the kind's schema, then list it here")
+	assert.Equal(t, describedOnly, leftOver,
+		"the SDK's descriptions changed: check that no update takes the new field under another name")
 }
 
 // fillAll gives every field of v a value that is no default.

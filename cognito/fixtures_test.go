@@ -163,7 +163,9 @@ func scope(name, description string) types.ResourceServerScopeType {
 }
 
 func textAttribute(name string) types.SchemaAttributeType {
-	return types.SchemaAttributeType{Name: &name, AttributeDataType: types.AttributeDataTypeString, Mutable: aws.Bool(true)}
+	return types.SchemaAttributeType{
+		Name: &name, AttributeDataType: types.AttributeDataTypeString, Mutable: aws.Bool(true),
+	}
 }
 
 func setRadius(radius float64) func(*brandingInput) error {

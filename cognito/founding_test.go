@@ -25,7 +25,9 @@ func TestCase4_PlainSDKSeesAChangeAndWipesTheRest(t *testing.T) {
 		written := []string{"ExampleADFS", "COGNITO"}
 		reordered := false
 		for range 10 {
-			out, err := w.api.DescribeUserPoolClient(t.Context(), &sdk.DescribeUserPoolClientInput{UserPoolId: aws.String(casePool), ClientId: aws.String(caseClient)})
+			out, err := w.api.DescribeUserPoolClient(t.Context(), &sdk.DescribeUserPoolClientInput{
+				UserPoolId: aws.String(casePool), ClientId: aws.String(caseClient),
+			})
 			require.NoError(t, err)
 			reordered = reordered || !slices.Equal(written, out.UserPoolClient.SupportedIdentityProviders)
 		}
@@ -63,7 +65,8 @@ func TestCase4_OrderIsNoChangeAndOneChangeMovesNothingElse(t *testing.T) {
 		result := setProviders("ExampleADFS")
 		assert.Equal(t, want, w.Client(casePool, caseClient))
 		assert.Equal(t, []awsteady.Change{{
-			Resource: casePool + "/" + caseClient, Path: "SupportedIdentityProviders", Action: awsteady.Remove, Before: "COGNITO",
+			Resource: casePool + "/" + caseClient, Path: "SupportedIdentityProviders", Action: awsteady.Remove,
+			Before: "COGNITO",
 		}}, result.Changes)
 		assert.Equal(t, want.SupportedIdentityProviders, result.Client.SupportedIdentityProviders)
 	})

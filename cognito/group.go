@@ -79,7 +79,9 @@ type ListGroupsInput struct {
 
 // ListGroups yields each group of a pool, with those that Cognito makes for the users of each identity provider.
 // An error is the last thing that it yields.
-func (c *Client) ListGroups(ctx context.Context, in *ListGroupsInput, optFns ...func(*Options)) iter.Seq2[types.GroupType, error] {
+func (c *Client) ListGroups(
+	ctx context.Context, in *ListGroupsInput, optFns ...func(*Options),
+) iter.Seq2[types.GroupType, error] {
 	return request.List(ctx, c.frame(), "ListGroups", in, optFns, (*call).listGroups)
 }
 
@@ -167,7 +169,10 @@ func checkGroup(p *groupPlan) error {
 		},
 		{longerThan(valueOf(in.Description), maxGroupDescription), "Description", "holds at most 2048 characters"},
 		{valueOf(in.Precedence) < 0, "Precedence", "cannot be negative"},
-		{in.RoleArn != nil && (!arn.IsARN(*in.RoleArn) || len(*in.RoleArn) > ident.MaxLength), "RoleArn", "is not an ARN"},
+		{
+			in.RoleArn != nil && (!arn.IsARN(*in.RoleArn) || len(*in.RoleArn) > ident.MaxLength),
+			"RoleArn", "is not an ARN",
+		},
 	})
 }
 
@@ -190,7 +195,8 @@ func explainGroup(ctx context.Context, c *call, p *groupPlan, err error) error {
 	name := *p.want.GroupName
 	for group, listErr := range c.groups(ctx) {
 		if other := valueOf(group.GroupName); listErr == nil && other != name && strings.EqualFold(other, name) {
-			return fmt.Errorf("%w as %s, which differs only in case: %w", awsteady.ErrAlreadyExists, oneline.Quote(other), err)
+			return fmt.Errorf("%w as %s, which differs only in case: %w",
+				awsteady.ErrAlreadyExists, oneline.Quote(other), err)
 		}
 	}
 	return err

@@ -108,7 +108,9 @@ func do[In any](change func(*In)) func(*In) error {
 // action is one update of a fixture.
 type action func(context.Context, *cognito.Client, ...func(*cognito.Options)) (*cognito.Result, error)
 
-func bind[In any](update func(*cognito.Client, context.Context, *In, ...func(*cognito.Options)) (*cognito.Result, error), in *In) action {
+func bind[In any](
+	update func(*cognito.Client, context.Context, *In, ...func(*cognito.Options)) (*cognito.Result, error), in *In,
+) action {
 	return func(ctx context.Context, c *cognito.Client, optFns ...func(*cognito.Options)) (*cognito.Result, error) {
 		return update(c, ctx, in, optFns...)
 	}
@@ -133,11 +135,15 @@ func onClient(change func(*clientInput), flags ...func(*cognito.UpdateClientInpu
 func onPool(change func(*poolInput)) action { return editPool(do(change)) }
 
 func onProvider(name string, change func(*providerInput)) action {
-	return bind((*cognito.Client).UpdateIdentityProvider, &cognito.UpdateIdentityProviderInput{UserPoolID: poolID, ProviderName: name, Edit: do(change)})
+	return bind((*cognito.Client).UpdateIdentityProvider, &cognito.UpdateIdentityProviderInput{
+		UserPoolID: poolID, ProviderName: name, Edit: do(change),
+	})
 }
 
 func onServer(change func(*serverInput)) action {
-	return bind((*cognito.Client).UpdateResourceServer, &cognito.UpdateResourceServerInput{UserPoolID: poolID, Identifier: "orders", Edit: do(change)})
+	return bind((*cognito.Client).UpdateResourceServer, &cognito.UpdateResourceServerInput{
+		UserPoolID: poolID, Identifier: "orders", Edit: do(change),
+	})
 }
 
 func onMFA(change func(*mfaInput)) action {
@@ -227,7 +233,9 @@ func (w *world) plainPool(in poolInput) error {
 }
 
 func (w *world) plainProvider(name string, details map[string]string) error {
-	_, err := w.api.UpdateIdentityProvider(context.Background(), &providerInput{UserPoolId: aws.String(poolID), ProviderName: &name, ProviderDetails: details})
+	_, err := w.api.UpdateIdentityProvider(context.Background(), &providerInput{
+		UserPoolId: aws.String(poolID), ProviderName: &name, ProviderDetails: details,
+	})
 	return err
 }
 
@@ -243,8 +251,10 @@ func (w *world) withoutMFA() {
 }
 
 var (
-	addURL     = editClient(cognito.AddCallbackURLs("https://c.example.com/in"))
-	urlAdded   = []string{`CallbackURLs = ["https://a.example.com/in","https://b.example.com/in","https://c.example.com/in"]`}
+	addURL   = editClient(cognito.AddCallbackURLs("https://c.example.com/in"))
+	urlAdded = []string{
+		`CallbackURLs = ["https://a.example.com/in","https://b.example.com/in","https://c.example.com/in"]`,
+	}
 	addTrigger = editPool(cognito.SetTrigger(cognito.PostConfirmation, function+"confirm"))
 	triggerSet = []string{"LambdaConfig.PostConfirmation = " + function + "confirm"}
 )
@@ -265,12 +275,16 @@ func applyClient(name string, secret bool, edit func(*clientInput) error) action
 }
 
 func applyProvider(name string, providerType types.IdentityProviderTypeType, edit func(*providerInput) error) action {
-	in := &cognito.ApplyIdentityProviderInput{UserPoolID: poolID, ProviderName: name, ProviderType: providerType, Edit: edit}
+	in := &cognito.ApplyIdentityProviderInput{
+		UserPoolID: poolID, ProviderName: name, ProviderType: providerType, Edit: edit,
+	}
 	return bind((*cognito.Client).ApplyIdentityProvider, in)
 }
 
 func applyServer(id string, edit func(*serverInput) error) action {
-	return bind((*cognito.Client).ApplyResourceServer, &cognito.ApplyResourceServerInput{UserPoolID: poolID, Identifier: id, Edit: edit})
+	return bind((*cognito.Client).ApplyResourceServer, &cognito.ApplyResourceServerInput{
+		UserPoolID: poolID, Identifier: id, Edit: edit,
+	})
 }
 
 func applyGroup(name string, edit func(*groupInput) error) action {
@@ -282,11 +296,15 @@ func applyDomain(name string, edit func(*domainInput) error) action {
 }
 
 func applyBranding(edit func(*brandingInput) error) action {
-	return bind((*cognito.Client).ApplyBranding, &cognito.ApplyBrandingInput{UserPoolID: poolID, ClientID: clientID, Edit: edit})
+	return bind((*cognito.Client).ApplyBranding, &cognito.ApplyBrandingInput{
+		UserPoolID: poolID, ClientID: clientID, Edit: edit,
+	})
 }
 
 func addAttributes(attributes ...types.SchemaAttributeType) action {
-	return bind((*cognito.Client).AddCustomAttributes, &cognito.AddCustomAttributesInput{UserPoolID: poolID, Attributes: attributes})
+	return bind((*cognito.Client).AddCustomAttributes, &cognito.AddCustomAttributesInput{
+		UserPoolID: poolID, Attributes: attributes,
+	})
 }
 
 func deleteDomain(name string) action {

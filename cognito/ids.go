@@ -47,7 +47,8 @@ func cleanPoolID(value, clientRegion string) (string, error) {
 		return id, nil
 	}
 	if id == strings.ToUpper(id) {
-		return "", ident.Invalid(field, value, "is all in upper case, and the case of the part after the region matters; copy the ID again")
+		return "", ident.Invalid(field, value,
+			"is all in upper case, and the case of the part after the region matters; copy the ID again")
 	}
 	return strings.ToLower(region) + id[len(region):], nil
 }
@@ -63,7 +64,8 @@ func cleanClientID(field, value string) (string, error) {
 	case err != nil:
 		return "", err
 	case len(id) > maxClientID || !clientIDPattern.MatchString(id):
-		return "", ident.Invalid(field, value, "an app client's ID is up to 128 letters and digits; FindClient looks one up by name")
+		return "", ident.Invalid(field, value,
+			"an app client's ID is up to 128 letters and digits; FindClient looks one up by name")
 	case awsClientID.MatchString(id) && id == strings.ToUpper(id):
 		return strings.ToLower(id), nil
 	}

@@ -104,7 +104,9 @@ func TestLiveSecretsOfAPublicClient(t *testing.T) {
 
 func TestLiveSecondResourceServer(t *testing.T) {
 	ask(t, "Can a resource server be created twice, and if not, with what code?", func(tr *trial) string {
-		in := &sdk.CreateResourceServerInput{UserPoolId: tr.poolID, Identifier: aws.String("api"), Name: aws.String("API")}
+		in := &sdk.CreateResourceServerInput{
+			UserPoolId: tr.poolID, Identifier: aws.String("api"), Name: aws.String("API"),
+		}
 		_, err := tr.api.CreateResourceServer(tr.T.Context(), in)
 		require.NoError(tr.T, err)
 		_, err = tr.api.CreateResourceServer(tr.T.Context(), in)
@@ -135,7 +137,9 @@ func TestLiveDeletedProvider(t *testing.T) {
 func TestLiveGroupNameCase(t *testing.T) {
 	ask(t, "May the names of two groups differ only in case, in a pool that is case sensitive?", func(tr *trial) string {
 		apply := func(name string) error {
-			_, err := tr.client.ApplyGroup(tr.T.Context(), &cognito.ApplyGroupInput{UserPoolID: *tr.poolID, GroupName: name})
+			_, err := tr.client.ApplyGroup(tr.T.Context(), &cognito.ApplyGroupInput{
+				UserPoolID: *tr.poolID, GroupName: name,
+			})
 			return err
 		}
 		require.NoError(tr.T, apply("staff"))
@@ -225,7 +229,9 @@ func TestLiveRemoveAsset(t *testing.T) {
 		const image = `<svg xmlns="http://www.w3.org/2000/svg" width="60" height="30"><rect width="60" height="30"/></svg>`
 		client := tr.newClient(sdk.CreateUserPoolClientInput{})
 		_, err := tr.applyBranding(client.ClientId, cognito.Edits(setRadius(4), do(func(in *brandingInput) {
-			in.Assets = []types.AssetType{{Category: "FORM_LOGO", ColorMode: "LIGHT", Extension: "SVG", Bytes: []byte(image)}}
+			in.Assets = []types.AssetType{
+				{Category: "FORM_LOGO", ColorMode: "LIGHT", Extension: "SVG", Bytes: []byte(image)},
+			}
 		})))
 		require.NoError(tr.T, err)
 		_, err = tr.applyBranding(client.ClientId, do(func(in *brandingInput) { in.Assets = nil }))

@@ -76,12 +76,16 @@ func (tr *trial) newClient(in sdk.CreateUserPoolClientInput) *types.UserPoolClie
 }
 
 func (tr *trial) editClient(client *types.UserPoolClientType, change func(*clientInput)) error {
-	_, err := tr.client.UpdateClient(tr.T.Context(), &cognito.UpdateClientInput{UserPoolID: *tr.poolID, ClientID: *client.ClientId, Edit: do(change)})
+	_, err := tr.client.UpdateClient(tr.T.Context(), &cognito.UpdateClientInput{
+		UserPoolID: *tr.poolID, ClientID: *client.ClientId, Edit: do(change),
+	})
 	return err
 }
 
 func (tr *trial) editPool(change func(*poolInput)) (*cognito.Result, error) {
-	return tr.client.UpdateUserPool(tr.T.Context(), &cognito.UpdateUserPoolInput{UserPoolID: *tr.poolID, Edit: do(change)})
+	return tr.client.UpdateUserPool(tr.T.Context(), &cognito.UpdateUserPoolInput{
+		UserPoolID: *tr.poolID, Edit: do(change),
+	})
 }
 
 func (tr *trial) mustEditPool(change func(*poolInput)) *types.UserPoolType {
@@ -107,32 +111,40 @@ func (tr *trial) verdict(err error) string {
 	if err == nil {
 		return "yes"
 	}
-	require.True(tr.T, errors.As(err, &mismatch) || retry.Classify(err, nil) == retry.Permanent && retry.Code(err) != "", "%v", err)
+	require.True(tr.T,
+		errors.As(err, &mismatch) || retry.Classify(err, nil) == retry.Permanent && retry.Code(err) != "", "%v", err)
 	return "no: " + err.Error()
 }
 
 func TestLiveOmittedClientSettings(t *testing.T) {
 	ask(t, "Which client settings does an update that omits them change?", func(tr *trial) string {
 		in := sdk.CreateUserPoolClientInput{
-			GenerateSecret: true, AccessTokenValidity: aws.Int32(2), RefreshTokenValidity: 48, TokenValidityUnits: &types.TokenValidityUnitsType{RefreshToken: "hours"},
-			AuthSessionValidity: aws.Int32(5), EnableTokenRevocation: aws.Bool(false), EnablePropagateAdditionalUserContextData: aws.Bool(true),
-			PreventUserExistenceErrors: "ENABLED", LogoutURLs: []string{"https://example.com/out"},
+			GenerateSecret: true, AccessTokenValidity: aws.Int32(2), RefreshTokenValidity: 48,
+			TokenValidityUnits:  &types.TokenValidityUnitsType{RefreshToken: "hours"},
+			AuthSessionValidity: aws.Int32(5), EnableTokenRevocation: aws.Bool(false),
+			EnablePropagateAdditionalUserContextData: aws.Bool(true),
+			PreventUserExistenceErrors:               "ENABLED", LogoutURLs: []string{"https://example.com/out"},
 		}
 		client := tr.newClient(in)
-		updated, err := tr.api.UpdateUserPoolClient(tr.T.Context(), &clientInput{UserPoolId: tr.poolID, ClientId: client.ClientId})
+		updated, err := tr.api.UpdateUserPoolClient(tr.T.Context(), &clientInput{
+			UserPoolId: tr.poolID, ClientId: client.ClientId,
+		})
 		require.NoError(tr.T, err)
 
 		require.NoError(tr.T, tr.editClient(tr.newClient(in), func(in *clientInput) {
 			*in = clientInput{UserPoolId: in.UserPoolId, ClientId: in.ClientId, ClientName: in.ClientName}
 		}), "explicit defaults must clear each of them")
-		return fmt.Sprint(lines(cognito.DiffClient(cognito.ClientSettings(client), cognito.ClientSettings(updated.UserPoolClient))))
+		return fmt.Sprint(lines(cognito.DiffClient(cognito.ClientSettings(client),
+			cognito.ClientSettings(updated.UserPoolClient))))
 	})
 }
 
 func TestLiveClearAnalytics(t *testing.T) {
 	ask(t, "Does omitting AnalyticsConfiguration clear it?", func(tr *trial) string {
 		client := tr.newClient(sdk.CreateUserPoolClientInput{
-			AnalyticsConfiguration: &types.AnalyticsConfigurationType{ApplicationArn: aws.String(tr.Setting("AWSTEADY_LIVE_PINPOINT_APP"))},
+			AnalyticsConfiguration: &types.AnalyticsConfigurationType{
+				ApplicationArn: aws.String(tr.Setting("AWSTEADY_LIVE_PINPOINT_APP")),
+			},
 		})
 		require.NoError(tr.T, tr.editClient(client, func(in *clientInput) { in.AuthSessionValidity = aws.Int32(5) }))
 		return tr.verdict(tr.editClient(client, func(in *clientInput) { in.AnalyticsConfiguration = nil }))
@@ -142,7 +154,8 @@ func TestLiveClearAnalytics(t *testing.T) {
 func TestLiveDeletedScope(t *testing.T) {
 	ask(t, "Can a client that lists a deleted scope be updated?", func(tr *trial) string {
 		_, err := tr.api.CreateResourceServer(tr.T.Context(), &sdk.CreateResourceServerInput{
-			UserPoolId: tr.poolID, Identifier: aws.String("orders"), Name: aws.String("Orders"), Scopes: []types.ResourceServerScopeType{scope("read", "Read")},
+			UserPoolId: tr.poolID, Identifier: aws.String("orders"), Name: aws.String("Orders"),
+			Scopes: []types.ResourceServerScopeType{scope("read", "Read")},
 		})
 		require.NoError(tr.T, err)
 		client := tr.newClient(sdk.CreateUserPoolClientInput{
@@ -180,7 +193,8 @@ func TestLiveMirroredMessages(t *testing.T) {
 		tr.mustEditPool(func(in *poolInput) { in.EmailVerificationSubject = aws.String("both") })
 		tr.mustEditPool(func(in *poolInput) { in.EmailVerificationSubject = nil })
 		pool, err := tr.plainPool(poolInput{
-			EmailVerificationSubject: aws.String("legacy"), VerificationMessageTemplate: &types.VerificationMessageTemplateType{EmailSubject: aws.String("template")},
+			EmailVerificationSubject:    aws.String("legacy"),
+			VerificationMessageTemplate: &types.VerificationMessageTemplateType{EmailSubject: aws.String("template")},
 		})
 		if err != nil {
 			return tr.verdict(err)
@@ -204,9 +218,13 @@ func TestLiveClearKeptPoolSettings(t *testing.T) {
 	ask(t, "Do explicit defaults clear the tags, recovery and password rules that a pool keeps?", func(tr *trial) string {
 		tr.mustEditPool(func(in *poolInput) {
 			in.UserPoolTags, in.Policies.PasswordPolicy.PasswordHistorySize = map[string]string{"a": "b"}, aws.Int32(2)
-			in.AccountRecoverySetting = &types.AccountRecoverySettingType{RecoveryMechanisms: []types.RecoveryOptionType{{Name: "admin_only", Priority: aws.Int32(1)}}}
+			in.AccountRecoverySetting = &types.AccountRecoverySettingType{
+				RecoveryMechanisms: []types.RecoveryOptionType{{Name: "admin_only", Priority: aws.Int32(1)}},
+			}
 		})
-		_, err := tr.editPool(func(in *poolInput) { in.UserPoolTags, in.AccountRecoverySetting, in.Policies = nil, nil, nil })
+		_, err := tr.editPool(func(in *poolInput) {
+			in.UserPoolTags, in.AccountRecoverySetting, in.Policies = nil, nil, nil
+		})
 		return tr.verdict(err)
 	})
 }
@@ -221,9 +239,13 @@ func TestLiveClearSMS(t *testing.T) {
 
 func TestLivePoolWithTOTPAlone(t *testing.T) {
 	ask(t, "Can a pool whose only factor is TOTP be renamed, with its MFA mode sent back?", func(tr *trial) string {
-		_, err := tr.client.UpdateMFAConfig(tr.T.Context(), &cognito.UpdateMFAConfigInput{UserPoolID: *tr.poolID, Edit: do(func(in *mfaInput) {
-			in.MfaConfiguration, in.SoftwareTokenMfaConfiguration = "OPTIONAL", &types.SoftwareTokenMfaConfigType{Enabled: true}
-		})})
+		_, err := tr.client.UpdateMFAConfig(tr.T.Context(),
+			&cognito.UpdateMFAConfigInput{UserPoolID: *tr.poolID, Edit: do(func(in *mfaInput) {
+				in.MfaConfiguration = "OPTIONAL"
+				in.SoftwareTokenMfaConfiguration = &types.SoftwareTokenMfaConfigType{
+					Enabled: true,
+				}
+			})})
 		require.NoError(tr.T, err)
 		_, err = tr.editPool(func(in *poolInput) { in.PoolName = aws.String(tr.Name()) })
 		return tr.verdict(err)
@@ -238,7 +260,8 @@ func TestLiveDerivedSAMLDetails(t *testing.T) {
 		})
 		require.NoError(tr.T, err)
 		_, err = tr.client.UpdateIdentityProvider(tr.T.Context(), &cognito.UpdateIdentityProviderInput{
-			UserPoolID: *tr.poolID, ProviderName: "Corp", Edit: do(func(in *providerInput) { in.IdpIdentifiers = []string{"corp"} }),
+			UserPoolID: *tr.poolID, ProviderName: "Corp",
+			Edit: do(func(in *providerInput) { in.IdpIdentifiers = []string{"corp"} }),
 		})
 		require.NoError(tr.T, err)
 		_, err = tr.api.UpdateIdentityProvider(tr.T.Context(), cognito.IdentityProviderSettings(created.IdentityProvider))

@@ -40,7 +40,8 @@ type GetMFAConfigInput struct {
 	UserPoolID string
 }
 
-// GetMFAConfig returns a pool's MFA and passkey settings. The error matches [awsteady.ErrNotFound] if the pool is missing.
+// GetMFAConfig returns a pool's MFA and passkey settings. The error matches [awsteady.ErrNotFound] if the pool is
+// missing.
 func (c *Client) GetMFAConfig(
 	ctx context.Context, in *GetMFAConfigInput, optFns ...func(*Options),
 ) (*sdk.GetUserPoolMfaConfigOutput, error) {
@@ -88,7 +89,8 @@ func mfaKind() *kind[mfaState, mfaInput] {
 		},
 		explain: func(ctx context.Context, c *call, p *mfaPlan, err error) error {
 			if mfaOff(p.want.MfaConfiguration) && messageHas(err, "SMS configuration is required") {
-				return fmt.Errorf("%w; AWS refuses SMS settings beside OFF too, so set MfaConfiguration by UpdateUserPool", err)
+				return fmt.Errorf("%w; AWS refuses SMS settings beside OFF too, "+
+					"so set MfaConfiguration by UpdateUserPool", err)
 			}
 			return boundSMSRole(ctx, c, p, err)
 		},

@@ -10,7 +10,8 @@ import (
 )
 
 // While MFA is required, AWS lets users begin to sign in only with a password, or with a passkey that counts as two
-// factors. That rule spans the pool's settings and its MFA configuration, so an edit of either may need to read the other.
+// factors. That rule spans the pool's settings and its MFA configuration, so an edit of either may need to read the
+// other.
 
 const (
 	firstFactorsPath    = "Policies.SignInPolicy.AllowedFirstAuthFactors"
@@ -65,7 +66,8 @@ func inspectPoolFactors(ctx context.Context, c *call, p *poolPlan) error {
 	if p.action == creates {
 		return checkRequiredMFA(field, factors, &mfaInput{})
 	}
-	if err := checkRequiredMFA(field, factors, nil); err != nil || !slices.Contains(factors, types.AuthFactorTypeWebAuthn) {
+	err := checkRequiredMFA(field, factors, nil)
+	if err != nil || !slices.Contains(factors, types.AuthFactorTypeWebAuthn) {
 		return err
 	}
 	config, err := mfaKind().at(c, "").readFresh(ctx)
@@ -80,6 +82,7 @@ func (c *call) warnIfDenied(err error, action string) error {
 	if !isDenied(err) {
 		return err
 	}
-	c.warn("whether the pool's first factors allow required MFA was not checked; allow cognito-idp:" + action + " to check it")
+	c.warn("whether the pool's first factors allow required MFA was not checked; " +
+		"allow cognito-idp:" + action + " to check it")
 	return nil
 }

@@ -14,7 +14,8 @@ var requireMFA = onMFA(func(in *mfaInput) { in.MfaConfiguration = types.UserPool
 
 func addFirstFactor(factor types.AuthFactorType) action {
 	return onPool(func(in *poolInput) {
-		in.Policies.SignInPolicy.AllowedFirstAuthFactors = append(in.Policies.SignInPolicy.AllowedFirstAuthFactors, factor)
+		in.Policies.SignInPolicy.AllowedFirstAuthFactors = append(in.Policies.SignInPolicy.AllowedFirstAuthFactors,
+			factor)
 	})
 }
 
@@ -41,7 +42,8 @@ func TestRequiredMFA_TakesPasskeysOnceTheyCountAsTwoFactors(t *testing.T) {
 			in.WebAuthnConfiguration.FactorConfiguration = "MULTI_FACTOR_WITH_USER_VERIFICATION"
 		}))
 		w.must(addFirstFactor("WEB_AUTHN"))
-		assert.Equal(t, []string{"EmailMfaConfiguration.Subject = Sign in1"}, w.moves(appendMark("SetUserPoolMfaConfig", "1")))
+		assert.Equal(t, []string{"EmailMfaConfiguration.Subject = Sign in1"},
+			w.moves(appendMark("SetUserPoolMfaConfig", "1")))
 		w.refuses(onMFA(func(in *mfaInput) { in.WebAuthnConfiguration = nil }), "MfaConfiguration", "FactorConfiguration")
 	})
 }

@@ -15,7 +15,8 @@ var mfaSchema = &fielddiff.Schema[mfaInput]{
 		MfaConfiguration:              types.UserPoolMfaTypeOff,
 		SoftwareTokenMfaConfiguration: &types.SoftwareTokenMfaConfigType{},
 		WebAuthnConfiguration: &types.WebAuthnConfigurationType{
-			FactorConfiguration: types.WebAuthnFactorConfigurationTypeSingleFactor, UserVerification: types.UserVerificationTypePreferred,
+			FactorConfiguration: types.WebAuthnFactorConfigurationTypeSingleFactor,
+			UserVerification:    types.UserVerificationTypePreferred,
 		},
 	},
 	Switches: []string{"EmailMfaConfiguration", "SmsMfaConfiguration"},
@@ -89,7 +90,8 @@ func checkMFA(p *mfaPlan) error {
 		valueOf(in.SoftwareTokenMfaConfiguration).Enabled || passkeysAreTwoFactors(in)
 	return p.enforce([]rule{
 		{
-			!mfaOff(in.MfaConfiguration) && !hasFactor, "MfaConfiguration SmsMfaConfiguration SoftwareTokenMfaConfiguration EmailMfaConfiguration",
+			!mfaOff(in.MfaConfiguration) && !hasFactor,
+			"MfaConfiguration SmsMfaConfiguration SoftwareTokenMfaConfiguration EmailMfaConfiguration",
 			"ON and OPTIONAL need SmsMfaConfiguration, EmailMfaConfiguration or an enabled SoftwareTokenMfaConfiguration",
 		},
 		{lacksCode(sms.SmsAuthenticationMessage), "SmsMfaConfiguration.SmsAuthenticationMessage", needsCode},
@@ -103,7 +105,8 @@ func checkMFA(p *mfaPlan) error {
 
 func mfaRequest(p *mfaPlan) *mfaInput { return withoutIdleFactors(p.want) }
 
-// acceptMFADefaults accepts what AWS fills into a factor that the edit turns on: the pool's SMS settings, or a default text.
+// acceptMFADefaults accepts what AWS fills into a factor that the edit turns on: the pool's SMS settings, or a default
+// text.
 func acceptMFADefaults(p *mfaPlan, want, got *mfaInput) {
 	if p.live.SmsMfaConfiguration == nil && want.SmsMfaConfiguration != nil {
 		sms, filled := copyOf(want.SmsMfaConfiguration), valueOf(got.SmsMfaConfiguration)

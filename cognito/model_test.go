@@ -131,7 +131,8 @@ func newModelPool(t *testing.T, s model.Sequence) modelPool {
 		require.NoError(t, fake.Seed(fmt.Sprintf(body, modelPoolID)))
 	}
 	_, err := sdk.NewFromConfig(fake.Config()).UpdateUserPool(t.Context(), &sdk.UpdateUserPoolInput{
-		UserPoolId: aws.String(modelPoolID), DeletionProtection: "ACTIVE", UserPoolTags: map[string]string{"team": "login"},
+		UserPoolId: aws.String(modelPoolID), DeletionProtection: "ACTIVE",
+		UserPoolTags:          map[string]string{"team": "login"},
 		AdminCreateUserConfig: &types.AdminCreateUserConfigType{AllowAdminCreateUserOnly: true},
 	})
 	require.NoError(t, err)
@@ -249,7 +250,9 @@ func (m modelPool) mapping(worker string) modelSetting {
 		set: func(ctx context.Context, value string) (*cognito.Result, error) {
 			return m.client.UpdateIdentityProvider(ctx, &cognito.UpdateIdentityProviderInput{
 				UserPoolID: modelPoolID, ProviderName: "Shared",
-				Edit: func(in *sdk.UpdateIdentityProviderInput) error { return setEntry(in.AttributeMapping, worker, value) },
+				Edit: func(in *sdk.UpdateIdentityProviderInput) error {
+					return setEntry(in.AttributeMapping, worker, value)
+				},
 			})
 		},
 		get: func() string { return m.IdentityProvider(modelPoolID, "Shared").AttributeMapping[worker] },
@@ -289,7 +292,8 @@ func (m modelPool) attribute(worker string) modelSetting {
 		name: name, values: []string{name},
 		set: func(ctx context.Context, _ string) (*cognito.Result, error) {
 			return m.client.AddCustomAttributes(ctx, &cognito.AddCustomAttributesInput{
-				UserPoolID: modelPoolID, Attributes: []types.SchemaAttributeType{{Name: &name, AttributeDataType: "String"}},
+				UserPoolID: modelPoolID,
+				Attributes: []types.SchemaAttributeType{{Name: &name, AttributeDataType: "String"}},
 			})
 		},
 		get: func() (names string) {

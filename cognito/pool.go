@@ -123,7 +123,8 @@ func poolKind() *kind[types.UserPoolType, poolInput] {
 			return nil, err
 		},
 		delete: func(ctx context.Context, c *call, id string) error {
-			_, err := request.WriteOnce(ctx, c.Call, c.client.api.DeleteUserPool, &sdk.DeleteUserPoolInput{UserPoolId: &id})
+			in := &sdk.DeleteUserPoolInput{UserPoolId: &id}
+			_, err := request.WriteOnce(ctx, c.Call, c.client.api.DeleteUserPool, in)
 			return err
 		},
 		explain: boundSMSRoleErrors[types.UserPoolType, poolInput](),

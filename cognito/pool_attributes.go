@@ -91,7 +91,9 @@ func attributesKind(wanted []attribute) *kind[types.UserPoolType, attributesInpu
 		},
 
 		update: sendAttributes, splitsWrites: true,
-		overtaken: func(_ *attributesPlan, err error) bool { return messageHas(err, "Existing attribute already has name") },
+		overtaken: func(_ *attributesPlan, err error) bool {
+			return messageHas(err, "Existing attribute already has name")
+		},
 
 		acceptServerDefaults: func(_ *attributesPlan, want, got *attributesInput) {
 			// Another process may add attributes of its own at any time.
@@ -173,7 +175,8 @@ func cleanAttributes(field string, given []attribute, isStandard func(name strin
 		case !ok:
 			clean = append(clean, each)
 		case differingMember(each, earlier) != "" || differingMember(earlier, each) != "":
-			return nil, ident.Invalid(fmt.Sprintf("%s[%d].Name", field, i), *each.Name, "is listed twice, with different members")
+			return nil, ident.Invalid(fmt.Sprintf("%s[%d].Name",
+				field, i), *each.Name, "is listed twice, with different members")
 		}
 	}
 	if len(clean) > maxCustomAttributes {
@@ -191,13 +194,15 @@ func cleanAttribute(field string, given attribute, isStandard func(name string) 
 	standard := isStandard(name)
 	switch {
 	case standard && name != written:
-		return given, ident.Invalid(field+".Name", written, "would mean the standard attribute here; use AddCustomAttributes")
+		return given, ident.Invalid(field+".Name", written,
+			"would mean the standard attribute here; use AddCustomAttributes")
 	case !standard && (name == "" || longerThan(name, maxAttributeName) || strings.ContainsFunc(name, unicode.IsSpace)):
 		return given, ident.Invalid(field+".Name", written, "must be 1 to 20 characters after the prefix, with no space")
 	case !standard && valueOf(given.Required):
 		return given, ident.Refuse(field+".Required", "AWS does not support required custom attributes")
 	case developerOnly && given.DeveloperOnlyAttribute != nil && !*given.DeveloperOnlyAttribute:
-		return given, ident.Invalid(field+".Name", written, "has the prefix of a developer-only attribute, which this is not")
+		return given, ident.Invalid(field+".Name", written,
+			"has the prefix of a developer-only attribute, which this is not")
 	case given.AttributeDataType != "" && !slices.Contains(given.AttributeDataType.Values(), given.AttributeDataType):
 		reason := fmt.Sprint("is not one of ", given.AttributeDataType.Values())
 		return given, ident.Invalid(field+".AttributeDataType", string(given.AttributeDataType), reason)
@@ -216,7 +221,8 @@ func describedName(clean attribute, standard bool) string {
 	return customPrefix + *clean.Name
 }
 
-// canonicalName spells a developer-only attribute as any custom one. AWS's examples show "dev:custom:x", and its SDK "dev:x".
+// canonicalName spells a developer-only attribute as any custom one. AWS's examples show "dev:custom:x", and its SDK
+// "dev:x".
 func canonicalName(described string) string {
 	if name, ok := strings.CutPrefix(described, developerPrefix); ok {
 		return customPrefix + strings.TrimPrefix(name, customPrefix)

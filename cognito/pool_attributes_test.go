@@ -38,7 +38,8 @@ func TestAddCustomAttributes_NeverDoublesThePrefixAndIsSafeToRunAgain(t *testing
 func TestAddCustomAttributes_ComparesOnlyWhatWasGiven(t *testing.T) {
 	inBothWays(t, cognitotest.Options{}, func(t *testing.T, w *world) {
 		old := types.SchemaAttributeType{
-			Name: aws.String("old"), AttributeDataType: "String", StringAttributeConstraints: &types.StringAttributeConstraintsType{},
+			Name: aws.String("old"), AttributeDataType: "String",
+			StringAttributeConstraints: &types.StringAttributeConstraintsType{},
 		}
 		w.must(addAttributes(old))
 		assert.Equal(t,
@@ -53,7 +54,8 @@ func TestAddCustomAttributes_AddsNoneIfOneDiffers(t *testing.T) {
 		number := textAttribute("tenant")
 		number.AttributeDataType = types.AttributeDataTypeNumber
 
-		w.refuses(addAttributes(textAttribute("plan"), number), "Attributes", "custom:tenant with another AttributeDataType")
+		w.refuses(addAttributes(textAttribute("plan"), number), "Attributes",
+			"custom:tenant with another AttributeDataType")
 		w.fails(addAttributes(number), awsteady.ErrAlreadyExists, "never change")
 		w.refuses(addAttributes(textAttribute("tenant"), number), "Attributes[1].Name", "twice")
 		w.refuses(addAttributes(textAttribute(strings.Repeat("a", 21))), "Attributes[0].Name", "20 characters")

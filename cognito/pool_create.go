@@ -57,12 +57,14 @@ func fixedSettingsOf(name string, create func(*sdk.CreateUserPoolInput) error) (
 	}
 	in = deepcopy.Of(in) // It may now refer to the caller's memory.
 	if in.PoolName != nil && ident.TrimSpace(*in.PoolName) != name {
-		return fixedSettings{}, ident.Refuse("PoolName", "Create may not change the name by which the call finds the user pool")
+		return fixedSettings{}, ident.Refuse("PoolName",
+			"Create may not change the name by which the call finds the user pool")
 	}
 	in.PoolName = nil
 	for _, field := range reflect.VisibleFields(reflect.TypeFor[poolInput]()) {
 		if set := fieldOf(in, field.Name); field.IsExported() && set.IsValid() && !set.IsZero() {
-			return fixedSettings{}, ident.Refuse(field.Name, "can change after the pool is created, so set it in Edit and not in Create")
+			return fixedSettings{}, ident.Refuse(field.Name,
+				"can change after the pool is created, so set it in Edit and not in Create")
 		}
 	}
 	var err error
@@ -124,7 +126,8 @@ func (f fixedSettings) checkExisting(_ context.Context, _ *call, id string, pool
 		}
 	}
 	if len(differing) > 0 {
-		return fmt.Errorf("%w: user pool %s differs in what AWS fixes at creation: %s", awsteady.ErrAlreadyExists, id, shortList(differing))
+		return fmt.Errorf("%w: user pool %s differs in what AWS fixes at creation: %s",
+			awsteady.ErrAlreadyExists, id, shortList(differing))
 	}
 	return nil
 }

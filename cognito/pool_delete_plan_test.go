@@ -25,9 +25,11 @@ func TestPlanPoolDelete(t *testing.T) {
 			changes: []string{"remove pool"},
 		},
 		"domains go first, and protection last": {
-			state:   poolToDelete{pool: protected, domains: domains},
-			in:      DeleteUserPoolInput{DeleteDomains: true, DisableProtection: true},
-			changes: []string{"remove pool/a.example.com", "remove pool/b", "update pool DeletionProtection", "remove pool"},
+			state: poolToDelete{pool: protected, domains: domains},
+			in:    DeleteUserPoolInput{DeleteDomains: true, DisableProtection: true},
+			changes: []string{
+				"remove pool/a.example.com", "remove pool/b", "update pool DeletionProtection", "remove pool",
+			},
 		},
 		"every missing flag is named": {
 			state: poolToDelete{pool: protected, domains: map[string]phase{"b": changing}, hasUsers: true},

@@ -26,14 +26,19 @@ func TestDeleteUserPool_NamesEveryFlagThatItLacksBeforeAnyWrite(t *testing.T) {
 		w.seed(domainBody)
 		w.must(applyDomain("shop-login", nil))
 		w.AddUsers(poolID, "someone@example.com")
-		w.fails(deletePool(false, false, false), awsteady.ErrInUse, "it has users (set DeleteUsers), and the domain login.example.com "+
-			"(set DeleteDomains), and the domain shop-login (set DeleteDomains), and deletion protection (set DisableProtection)")
+		w.fails(deletePool(false, false, false), awsteady.ErrInUse,
+			"it has users (set DeleteUsers), and the domain login.example.com "+
+				"(set DeleteDomains), and the domain shop-login (set DeleteDomains), "+
+				"and deletion protection (set DisableProtection)")
 		w.fails(deletePool(false, true, true), awsteady.ErrInUse, "DeleteUsers")
 		w.fails(deletePool(true, false, true), awsteady.ErrInUse, "DeleteDomains")
 		w.fails(deletePool(true, true, false), awsteady.ErrInUse, "DisableProtection")
 
 		assert.Equal(t,
-			[]string{"remove: domain", "remove: domain", "update DeletionProtection: ACTIVE -> INACTIVE", "remove: user pool"},
+			[]string{
+				"remove: domain", "remove: domain", "update DeletionProtection: ACTIVE -> INACTIVE",
+				"remove: user pool",
+			},
 			lines(w.must(deletePool(true, true, true)).Changes))
 		assert.Empty(t, w.Settings())
 		w.ignores(deletePool(false, false, false))

@@ -55,7 +55,8 @@ func poolRules(p *poolPlan) []rule {
 	return []rule{
 		{
 			slices.ContainsFunc(verifiedFirst, notVerified),
-			"AutoVerifiedAttributes UserAttributeUpdateSettings", "must hold every attribute of UserAttributeUpdateSettings.AttributesRequireVerificationBeforeUpdate",
+			"AutoVerifiedAttributes UserAttributeUpdateSettings",
+			"must hold every attribute of UserAttributeUpdateSettings.AttributesRequireVerificationBeforeUpdate",
 		},
 		{
 			!canText && !notVerified(types.VerifiedAttributeTypePhoneNumber),
@@ -73,7 +74,9 @@ func poolRules(p *poolPlan) []rule {
 		},
 		{
 			!canText && mfaOff(p.live.MfaConfiguration) && !mfaOff(in.MfaConfiguration),
-			"MfaConfiguration", "needs a factor, and the pool has no SmsConfiguration; turn MFA on together with TOTP or email by UpdateMFAConfig",
+			"MfaConfiguration",
+			"needs a factor, and the pool has no SmsConfiguration; " +
+				"turn MFA on together with TOTP or email by UpdateMFAConfig",
 		},
 		{
 			outside(valueOf(valueOf(in.Policies).PasswordPolicy).MinimumLength, minPasswordLength, maxPasswordLength),
@@ -115,7 +118,10 @@ func tierRules(p *poolPlan) []rule {
 			belowPlus && protected(in) && (!protected(p.live) || p.live.UserPoolTier != in.UserPoolTier),
 			"UserPoolAddOns UserPoolTier", "threat protection needs the UserPoolTier PLUS",
 		},
-		{lite && len(customLevels(in.AcrConfiguration)) > 0, "AcrConfiguration UserPoolTier", "custom level names need the UserPoolTier ESSENTIALS or PLUS"},
+		{
+			lite && len(customLevels(in.AcrConfiguration)) > 0,
+			"AcrConfiguration UserPoolTier", "custom level names need the UserPoolTier ESSENTIALS or PLUS",
+		},
 		{
 			lite && registration(in) == types.StatusTypeEnabled,
 			"DcrConfiguration UserPoolTier", "dynamic client registration needs the UserPoolTier ESSENTIALS or PLUS",

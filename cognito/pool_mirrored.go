@@ -44,7 +44,8 @@ func tie(p *poolPlan, pair int) (*string, error) {
 	removed := func(i int) bool { return valueOf(was[i]) != "" && is[i] == nil }
 	switch {
 	case olderSet && newerSet && *is[older] != *is[newer]:
-		return nil, ident.Refuse(mirroredPaths[older], "differs from %s, and AWS needs them equal; edit one, and the other follows", mirroredPaths[newer])
+		return nil, ident.Refuse(mirroredPaths[older],
+			"differs from %s, and AWS needs them equal; edit one, and the other follows", mirroredPaths[newer])
 	case olderSet:
 		return is[older], nil
 	case newerSet:
@@ -153,7 +154,8 @@ func tieValidityDays(p *poolPlan) error {
 	case current == 0 || current == was || current == legacy:
 		setValidityDays(p.want, legacy)
 	default:
-		return ident.Refuse("AdminCreateUserConfig.UnusedAccountValidityDays", "differs from TemporaryPasswordValidityDays, which replaced it; set only that")
+		return ident.Refuse("AdminCreateUserConfig.UnusedAccountValidityDays",
+			"differs from TemporaryPasswordValidityDays, which replaced it; set only that")
 	}
 	return nil
 }

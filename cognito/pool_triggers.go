@@ -40,7 +40,8 @@ func SetTrigger(trigger Trigger, functionARN string) func(*sdk.UpdateUserPoolInp
 	return func(in *poolInput) error {
 		function := ident.Trim(functionARN)
 		if parsed, err := arn.Parse(function); err != nil || parsed.Service != "lambda" {
-			return ident.Invalid("LambdaConfig."+string(trigger), functionARN, "is not a Lambda function's ARN; RemoveTrigger removes a trigger")
+			return ident.Invalid("LambdaConfig."+string(trigger), functionARN,
+				"is not a Lambda function's ARN; RemoveTrigger removes a trigger")
 		}
 		field, err := triggerField(in, trigger)
 		if err != nil {
@@ -55,10 +56,13 @@ func SetTrigger(trigger Trigger, functionARN string) func(*sdk.UpdateUserPoolInp
 }
 
 // SetPreTokenTrigger is [SetTrigger] for [PreTokenGeneration], with the version of the event that the function takes.
-func SetPreTokenTrigger(functionARN string, version types.PreTokenGenerationLambdaVersionType) func(*sdk.UpdateUserPoolInput) error {
+func SetPreTokenTrigger(
+	functionARN string, version types.PreTokenGenerationLambdaVersionType,
+) func(*sdk.UpdateUserPoolInput) error {
 	return Edits(SetTrigger(PreTokenGeneration, functionARN), func(in *poolInput) error {
 		if version == "" {
-			return ident.Refuse("LambdaConfig.PreTokenGenerationConfig.LambdaVersion", "is required; SetTrigger keeps the version")
+			return ident.Refuse("LambdaConfig.PreTokenGenerationConfig.LambdaVersion",
+				"is required; SetTrigger keeps the version")
 		}
 		config := copyOf(in.LambdaConfig.PreTokenGenerationConfig)
 		config.LambdaArn, config.LambdaVersion = in.LambdaConfig.PreTokenGeneration, version

@@ -23,14 +23,26 @@ type group []string
 var (
 	clientGroups = []group{
 		{`"ClientName": "a"`, `"ClientName": "b"`},
-		{`"CallbackURLs": ["x://1"]`, `"CallbackURLs": ["x://2", "x://1", "x://3"], "DefaultRedirectURI": "x://2"`, `"CallbackURLs": ["x://2"], "DefaultRedirectURI": "x://2"`},
+		{
+			`"CallbackURLs": ["x://1"]`, `"CallbackURLs": ["x://2", "x://1", "x://3"], "DefaultRedirectURI": "x://2"`,
+			`"CallbackURLs": ["x://2"], "DefaultRedirectURI": "x://2"`,
+		},
 		{`"LogoutURLs": null`, `"LogoutURLs": ["x://1"]`, `"LogoutURLs": ["x://2", "x://1"]`},
-		{`"AllowedOAuthFlowsUserPoolClient": false`, `"AllowedOAuthFlowsUserPoolClient": true, "AllowedOAuthFlows": ["code", "implicit"], "AllowedOAuthScopes": ["openid", "email"]`},
+		{
+			`"AllowedOAuthFlowsUserPoolClient": false`,
+			`"AllowedOAuthFlowsUserPoolClient": true, "AllowedOAuthFlows": ["code", "implicit"], "AllowedOAuthScopes": ["openid", "email"]`,
+		},
 		{`"SupportedIdentityProviders": null`, `"SupportedIdentityProviders": ["Google", "COGNITO", "Corp"]`},
 		{`"ReadAttributes": null`, `"ReadAttributes": ["name", "email"]`, `"ReadAttributes": ["email"]`},
 		{`"WriteAttributes": null`, `"WriteAttributes": ["name", "email"]`},
-		{`"ExplicitAuthFlows": null`, `"ExplicitAuthFlows": ["ADMIN_NO_SRP_AUTH"]`, `"ExplicitAuthFlows": ["ALLOW_USER_AUTH", "ALLOW_CUSTOM_AUTH"]`},
-		{`"RefreshTokenRotation": null`, `"RefreshTokenRotation": {"Feature": "ENABLED"}`, `"RefreshTokenRotation": {"Feature": "ENABLED", "RetryGracePeriodSeconds": 9}`},
+		{
+			`"ExplicitAuthFlows": null`, `"ExplicitAuthFlows": ["ADMIN_NO_SRP_AUTH"]`,
+			`"ExplicitAuthFlows": ["ALLOW_USER_AUTH", "ALLOW_CUSTOM_AUTH"]`,
+		},
+		{
+			`"RefreshTokenRotation": null`, `"RefreshTokenRotation": {"Feature": "ENABLED"}`,
+			`"RefreshTokenRotation": {"Feature": "ENABLED", "RetryGracePeriodSeconds": 9}`,
+		},
 		{
 			`"RefreshTokenValidity": 30`, `"AccessTokenValidity": 2, "RefreshTokenValidity": 7, "TokenValidityUnits": {}`,
 			`"AccessTokenValidity": 15, "IdTokenValidity": 600, "RefreshTokenValidity": 9, "TokenValidityUnits": {"AccessToken": "minutes", "IdToken": "seconds", "RefreshToken": "hours"}`,
@@ -39,13 +51,20 @@ var (
 		{`"EnableTokenRevocation": null`, `"EnableTokenRevocation": false`},
 		{`"PreventUserExistenceErrors": null`, `"PreventUserExistenceErrors": "ENABLED"`},
 		{`"EnablePropagateAdditionalUserContextData": null`, `"EnablePropagateAdditionalUserContextData": true`},
-		{`"AnalyticsConfiguration": {"ApplicationArn": "arn", "RoleArn": "` + linkedRole + `"}`, `"AnalyticsConfiguration": {"ApplicationId": "app", "RoleArn": "own", "ExternalId": "x", "UserDataShared": true}`},
+		{
+			`"AnalyticsConfiguration": {"ApplicationArn": "arn", "RoleArn": "` + linkedRole + `"}`,
+			`"AnalyticsConfiguration": {"ApplicationId": "app", "RoleArn": "own", "ExternalId": "x", "UserDataShared": true}`,
+		},
 	}
 	poolGroups = []group{
 		{`"Name": "a"`, `"Name": "b"`},
-		{`"LambdaConfig": null`, `"LambdaConfig": {"PreSignUp": "f", "PreTokenGeneration": "g"}`, `"LambdaConfig": {"PreTokenGeneration": "h", "PreTokenGenerationConfig": {"LambdaArn": "h", "LambdaVersion": "V2_0"}}`},
 		{
-			`"AdminCreateUserConfig": {}`, `"AdminCreateUserConfig": {"AllowAdminCreateUserOnly": true, "UnusedAccountValidityDays": 3}, "Policies": {"PasswordPolicy": {"MinimumLength": 6}}`,
+			`"LambdaConfig": null`, `"LambdaConfig": {"PreSignUp": "f", "PreTokenGeneration": "g"}`,
+			`"LambdaConfig": {"PreTokenGeneration": "h", "PreTokenGenerationConfig": {"LambdaArn": "h", "LambdaVersion": "V2_0"}}`,
+		},
+		{
+			`"AdminCreateUserConfig": {}`,
+			`"AdminCreateUserConfig": {"AllowAdminCreateUserOnly": true, "UnusedAccountValidityDays": 3}, "Policies": {"PasswordPolicy": {"MinimumLength": 6}}`,
 			`"AdminCreateUserConfig": {"UnusedAccountValidityDays": 4}, "Policies": {"PasswordPolicy": {"MinimumLength": 9, "RequireSymbols": true, "PasswordHistorySize": 2, "TemporaryPasswordValidityDays": 4},
 				"SignInPolicy": {"AllowedFirstAuthFactors": ["PASSWORD", "WEB_AUTHN"]}}`,
 		},
@@ -53,12 +72,28 @@ var (
 			`"VerificationMessageTemplate": null`, `"SmsVerificationMessage": "old {####}"`,
 			`"EmailVerificationSubject": "s", "VerificationMessageTemplate": {"EmailSubject": "s", "DefaultEmailOption": "CONFIRM_WITH_LINK", "EmailMessageByLink": "{##x##}"}`,
 		},
-		{`"DeviceConfiguration": null`, `"DeviceConfiguration": {}`, `"DeviceConfiguration": {"ChallengeRequiredOnNewDevice": true}`},
-		{`"DcrConfiguration": null`, `"DcrConfiguration": {"EnableStatus": "Enabled"}`, `"DcrConfiguration": {"EnableStatus": "Enabled", "AuthenticatedGrantTypes": [], "OpenDcrEnabled": true}`},
-		{`"AcrConfiguration": {"Level2": {"AcrValue": "urn:cognito:loa:2"}}`, `"AcrConfiguration": {"Level2": {"AcrValue": "two"}}`, `"AcrConfiguration": {"Level3": {"AcrValue": "three"}}`},
+		{
+			`"DeviceConfiguration": null`, `"DeviceConfiguration": {}`,
+			`"DeviceConfiguration": {"ChallengeRequiredOnNewDevice": true}`,
+		},
+		{
+			`"DcrConfiguration": null`, `"DcrConfiguration": {"EnableStatus": "Enabled"}`,
+			`"DcrConfiguration": {"EnableStatus": "Enabled", "AuthenticatedGrantTypes": [], "OpenDcrEnabled": true}`,
+		},
+		{
+			`"AcrConfiguration": {"Level2": {"AcrValue": "urn:cognito:loa:2"}}`,
+			`"AcrConfiguration": {"Level2": {"AcrValue": "two"}}`,
+			`"AcrConfiguration": {"Level3": {"AcrValue": "three"}}`,
+		},
 		{`"UserPoolTags": {}`, `"UserPoolTags": {"a": "1", "b": ""}`, `"UserPoolTags": {"a": "2"}`},
-		{`"AutoVerifiedAttributes": null`, `"AutoVerifiedAttributes": ["email"], "UserAttributeUpdateSettings": {"AttributesRequireVerificationBeforeUpdate": ["email"]}`},
-		{`"SmsConfiguration": null`, `"SmsConfiguration": {"SnsCallerArn": "role"}, "SmsAuthenticationMessage": "{####}"`},
+		{
+			`"AutoVerifiedAttributes": null`,
+			`"AutoVerifiedAttributes": ["email"], "UserAttributeUpdateSettings": {"AttributesRequireVerificationBeforeUpdate": ["email"]}`,
+		},
+		{
+			`"SmsConfiguration": null`,
+			`"SmsConfiguration": {"SnsCallerArn": "role"}, "SmsAuthenticationMessage": "{####}"`,
+		},
 		{`"UserPoolTier": "ESSENTIALS"`, `"UserPoolTier": "PLUS", "UserPoolAddOns": {"AdvancedSecurityMode": "AUDIT"}`},
 		{`"EmailConfiguration": null`, `"EmailConfiguration": {"EmailSendingAccount": "DEVELOPER", "SourceArn": "ses"}`},
 		{`"KeyConfiguration": null`, `"KeyConfiguration": {"KeyType": "CUSTOMER_MANAGED_KEY", "KmsKeyArn": "key"}`},
@@ -75,13 +110,21 @@ var (
 	}
 	serverGroups = []group{
 		{`"Name": "a"`, `"Name": "b"`},
-		{`"Scopes": null`, `"Scopes": [{"ScopeName": "x", "ScopeDescription": "1"}, {"ScopeName": "y", "ScopeDescription": "2"}]`, `"Scopes": [{"ScopeName": "y", "ScopeDescription": "3"}]`},
+		{
+			`"Scopes": null`,
+			`"Scopes": [{"ScopeName": "x", "ScopeDescription": "1"}, {"ScopeName": "y", "ScopeDescription": "2"}]`,
+			`"Scopes": [{"ScopeName": "y", "ScopeDescription": "3"}]`,
+		},
 	}
 	mfaGroups = []group{
-		{`"WebAuthnConfiguration": null`, `"WebAuthnConfiguration": {"RelyingPartyId": "a", "UserVerification": "required"}`},
+		{
+			`"WebAuthnConfiguration": null`,
+			`"WebAuthnConfiguration": {"RelyingPartyId": "a", "UserVerification": "required"}`,
+		},
 		{
 			`"MfaConfiguration": "OFF"`, `"MfaConfiguration": "ON", "SoftwareTokenMfaConfiguration": {"Enabled": true}`,
-			`"MfaConfiguration": "OPTIONAL", "EmailMfaConfiguration": {}`, `"MfaConfiguration": "ON", "EmailMfaConfiguration": {"Subject": "s"}, "SoftwareTokenMfaConfiguration": {"Enabled": true}`,
+			`"MfaConfiguration": "OPTIONAL", "EmailMfaConfiguration": {}`,
+			`"MfaConfiguration": "ON", "EmailMfaConfiguration": {"Subject": "s"}, "SoftwareTokenMfaConfiguration": {"Enabled": true}`,
 		},
 	}
 )
@@ -100,7 +143,9 @@ type subject[Input any] struct {
 // that then differ. The update must leave exactly the second state, and nothing for a rerun to do.
 func (s subject[Input]) check(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		options := cognitotest.Options{ResetEverything: rapid.Bool().Draw(t, "reset"), Contrary: rapid.Bool().Draw(t, "contrary")}
+		options := cognitotest.Options{
+			ResetEverything: rapid.Bool().Draw(t, "reset"), Contrary: rapid.Bool().Draw(t, "contrary"),
+		}
 		from, to := with(s.base, `"NewMember": {"On": true}`), s.base
 		differs := false
 		for _, forms := range s.groups {
@@ -141,19 +186,25 @@ func TestProperty_AnEditGivesTheWantedStateAndNoOther(t *testing.T) {
 	const ids = `"UserPoolId": "` + poolID + `"`
 	seed := func(w *world, body string) { w.seed(body) }
 	allowAll := func(in *cognito.UpdateClientInput) {
-		in.AllowDefaultAttributes, in.AllowFirstAttribute, in.AllowImpliedAuthFlows, in.AllowFirstAuthFlow = true, true, true, true
+		in.AllowDefaultAttributes = true
+		in.AllowFirstAttribute = true
+		in.AllowImpliedAuthFlows = true
+		in.AllowFirstAuthFlow = true
 	}
 	t.Run("Client", subject[clientInput]{
-		base: `{"UserPoolClient": {` + ids + `, "ClientId": "` + clientID + `", "ClientSecret": "s"}}`, groups: clientGroups, seed: seed, diff: cognito.DiffClient,
+		base:   `{"UserPoolClient": {` + ids + `, "ClientId": "` + clientID + `", "ClientSecret": "s"}}`,
+		groups: clientGroups, seed: seed, diff: cognito.DiffClient,
 		settings: func(w *world) *clientInput { return cognito.ClientSettings(w.Client(poolID, clientID)) },
 		update:   func(change func(*clientInput)) action { return onClient(change, allowAll) },
 	}.check)
 	t.Run("UserPool", subject[poolInput]{
-		base: `{"UserPool": {"Id": "` + poolID + `"}}`, groups: poolGroups, seed: seed, diff: cognito.DiffUserPool, update: onPool,
+		base: `{"UserPool": {"Id": "` + poolID + `"}}`, groups: poolGroups, seed: seed, diff: cognito.DiffUserPool,
+		update:   onPool,
 		settings: func(w *world) *poolInput { return cognito.UserPoolSettings(w.UserPool(poolID)) },
 	}.check)
 	t.Run("IdentityProvider", subject[providerInput]{
-		base: `{"IdentityProvider": {` + ids + `, "ProviderName": "Partner", "ProviderType": "OIDC"}}`, groups: providerGroups, seed: seed,
+		base:   `{"IdentityProvider": {` + ids + `, "ProviderName": "Partner", "ProviderType": "OIDC"}}`,
+		groups: providerGroups, seed: seed,
 		settings: func(w *world) *providerInput {
 			return cognito.IdentityProviderSettings(w.IdentityProvider(poolID, "Partner"))
 		},
@@ -163,8 +214,11 @@ func TestProperty_AnEditGivesTheWantedStateAndNoOther(t *testing.T) {
 		},
 	}.check)
 	t.Run("ResourceServer", subject[serverInput]{
-		base: `{"ResourceServer": {` + ids + `, "Identifier": "orders"}}`, groups: serverGroups, seed: seed, diff: cognito.DiffResourceServer, update: onServer,
-		settings: func(w *world) *serverInput { return cognito.ResourceServerSettings(w.ResourceServer(poolID, "orders")) },
+		base: `{"ResourceServer": {` + ids + `, "Identifier": "orders"}}`, groups: serverGroups, seed: seed,
+		diff: cognito.DiffResourceServer, update: onServer,
+		settings: func(w *world) *serverInput {
+			return cognito.ResourceServerSettings(w.ResourceServer(poolID, "orders"))
+		},
 	}.check)
 	t.Run("MFAConfig", subject[mfaInput]{
 		base: `{"Config": {}}`, groups: mfaGroups, diff: cognito.DiffMFAConfig, update: onMFA,
@@ -179,7 +233,9 @@ func TestProperty_AnEditGivesTheWantedStateAndNoOther(t *testing.T) {
 // With no oracle of ours in it: one edit of a random state leaves every line of the fake's own account but one.
 func TestProperty_OneEditLosesNoOtherSetting(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		options := cognitotest.Options{ResetEverything: rapid.Bool().Draw(t, "reset"), Contrary: rapid.Bool().Draw(t, "contrary")}
+		options := cognitotest.Options{
+			ResetEverything: rapid.Bool().Draw(t, "reset"), Contrary: rapid.Bool().Draw(t, "contrary"),
+		}
 		draw := func(body string, groups []group) string {
 			for _, forms := range groups {
 				body = with(body, rapid.SampledFrom(forms).Draw(t, "form"))

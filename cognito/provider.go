@@ -46,7 +46,8 @@ type ApplyIdentityProviderInput struct {
 	// ProviderType is fixed when AWS creates the provider. It may be empty for one that exists.
 	ProviderType types.IdentityProviderTypeType
 	// Edit changes a copy of the provider's settings or, if there is none yet, of those of a bare provider, whose
-	// ProviderDetails it must fill. An edit that gives Apple's private_key always writes, since AWS never returns the key.
+	// ProviderDetails it must fill. An edit that gives Apple's private_key always writes, since AWS never returns the
+	// key.
 	Edit func(*sdk.UpdateIdentityProviderInput) error
 	// DropUnknownMembers leaves out what the compiled SDK does not know, which AWS may then reset.
 	DropUnknownMembers bool
@@ -68,7 +69,9 @@ func (c *call) applyIdentityProvider(ctx context.Context, in *ApplyIdentityProvi
 	k := providerKind()
 	k.atCreation = setAtCreation("ProviderType", string(providerType))
 	k.bare = func(name string) *types.IdentityProviderType {
-		return &types.IdentityProviderType{ProviderName: &name, ProviderType: providerType, ProviderDetails: map[string]string{}}
+		return &types.IdentityProviderType{
+			ProviderName: &name, ProviderType: providerType, ProviderDetails: map[string]string{},
+		}
 	}
 	k.checkExisting = func(_ context.Context, _ *call, _ string, provider *types.IdentityProviderType) error {
 		if providerType != "" && provider.ProviderType != providerType {
@@ -120,13 +123,17 @@ func (c *Client) ListIdentityProviders(
 	return request.List(ctx, c.frame(), "ListIdentityProviders", in, optFns, (*call).listIdentityProviders)
 }
 
-func (c *call) listIdentityProviders(ctx context.Context, in *ListIdentityProvidersInput) iter.Seq2[types.ProviderDescription, error] {
+func (c *call) listIdentityProviders(
+	ctx context.Context, in *ListIdentityProvidersInput,
+) iter.Seq2[types.ProviderDescription, error] {
 	return listPool(ctx, c, "identity providers", in.UserPoolID, (*call).providers)
 }
 
 func (c *call) providers(ctx context.Context) iter.Seq2[types.ProviderDescription, error] {
 	return pages(ctx, c, c.client.api.ListIdentityProviders, func(token *string) *sdk.ListIdentityProvidersInput {
-		return &sdk.ListIdentityProvidersInput{UserPoolId: aws.String(c.poolID), MaxResults: aws.Int32(pageSize), NextToken: token}
+		return &sdk.ListIdentityProvidersInput{
+			UserPoolId: aws.String(c.poolID), MaxResults: aws.Int32(pageSize), NextToken: token,
+		}
 	}, func(out *sdk.ListIdentityProvidersOutput) ([]types.ProviderDescription, *string) {
 		return out.Providers, out.NextToken
 	})
@@ -137,14 +144,17 @@ type GetIdentityProviderInput struct {
 	UserPoolID, ProviderName string
 }
 
-// GetIdentityProvider describes an identity provider. The error matches [awsteady.ErrNotFound] if it or its pool is missing.
+// GetIdentityProvider describes an identity provider. The error matches [awsteady.ErrNotFound] if it or its pool is
+// missing.
 func (c *Client) GetIdentityProvider(
 	ctx context.Context, in *GetIdentityProviderInput, optFns ...func(*Options),
 ) (*types.IdentityProviderType, error) {
 	return request.Run(ctx, c.frame(), "GetIdentityProvider", in, optFns, (*call).getIdentityProvider)
 }
 
-func (c *call) getIdentityProvider(ctx context.Context, in *GetIdentityProviderInput) (*types.IdentityProviderType, error) {
+func (c *call) getIdentityProvider(
+	ctx context.Context, in *GetIdentityProviderInput,
+) (*types.IdentityProviderType, error) {
 	return providerKind().get(ctx, c, in.UserPoolID, in.ProviderName)
 }
 
@@ -155,7 +165,9 @@ func IdentityProviderSettings(provider *types.IdentityProviderType) *sdk.UpdateI
 
 // DiffIdentityProvider is [DiffClient] for a provider of the given type. The details that
 // AWS derives are no difference, nor is a private_key on one side only. Secrets are Sensitive.
-func DiffIdentityProvider(providerType types.IdentityProviderTypeType, before, after *sdk.UpdateIdentityProviderInput) []awsteady.Change {
+func DiffIdentityProvider(
+	providerType types.IdentityProviderTypeType, before, after *sdk.UpdateIdentityProviderInput,
+) []awsteady.Change {
 	before, after = copyOf(before), copyOf(after)
 	state := &types.IdentityProviderType{ProviderType: providerType}
 	return diffProvider(state, before, after).changes(nameOf(before.UserPoolId, before.ProviderName))
@@ -179,8 +191,8 @@ func providerKind() *kind[types.IdentityProviderType, providerInput] {
 			return valueOf(out).IdentityProvider, err
 		},
 
-		settings: deepcopy.View[providerInput, types.IdentityProviderType], normalize: normalizeProvider, diff: diffProvider,
-		check: checkProvider, schema: providerSchema, request: providerRequest,
+		settings: deepcopy.View[providerInput, types.IdentityProviderType], normalize: normalizeProvider,
+		diff: diffProvider, check: checkProvider, schema: providerSchema, request: providerRequest,
 
 		inspect: requirePool[types.IdentityProviderType, providerInput],
 		create: func(ctx context.Context, c *call, p *providerPlan, wire sdkOption) (*types.IdentityProviderType, error) {
@@ -204,7 +216,9 @@ func providerKind() *kind[types.IdentityProviderType, providerInput] {
 		overtaken: onCode[types.IdentityProviderType, providerInput](codeDuplicateProvider),
 
 		acceptServerDefaults: acceptProviderDefaults,
-		store:                func(result *Result, provider *types.IdentityProviderType) { result.IdentityProvider = provider },
+		store: func(result *Result, provider *types.IdentityProviderType) {
+			result.IdentityProvider = provider
+		},
 
 		modified: func(provider *types.IdentityProviderType) *time.Time { return provider.LastModifiedDate },
 		secrets:  providerSecrets,

@@ -27,8 +27,10 @@ type providerKeys struct {
 
 var (
 	socialRequired = []string{"client_id", "client_secret", scopesKey}
-	socialDerived  = []string{"attributes_url", addAttributes, "authorize_url", issuerKey, "token_request_method", "token_url"}
-	oidcEndpoints  = []string{"attributes_url", "authorize_url", "jwks_uri", "token_url"}
+	socialDerived  = []string{
+		"attributes_url", addAttributes, "authorize_url", issuerKey, "token_request_method", "token_url",
+	}
+	oidcEndpoints = []string{"attributes_url", "authorize_url", "jwks_uri", "token_url"}
 
 	keysByType = map[types.IdentityProviderTypeType]providerKeys{
 		types.IdentityProviderTypeTypeSaml: {
@@ -39,10 +41,18 @@ var (
 			required: []string{"client_id", scopesKey, issuerKey, "attributes_request_method"},
 			filledIn: oidcEndpoints, flags: []string{addAttributes}, usernames: "sub",
 		},
-		types.IdentityProviderTypeTypeGoogle:          {required: socialRequired, derived: socialDerived, usernames: "sub"},
-		types.IdentityProviderTypeTypeLoginWithAmazon: {required: socialRequired, derived: socialDerived, usernames: "user_id"},
-		types.IdentityProviderTypeTypeFacebook:        {required: socialRequired, derived: socialDerived, filledIn: []string{"api_version"}, usernames: "id"},
-		types.IdentityProviderTypeTypeSignInWithApple: {required: []string{"client_id", "team_id", "key_id", privateKey}, derived: socialDerived, usernames: "sub"},
+		types.IdentityProviderTypeTypeGoogle: {
+			required: socialRequired, derived: socialDerived, usernames: "sub",
+		},
+		types.IdentityProviderTypeTypeLoginWithAmazon: {
+			required: socialRequired, derived: socialDerived, usernames: "user_id",
+		},
+		types.IdentityProviderTypeTypeFacebook: {
+			required: socialRequired, derived: socialDerived, filledIn: []string{"api_version"}, usernames: "id",
+		},
+		types.IdentityProviderTypeTypeSignInWithApple: {
+			required: []string{"client_id", "team_id", "key_id", privateKey}, derived: socialDerived, usernames: "sub",
+		},
 	}
 
 	// publicKeys are those known to hold no secret. A key that AWS adds later is treated as one.

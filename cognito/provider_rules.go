@@ -16,8 +16,10 @@ import (
 )
 
 var providerSchema = &fielddiff.Schema[providerInput]{
-	Defaults: providerInput{AcrMapping: map[string]string{}, AttributeMapping: map[string]string{}, IdpIdentifiers: []string{}},
-	Ignored:  []string{"UserPoolId", "ProviderName"},
+	Defaults: providerInput{
+		AcrMapping: map[string]string{}, AttributeMapping: map[string]string{}, IdpIdentifiers: []string{},
+	},
+	Ignored: []string{"UserPoolId", "ProviderName"},
 }
 
 func detailPath(key string) string { return "ProviderDetails[" + key + "]" }
@@ -43,7 +45,9 @@ func diffProvider(state *types.IdentityProviderType, before, after *providerInpu
 func (keys providerKeys) meaning(in *providerInput) *providerInput {
 	in = copyOf(in)
 	in.ProviderDetails = keys.acceptable(in.ProviderDetails)
-	maps.DeleteFunc(in.ProviderDetails, func(key, value string) bool { return value == "false" && slices.Contains(keys.flags, key) })
+	maps.DeleteFunc(in.ProviderDetails, func(key, value string) bool {
+		return value == "false" && slices.Contains(keys.flags, key)
+	})
 	if scopes, ok := in.ProviderDetails[scopesKey]; ok {
 		// Facebook's are separated by commas, the others' by spaces.
 		names := strings.FieldsFunc(scopes, func(r rune) bool { return r == ',' || unicode.IsSpace(r) })
@@ -81,7 +85,8 @@ func normalizeProvider(p *providerPlan) error {
 	edited := func(key string) bool { return want[key] != "" && want[key] != live[key] }
 	for _, key := range keysByType[p.state.ProviderType].derived {
 		if edited(key) {
-			return ident.Refuse(detailPath(key), "is worked out by AWS for a %s provider, and cannot be set", p.state.ProviderType)
+			return ident.Refuse(detailPath(key), "is worked out by AWS for a %s provider, and cannot be set",
+				p.state.ProviderType)
 		}
 	}
 	switch {
@@ -108,7 +113,8 @@ func checkProvider(p *providerPlan) error {
 			switch {
 			case want[key] != "":
 			case key == privateKey:
-				return ident.Refuse(detailPath(key), "is needed whenever Apple's details change, and AWS never returns it; set it in the same edit")
+				return ident.Refuse(detailPath(key),
+					"is needed whenever Apple's details change, and AWS never returns it; set it in the same edit")
 			case p.action == creates:
 				return ident.Refuse(detailPath(key), "is required for the type %s; set it in Edit", providerType)
 			case live[key] != "" || providerType != types.IdentityProviderTypeTypeOidc:
@@ -117,7 +123,8 @@ func checkProvider(p *providerPlan) error {
 			}
 		}
 	}
-	if p.action == updates && providerType == types.IdentityProviderTypeTypeOidc && p.changed.touch(detailPath(issuerKey)) {
+	if p.action == updates && providerType == types.IdentityProviderTypeTypeOidc &&
+		p.changed.touch(detailPath(issuerKey)) {
 		for _, key := range oidcEndpoints {
 			if want[key] != "" && want[key] == live[key] {
 				p.warn("oidc_issuer changes, but %s stays as it was", key)
@@ -144,7 +151,8 @@ func checkNewProvider(p *providerPlan) error {
 	case p.state.ProviderType == "":
 		return ident.Refuse("ProviderType", "is required, since the provider does not exist yet")
 	case !newProviderName.MatchString(name):
-		return ident.Invalid("ProviderName", name, "must be 3 to 32 characters, with no space, and an underscore only in second place")
+		return ident.Invalid("ProviderName", name,
+			"must be 3 to 32 characters, with no space, and an underscore only in second place")
 	}
 	return nil
 }

@@ -18,7 +18,9 @@ import (
 )
 
 var declareSAML = onProvider("Corp", func(in *providerInput) {
-	in.ProviderDetails = map[string]string{"MetadataURL": "https://corp.example.com/metadata", "IDPSignout": "true", "IDPInit": "false"}
+	in.ProviderDetails = map[string]string{
+		"MetadataURL": "https://corp.example.com/metadata", "IDPSignout": "true", "IDPInit": "false",
+	}
 })
 
 // Reported in https://github.com/hashicorp/terraform-provider-aws/issues/35588.
@@ -26,7 +28,8 @@ func TestUpdateIdentityProvider_DerivedSAMLDetailsAreNoChange(t *testing.T) {
 	inEveryMode(t, func(t *testing.T, w *world) {
 		assert.Contains(t, w.IdentityProvider(poolID, "Corp").ProviderDetails, "ActiveEncryptionCertificate")
 		w.ignores(declareSAML)
-		assert.Equal(t, []string{"ProviderDetails.IDPSignout = false"}, w.moves(onProvider("Corp", func(in *providerInput) { in.ProviderDetails["IDPSignout"] = "false" })))
+		assert.Equal(t, []string{"ProviderDetails.IDPSignout = false"},
+			w.moves(onProvider("Corp", func(in *providerInput) { in.ProviderDetails["IDPSignout"] = "false" })))
 		assert.NotContains(t, w.lastWrite(), "ActiveEncryptionCertificate")
 	})
 }
@@ -35,8 +38,9 @@ func TestUpdateIdentityProvider_DerivedSAMLDetailsAreNoChange(t *testing.T) {
 func TestUpdateIdentityProvider_ExpiredCertificatesDoNotBlockOtherEdits(t *testing.T) {
 	inBestGuess(t, func(t *testing.T, w *world) {
 		w.Inject(awstest.Fault{
-			Operation: "UpdateIdentityProvider", Times: awstest.Always, Code: "InvalidParameterException", Message: "Signing certificates are expired",
-			When: func(call awstest.Call) bool { return strings.Contains(call.Body, "MetadataURL") },
+			Operation: "UpdateIdentityProvider", Times: awstest.Always, Code: "InvalidParameterException",
+			Message: "Signing certificates are expired",
+			When:    func(call awstest.Call) bool { return strings.Contains(call.Body, "MetadataURL") },
 		})
 		w.ignores(declareSAML)
 
@@ -53,17 +57,26 @@ func TestUpdateIdentityProvider_ExpiredCertificatesDoNotBlockOtherEdits(t *testi
 func TestUpdateIdentityProvider_DerivedSocialDetailsAreNoChange(t *testing.T) {
 	inEveryMode(t, func(t *testing.T, w *world) {
 		w.ignores(onProvider("Google", func(in *providerInput) {
-			in.ProviderDetails = map[string]string{"client_id": "shop", "client_secret": googleSecret, "authorize_scopes": "email openid"}
+			in.ProviderDetails = map[string]string{
+				"client_id": "shop", "client_secret": googleSecret, "authorize_scopes": "email openid",
+			}
 			in.AttributeMapping = map[string]string{"email": "email"}
 		}))
 
 		apple := w.IdentityProvider(poolID, "SignInWithApple")
 		assert.ErrorContains(t, w.plainProvider("SignInWithApple", apple.ProviderDetails), "privateKey")
-		assert.Empty(t, cognito.DiffIdentityProvider(apple.ProviderType, cognito.IdentityProviderSettings(apple), &providerInput{
-			ProviderDetails: map[string]string{"client_id": "shop", "team_id": "team", "key_id": "key1", "authorize_scopes": "email name", "private_key": appleKey},
-		}))
-		assert.Equal(t, []string{"AttributeMapping.email = email"}, w.moves(onProvider("SignInWithApple", func(in *providerInput) { in.AttributeMapping["email"] = "email" })))
-		w.refuses(onProvider("SignInWithApple", func(in *providerInput) { in.ProviderDetails["key_id"] = "key2" }), "ProviderDetails[private_key]", "never returns it")
+		assert.Empty(t,
+			cognito.DiffIdentityProvider(apple.ProviderType, cognito.IdentityProviderSettings(apple), &providerInput{
+				ProviderDetails: map[string]string{
+					"client_id": "shop", "team_id": "team", "key_id": "key1", "authorize_scopes": "email name",
+					"private_key": appleKey,
+				},
+			}))
+		assert.Equal(t, []string{"AttributeMapping.email = email"},
+			w.moves(onProvider("SignInWithApple", func(in *providerInput) { in.AttributeMapping["email"] = "email" })))
+		w.refuses(onProvider("SignInWithApple", func(in *providerInput) {
+			in.ProviderDetails["key_id"] = "key2"
+		}), "ProviderDetails[private_key]", "never returns it")
 	})
 }
 
@@ -72,8 +85,10 @@ func TestUpdateIdentityProvider_SendsASocialProvidersWholeMap(t *testing.T) {
 	inEveryMode(t, func(t *testing.T, w *world) {
 		partial := map[string]string{"authorize_scopes": "openid"}
 		assert.ErrorContains(t, w.plainProvider("Google", partial), "are all required idp details")
-		w.refuses(onProvider("Google", func(in *providerInput) { in.ProviderDetails = partial }), "ProviderDetails[client_id]", "is required")
-		assert.Equal(t, []string{"ProviderDetails.authorize_scopes = openid"}, w.moves(onProvider("Google", func(in *providerInput) { in.ProviderDetails["authorize_scopes"] = "openid" })))
+		w.refuses(onProvider("Google", func(in *providerInput) { in.ProviderDetails = partial }),
+			"ProviderDetails[client_id]", "is required")
+		assert.Equal(t, []string{"ProviderDetails.authorize_scopes = openid"},
+			w.moves(onProvider("Google", func(in *providerInput) { in.ProviderDetails["authorize_scopes"] = "openid" })))
 	})
 }
 
@@ -81,9 +96,11 @@ func TestUpdateIdentityProvider_SendsASocialProvidersWholeMap(t *testing.T) {
 func TestApplyIdentityProvider_EditsTheProviderThatAWSSaysExists(t *testing.T) {
 	inBothWays(t, cognitotest.Options{ReadLag: 4 * time.Second}, func(t *testing.T, w *world) {
 		_, err := w.api.CreateIdentityProvider(t.Context(), &sdk.CreateIdentityProviderInput{
-			UserPoolId: aws.String(poolID), ProviderName: aws.String("Okta"), ProviderType: "OIDC", IdpIdentifiers: []string{"okta"},
+			UserPoolId: aws.String(poolID), ProviderName: aws.String("Okta"), ProviderType: "OIDC",
+			IdpIdentifiers: []string{"okta"},
 			ProviderDetails: map[string]string{
-				"client_id": "theirs", "authorize_scopes": "openid", "oidc_issuer": "https://partner.example.com", "attributes_request_method": "GET",
+				"client_id": "theirs", "authorize_scopes": "openid", "oidc_issuer": "https://partner.example.com",
+				"attributes_request_method": "GET",
 			},
 		})
 		require.NoError(t, err)
@@ -102,7 +119,9 @@ func TestApplyIdentityProvider_CreatesEachTypeAndThenLeavesItAlone(t *testing.T)
 		for providerType, details := range map[types.IdentityProviderTypeType]map[string]string{
 			"SAML": {"MetadataFile": "<xml/>"}, "Facebook": social, "LoginWithAmazon": social,
 		} {
-			act := applyProvider(string(providerType), providerType, do(func(in *providerInput) { in.ProviderDetails = details }))
+			act := applyProvider(string(providerType), providerType, do(func(in *providerInput) {
+				in.ProviderDetails = details
+			}))
 			assert.True(t, w.must(act).Created)
 			w.ignores(act)
 		}
@@ -118,7 +137,9 @@ func TestApplyIdentityProvider_Refusals(t *testing.T) {
 		w.refuses(applyProvider("Okta", "OIDC", nil), "ProviderDetails[client_id]", "required")
 		w.refuses(applyProvider("Okta", "SAML", nil), "ProviderDetails", "needs MetadataURL")
 
-		_, err := w.try(applyProvider("Okta", "OIDC", cognito.Edits(partnerDetails, do(func(in *providerInput) { in.IdpIdentifiers = []string{"corp"} }))))
+		_, err := w.try(applyProvider("Okta", "OIDC", cognito.Edits(partnerDetails, do(func(in *providerInput) {
+			in.IdpIdentifiers = []string{"corp"}
+		}))))
 		assert.ErrorIs(t, err, awsteady.ErrAlreadyExists)
 		assert.ErrorContains(t, err, "IdpIdentifiers")
 		assert.Len(t, w.Calls().Writes(), 1)
@@ -128,7 +149,9 @@ func TestApplyIdentityProvider_Refusals(t *testing.T) {
 func TestDeleteIdentityProvider_IsRefusedWhileAClientNamesIt(t *testing.T) {
 	inWorld(t, cognitotest.Options{PageSize: 1, ReadLag: 4 * time.Second}, func(t *testing.T, w *world) {
 		remove := func(name string, force bool) action {
-			return bind((*cognito.Client).DeleteIdentityProvider, &cognito.DeleteIdentityProviderInput{UserPoolID: poolID, ProviderName: name, Force: force})
+			return bind((*cognito.Client).DeleteIdentityProvider, &cognito.DeleteIdentityProviderInput{
+				UserPoolID: poolID, ProviderName: name, Force: force,
+			})
 		}
 		w.fails(remove("Google", false), awsteady.ErrInUse, `"web" (`+clientID+`); remove it from each, or set Force`)
 

@@ -42,7 +42,8 @@ func TestRecordedBodies(t *testing.T) {
 				assert.Contains(t, moved(before, w.Settings()), edited)
 				// AWS may spell out a default, or leave out an empty value. All else must be as it was.
 				lost := slices.DeleteFunc(before, func(line string) bool {
-					return slices.Contains(w.Settings(), line) || strings.HasSuffix(line, " = []") || strings.HasSuffix(line, " = {}")
+					return slices.Contains(w.Settings(), line) || strings.HasSuffix(line, " = []") ||
+						strings.HasSuffix(line, " = {}")
 				})
 				require.Len(t, lost, 1)
 				assert.Contains(t, lost[0], strings.Fields(edited)[0])
@@ -71,7 +72,8 @@ func seedRecorded(w *world, body string) (action, string) {
 		}), "Name = edited"
 	case reply.UserPoolClient != nil:
 		return bind((*cognito.Client).UpdateClient, &cognito.UpdateClientInput{
-			UserPoolID: reply.UserPoolClient.UserPoolID, ClientID: reply.UserPoolClient.ClientID, Edit: do(func(in *clientInput) { in.ClientName = name }),
+			UserPoolID: reply.UserPoolClient.UserPoolID, ClientID: reply.UserPoolClient.ClientID,
+			Edit: do(func(in *clientInput) { in.ClientName = name }),
 		}), "ClientName = edited"
 	case reply.IdentityProvider != nil:
 		return bind((*cognito.Client).UpdateIdentityProvider, &cognito.UpdateIdentityProviderInput{
@@ -80,6 +82,7 @@ func seedRecorded(w *world, body string) (action, string) {
 		}), "AttributeMapping.email = edited"
 	}
 	return bind((*cognito.Client).UpdateResourceServer, &cognito.UpdateResourceServerInput{
-		UserPoolID: reply.ResourceServer.UserPoolID, Identifier: reply.ResourceServer.Identifier, Edit: do(func(in *serverInput) { in.Name = name }),
+		UserPoolID: reply.ResourceServer.UserPoolID, Identifier: reply.ResourceServer.Identifier,
+		Edit: do(func(in *serverInput) { in.Name = name }),
 	}), "Name = edited"
 }

@@ -108,13 +108,17 @@ func (c *Client) ListResourceServers(
 	return request.List(ctx, c.frame(), "ListResourceServers", in, optFns, (*call).listResourceServers)
 }
 
-func (c *call) listResourceServers(ctx context.Context, in *ListResourceServersInput) iter.Seq2[types.ResourceServerType, error] {
+func (c *call) listResourceServers(
+	ctx context.Context, in *ListResourceServersInput,
+) iter.Seq2[types.ResourceServerType, error] {
 	return listPool(ctx, c, "resource servers", in.UserPoolID, (*call).servers)
 }
 
 func (c *call) servers(ctx context.Context) iter.Seq2[types.ResourceServerType, error] {
 	return pages(ctx, c, c.client.api.ListResourceServers, func(token *string) *sdk.ListResourceServersInput {
-		return &sdk.ListResourceServersInput{UserPoolId: aws.String(c.poolID), MaxResults: aws.Int32(serversPerPage), NextToken: token}
+		return &sdk.ListResourceServersInput{
+			UserPoolId: aws.String(c.poolID), MaxResults: aws.Int32(serversPerPage), NextToken: token,
+		}
 	}, func(out *sdk.ListResourceServersOutput) ([]types.ResourceServerType, *string) {
 		return out.ResourceServers, out.NextToken
 	})

@@ -28,7 +28,8 @@ func nameNewServer(p *serverPlan) error {
 		return nil
 	}
 	if !namePattern.MatchString(p.id) {
-		return ident.Refuse("Name", "is required, since the Identifier has characters that a name may not; set it in Edit")
+		return ident.Refuse("Name",
+			"is required, since the Identifier has characters that a name may not; set it in Edit")
 	}
 	p.want.Name = p.want.Identifier
 	return nil
@@ -36,7 +37,8 @@ func nameNewServer(p *serverPlan) error {
 
 func refuseManaged(p *serverPlan) error {
 	if p.state.ManagedBy != "" {
-		return ident.Invalid("Identifier", *p.live.Identifier, "is a resource server that Cognito manages (ManagedBy is set)")
+		return ident.Invalid("Identifier", *p.live.Identifier,
+			"is a resource server that Cognito manages (ManagedBy is set)")
 	}
 	return nil
 }
@@ -57,15 +59,22 @@ func checkServer(p *serverPlan) error {
 		case d.Action == awsteady.Remove:
 			p.warn("app clients that allow the removed scope %s go on listing it, inactive", oneline.Quote(name))
 		case name != "" && !scopeNamePattern.MatchString(name):
-			return ident.Invalid("Scopes", name, "a ScopeName is up to 256 ASCII characters, with no space, quote or slash")
+			return ident.Invalid("Scopes", name,
+				"a ScopeName is up to 256 ASCII characters, with no space, quote or slash")
 		}
 	}
 	incomplete := func(scope types.ResourceServerScopeType) bool {
 		return valueOf(scope.ScopeName) == "" || valueOf(scope.ScopeDescription) == ""
 	}
 	return p.enforce(append(nameRules(p, "Name", p.want.Name, maxName),
-		rule{!identifierPattern.MatchString(*p.want.Identifier), "Identifier", "must be ASCII, with no space, quote or backslash"},
-		rule{slices.ContainsFunc(p.want.Scopes, incomplete), "Scopes", "each scope needs a ScopeName and a ScopeDescription"},
+		rule{
+			!identifierPattern.MatchString(*p.want.Identifier),
+			"Identifier", "must be ASCII, with no space, quote or backslash",
+		},
+		rule{
+			slices.ContainsFunc(p.want.Scopes, incomplete),
+			"Scopes", "each scope needs a ScopeName and a ScopeDescription",
+		},
 		rule{outgrows(p.live.Scopes, p.want.Scopes, maxServerScopes), "Scopes", "holds at most 100 scopes"},
 	))
 }

@@ -13,10 +13,13 @@ import (
 
 func TestApplyResourceServer_NamesANewServerByItsIdentifierIfItCan(t *testing.T) {
 	inBestGuess(t, func(t *testing.T, w *world) {
-		assert.Equal(t, []string{"add: resource server", "add Name: billing"}, lines(w.must(applyServer("billing", nil)).Changes))
+		assert.Equal(t, []string{"add: resource server", "add Name: billing"},
+			lines(w.must(applyServer("billing", nil)).Changes))
 		w.refuses(applyServer("https://api.example.com", nil), "Name", "set it in Edit")
 		w.refuses(applyServer("my api", nil), "Identifier", "no space")
-		w.refuses(applyServer("billing", do(func(in *serverInput) { in.Scopes = append(in.Scopes, scope("billing/pay", "Pay")) })), "Scopes", "slash")
+		w.refuses(applyServer("billing", do(func(in *serverInput) {
+			in.Scopes = append(in.Scopes, scope("billing/pay", "Pay"))
+		})), "Scopes", "slash")
 	})
 }
 
@@ -33,7 +36,9 @@ func TestApplyResourceServer_ARefusalThatIsNoDuplicateIsSentOnceAndKept(t *testi
 
 func TestDeleteResourceServer_IsRefusedWhileAClientHasOneOfItsScopes(t *testing.T) {
 	inBestGuess(t, func(_ *testing.T, w *world) {
-		remove := bind((*cognito.Client).DeleteResourceServer, &cognito.DeleteResourceServerInput{UserPoolID: poolID, Identifier: "orders"})
+		remove := bind((*cognito.Client).DeleteResourceServer, &cognito.DeleteResourceServerInput{
+			UserPoolID: poolID, Identifier: "orders",
+		})
 		w.fails(remove, awsteady.ErrInUse, clientID)
 
 		w.seed(with(clientBody, `"AllowedOAuthScopes": ["orders/v2/read"]`)) // a scope of the server "orders/v2"

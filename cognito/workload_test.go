@@ -32,9 +32,10 @@ func TestWorkloads(t *testing.T) {
 		{Name: "200 edits of one client by 20 processes, with Lock", Run: func(t *testing.T) []workload.Figure {
 			return raceRunners(t, withSharedLock()).losesNoneIn(120)
 		}},
-		{Name: "200 edits of one client by 20 processes, with a Settle of 5 s", Run: func(t *testing.T) []workload.Figure {
-			return raceRunners(t, settleFor(5*time.Second)).losesNoneIn(400)
-		}},
+		{Name: "200 edits of one client by 20 processes, with a Settle of 5 s",
+			Run: func(t *testing.T) []workload.Figure {
+				return raceRunners(t, settleFor(5*time.Second)).losesNoneIn(400)
+			}},
 	})
 }
 
@@ -51,7 +52,9 @@ func editManyClients(t *testing.T) []workload.Figure {
 	for i := range clients {
 		running.Go(func() {
 			id := fmt.Sprint("client", i)
-			_, err := w.client.UpdateClient(t.Context(), &cognito.UpdateClientInput{UserPoolID: poolID, ClientID: id, Edit: cognito.AddCallbackURLs(url)})
+			_, err := w.client.UpdateClient(t.Context(), &cognito.UpdateClientInput{
+				UserPoolID: poolID, ClientID: id, Edit: cognito.AddCallbackURLs(url),
+			})
 			assert.NoError(t, err)
 			assert.Contains(t, w.Client(poolID, id).CallbackURLs, url)
 		})
@@ -75,16 +78,26 @@ func onboardATenant(t *testing.T) []workload.Figure {
 		require.NoError(t, err)
 		id := *pool.UserPool.Id
 		steps := []action{
-			bind((*cognito.Client).ApplyDomain, &cognito.ApplyDomainInput{UserPoolID: id, Domain: "acme", Edit: useManagedLogin}),
+			bind((*cognito.Client).ApplyDomain, &cognito.ApplyDomainInput{
+				UserPoolID: id, Domain: "acme", Edit: useManagedLogin,
+			}),
 			bind((*cognito.Client).ApplyIdentityProvider, &cognito.ApplyIdentityProviderInput{
 				UserPoolID: id, ProviderName: "Okta", ProviderType: "OIDC", Edit: partnerDetails,
 			}),
-			bind((*cognito.Client).ApplyResourceServer, &cognito.ApplyResourceServerInput{UserPoolID: id, Identifier: "orders"}),
-			bind((*cognito.Client).ApplyClient, &cognito.ApplyClientInput{UserPoolID: id, Name: "web", Edit: setLogoutURL}),
-			bind((*cognito.Client).ApplyClient, &cognito.ApplyClientInput{UserPoolID: id, Name: "backend", GenerateSecret: true}),
+			bind((*cognito.Client).ApplyResourceServer, &cognito.ApplyResourceServerInput{
+				UserPoolID: id, Identifier: "orders",
+			}),
+			bind((*cognito.Client).ApplyClient, &cognito.ApplyClientInput{
+				UserPoolID: id, Name: "web", Edit: setLogoutURL,
+			}),
+			bind((*cognito.Client).ApplyClient, &cognito.ApplyClientInput{
+				UserPoolID: id, Name: "backend", GenerateSecret: true,
+			}),
 		}
 		for _, group := range []string{"admins", "staff", "guests"} {
-			steps = append(steps, bind((*cognito.Client).ApplyGroup, &cognito.ApplyGroupInput{UserPoolID: id, GroupName: group}))
+			steps = append(steps, bind((*cognito.Client).ApplyGroup, &cognito.ApplyGroupInput{
+				UserPoolID: id, GroupName: group,
+			}))
 		}
 		for _, step := range steps {
 			_, err := step(t.Context(), client)
@@ -104,7 +117,9 @@ func onboardATenant(t *testing.T) []workload.Figure {
 type race struct{ lost, seconds float64 }
 
 func (r race) losesNoneIn(seconds float64) []workload.Figure {
-	return []workload.Figure{{Unit: "edits lost", Value: r.lost, AtMost: 0}, {Unit: "s", Value: r.seconds, AtMost: seconds}}
+	return []workload.Figure{
+		{Unit: "edits lost", Value: r.lost, AtMost: 0}, {Unit: "s", Value: r.seconds, AtMost: seconds},
+	}
 }
 
 // raceRunners has each of twenty processes add five callback URLs to one client, and then remove them again.
@@ -114,7 +129,8 @@ func raceRunners(t *testing.T, optFns ...func(*cognito.Options)) race {
 	fake := cognitotest.New(func(o *cognitotest.Options) { o.Quotas = true })
 	fake.SetLatency(100 * time.Millisecond)
 	wanted := numbered("https://new%d.example.com", runners*each)
-	require.NoError(t, fake.Seed(`{"UserPoolClient": {"UserPoolId": "`+poolID+`", "ClientId": "`+clientID+`", "ClientName": "web"}}`))
+	require.NoError(t,
+		fake.Seed(`{"UserPoolClient": {"UserPoolId": "`+poolID+`", "ClientId": "`+clientID+`", "ClientName": "web"}}`))
 
 	var r race
 	start := time.Now()
@@ -155,7 +171,9 @@ func (w *world) answered(code string) int {
 func BenchmarkOverhead(b *testing.B) {
 	const url = "https://c.example.com/in"
 	// The date keeps the canned read from looking older than the last write.
-	before, after := with(clientBody, `"LastModifiedDate": 1000000000`), with(clientBody, `"CallbackURLs": ["https://a.example.com/in", "https://b.example.com/in", "`+url+`"]`)
+	before, after := with(clientBody,
+		`"LastModifiedDate": 1000000000`), with(clientBody,
+		`"CallbackURLs": ["https://a.example.com/in", "https://b.example.com/in", "`+url+`"]`)
 	head, tail, _ := strings.Cut(before, "1000000000")
 	date := 1000000000
 	cfg := cognitotest.New().Config()
@@ -165,7 +183,10 @@ func BenchmarkOverhead(b *testing.B) {
 			date++
 			body = head + strconv.Itoa(date) + tail
 		}
-		return &http.Response{StatusCode: http.StatusOK, Header: http.Header{}, ContentLength: int64(len(body)), Body: io.NopCloser(strings.NewReader(body))}, nil
+		return &http.Response{
+			StatusCode: http.StatusOK, Header: http.Header{}, ContentLength: int64(len(body)),
+			Body: io.NopCloser(strings.NewReader(body)),
+		}, nil
 	})
 	api := sdk.NewFromConfig(cfg)
 

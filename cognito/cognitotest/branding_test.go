@@ -28,13 +28,16 @@ func TestAClientHasOneStyleWhichGoesWithIt(t *testing.T) {
 
 	for _, merge := range []bool{false, true} {
 		out, err := api.DescribeManagedLoginBranding(t.Context(), &sdk.DescribeManagedLoginBrandingInput{
-			UserPoolId: pool, ManagedLoginBrandingId: fake.Branding(poolID, clientID).ManagedLoginBrandingId, ReturnMergedResources: merge,
+			UserPoolId: pool, ManagedLoginBrandingId: fake.Branding(poolID, clientID).ManagedLoginBrandingId,
+			ReturnMergedResources: merge,
 		})
 		require.NoError(t, err)
 		assert.Equal(t, merge, out.ManagedLoginBranding.Settings != nil)
 	}
 
-	accepted(t)(api.DeleteUserPoolClient(t.Context(), &sdk.DeleteUserPoolClientInput{UserPoolId: pool, ClientId: aws.String(clientID)}))
+	accepted(t)(api.DeleteUserPoolClient(t.Context(), &sdk.DeleteUserPoolClientInput{
+		UserPoolId: pool, ClientId: aws.String(clientID),
+	}))
 	assert.Nil(t, fake.Branding(poolID, clientID))
 }
 
@@ -58,10 +61,14 @@ func TestAnUpdateOfAStyleMergesOrReplacesAndKeepsOrder(t *testing.T) {
 		id := made.ManagedLoginBranding.ManagedLoginBrandingId
 		updated, err := api.UpdateManagedLoginBranding(t.Context(), &sdk.UpdateManagedLoginBrandingInput{
 			UserPoolId: pool, ManagedLoginBrandingId: id, Assets: asset("DARK"),
-			Settings: document.NewLazyDocument(map[string]any{"form": map[string]any{"order": []string{"c", "a", "a", "b"}}}),
+			Settings: document.NewLazyDocument(map[string]any{
+				"form": map[string]any{"order": []string{"c", "a", "a", "b"}},
+			}),
 		})
 		require.NoError(t, err)
-		for _, style := range []*types.ManagedLoginBrandingType{updated.ManagedLoginBranding, fake.Branding(poolID, clientID)} {
+		for _, style := range []*types.ManagedLoginBrandingType{
+			updated.ManagedLoginBranding, fake.Branding(poolID, clientID),
+		} {
 			settings, err := style.Settings.MarshalSmithyDocument()
 			require.NoError(t, err)
 			assert.JSONEq(t, want.settings, string(settings))

@@ -20,7 +20,8 @@ func (f *Fake) createClient(in object) (object, error) {
 	case generate && has(in, "ClientSecret"):
 		return nil, refuse("A client secret cannot be both given and generated.")
 	case generate && flag(in, "PublishSecretsInAWSSecretsManager"):
-		fixed["ClientSecretArn"] = "arn:aws:secretsmanager:" + f.region + ":" + accountID + ":secret:" + text(in, "ClientId")
+		fixed["ClientSecretArn"] = "arn:aws:secretsmanager:" + f.region + ":" + accountID + ":secret:" +
+			text(in, "ClientId")
 	case generate:
 		fixed["ClientSecret"] = f.newSecret()
 	}
@@ -224,7 +225,8 @@ func (f *Fake) hasScope(poolID, scope string) bool {
 	if slash < 0 {
 		return slices.Contains([]string{"aws.cognito.signin.user.admin", "email", "openid", "phone", "profile"}, scope)
 	}
-	return slices.ContainsFunc(objects(f.latest(key{servers, poolID, scope[:slash]}), "Scopes"), func(defined object) bool {
+	server := f.latest(key{servers, poolID, scope[:slash]})
+	return slices.ContainsFunc(objects(server, "Scopes"), func(defined object) bool {
 		return text(defined, "ScopeName") == scope[slash+1:]
 	})
 }

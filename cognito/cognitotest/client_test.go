@@ -15,7 +15,8 @@ import (
 func TestRotationAndTheLitePlanExcludeEachOther(t *testing.T) {
 	const tooLow = "LITE pricing tier configured: Refresh Token Rotation"
 	rotating := &sdk.CreateUserPoolClientInput{
-		UserPoolId: pool, ClientName: aws.String("app"), RefreshTokenRotation: &types.RefreshTokenRotationType{Feature: "ENABLED"},
+		UserPoolId: pool, ClientName: aws.String("app"),
+		RefreshTokenRotation: &types.RefreshTokenRotationType{Feature: "ENABLED"},
 	}
 	toLite := &sdk.UpdateUserPoolInput{UserPoolId: pool, UserPoolTier: "LITE"}
 
@@ -37,14 +38,20 @@ func TestARotatedSecretIsListedButNotDescribed(t *testing.T) {
 	assert.NotEmpty(t, made.UserPoolClient.ClientSecret)
 	id := made.UserPoolClient.ClientId
 	list := func() []types.ClientSecretDescriptorType {
-		out, err := api.ListUserPoolClientSecrets(t.Context(), &sdk.ListUserPoolClientSecretsInput{UserPoolId: pool, ClientId: id})
+		out, err := api.ListUserPoolClientSecrets(t.Context(), &sdk.ListUserPoolClientSecretsInput{
+			UserPoolId: pool, ClientId: id,
+		})
 		require.NoError(t, err)
 		return out.ClientSecrets
 	}
-	deleteFirst := &sdk.DeleteUserPoolClientSecretInput{UserPoolId: pool, ClientId: id, ClientSecretId: list()[0].ClientSecretId}
+	deleteFirst := &sdk.DeleteUserPoolClientSecretInput{
+		UserPoolId: pool, ClientId: id, ClientSecretId: list()[0].ClientSecretId,
+	}
 
 	refused(t, "only secret")(api.DeleteUserPoolClientSecret(t.Context(), deleteFirst))
-	accepted(t)(api.AddUserPoolClientSecret(t.Context(), &sdk.AddUserPoolClientSecretInput{UserPoolId: pool, ClientId: id}))
+	accepted(t)(api.AddUserPoolClientSecret(t.Context(), &sdk.AddUserPoolClientSecretInput{
+		UserPoolId: pool, ClientId: id,
+	}))
 	accepted(t)(api.DeleteUserPoolClientSecret(t.Context(), deleteFirst))
 	assert.Nil(t, fake.Client(poolID, *id).ClientSecret)
 	assert.Len(t, list(), 1)

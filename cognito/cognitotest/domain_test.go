@@ -17,9 +17,13 @@ import (
 
 func TestACustomDomainsLife(t *testing.T) {
 	const name = "login.example.com"
-	config := &types.CustomDomainConfigType{CertificateArn: aws.String("arn:aws:acm:us-east-1:123456789012:certificate/a")}
+	config := &types.CustomDomainConfigType{
+		CertificateArn: aws.String("arn:aws:acm:us-east-1:123456789012:certificate/a"),
+	}
 	create := &sdk.CreateUserPoolDomainInput{UserPoolId: pool, Domain: aws.String(name), CustomDomainConfig: config}
-	update := &sdk.UpdateUserPoolDomainInput{UserPoolId: pool, Domain: aws.String(name), ManagedLoginVersion: aws.Int32(2)}
+	update := &sdk.UpdateUserPoolDomainInput{
+		UserPoolId: pool, Domain: aws.String(name), ManagedLoginVersion: aws.Int32(2),
+	}
 	synctest.Test(t, func(t *testing.T) {
 		fake, api := seeded(t, cognitotest.Options{DomainTime: time.Minute, CertificateTime: time.Hour})
 		staysFor := func(status types.DomainStatusType, d time.Duration) {
@@ -39,7 +43,9 @@ func TestACustomDomainsLife(t *testing.T) {
 		staysFor("UPDATING", time.Minute)
 		staysFor("FAILED", time.Hour)
 
-		accepted(t)(api.DeleteUserPoolDomain(t.Context(), &sdk.DeleteUserPoolDomainInput{UserPoolId: pool, Domain: aws.String(name)}))
+		accepted(t)(api.DeleteUserPoolDomain(t.Context(), &sdk.DeleteUserPoolDomainInput{
+			UserPoolId: pool, Domain: aws.String(name),
+		}))
 		staysFor("DELETING", time.Minute)
 		assert.Nil(t, fake.Domain(name))
 		assert.Nil(t, fake.UserPool(poolID).CustomDomain)
@@ -57,13 +63,16 @@ func TestAPrefixBelongsToOnePoolInTheRegion(t *testing.T) {
 	}
 	accepted(t)(create("shop"))
 	for name, want := range map[string]string{
-		"shop": "Domain already exists", "others": "Domain already exists", "foreign": "associated with another user pool",
-		"second": "already has a domain", "my-aws": "reserved word: aws", "a.example.com": "invalid character",
+		"shop": "Domain already exists", "others": "Domain already exists",
+		"foreign": "associated with another user pool",
+		"second":  "already has a domain", "my-aws": "reserved word: aws", "a.example.com": "invalid character",
 	} {
 		refused(t, want)(create(name))
 	}
 	for name, want := range map[string]string{"others": "not configured for this user pool", "none": "No such domain"} {
-		refused(t, want)(api.DeleteUserPoolDomain(t.Context(), &sdk.DeleteUserPoolDomainInput{UserPoolId: pool, Domain: &name}))
+		refused(t, want)(api.DeleteUserPoolDomain(t.Context(), &sdk.DeleteUserPoolDomainInput{
+			UserPoolId: pool, Domain: &name,
+		}))
 	}
 	assert.Equal(t, &types.CustomDomainConfigType{}, fake.Domain("shop").CustomDomainConfig)
 }
@@ -73,7 +82,9 @@ func TestWhatIsNotKnownOfDomainsGoesBothWays(t *testing.T) {
 		synctest.Test(t, func(t *testing.T) {
 			fake, api := seeded(t, cognitotest.Options{Contrary: contrary, DomainTime: time.Minute})
 			fake.TakeDomain("foreign")
-			foreign, err := api.DescribeUserPoolDomain(t.Context(), &sdk.DescribeUserPoolDomainInput{Domain: aws.String("foreign")})
+			foreign, err := api.DescribeUserPoolDomain(t.Context(), &sdk.DescribeUserPoolDomainInput{
+				Domain: aws.String("foreign"),
+			})
 			require.NoError(t, err)
 			assert.Equal(t, contrary, foreign.DomainDescription.UserPoolId != nil)
 			_, err = api.DescribeUserPoolDomain(t.Context(), &sdk.DescribeUserPoolDomainInput{Domain: aws.String("none")})

@@ -56,7 +56,8 @@ func TestSeed(t *testing.T) {
 	assert.Nil(t, fake.Client(poolID, "other"))
 	assert.Nil(t, fake.MFAConfig("us-east-2_Other"))
 
-	require.NoError(t, fake.Seed(`{"UserPool": {"Id": "us-east-2_New", "CreationDate": "2024-01-02T03:04:05.678000+00:00", "New": {"List": ["b", "a"]}}}`))
+	require.NoError(t,
+		fake.Seed(`{"UserPool": {"Id": "us-east-2_New", "CreationDate": "2024-01-02T03:04:05.678000+00:00", "New": {"List": ["b", "a"]}}}`))
 	assert.Contains(t, fake.Settings(), `UserPool us-east-2_New New.List = ["a","b"]`)
 	out, err := api.DescribeUserPool(t.Context(), &sdk.DescribeUserPoolInput{UserPoolId: aws.String("us-east-2_New")})
 	require.NoError(t, err)
@@ -71,7 +72,8 @@ func TestOmittedSettingsOfAPool(t *testing.T) {
 	for reset, protection := range map[bool]types.DeletionProtectionType{false: "ACTIVE", true: "INACTIVE"} {
 		fake, api := seeded(t, cognitotest.Options{ResetEverything: reset})
 		_, err := api.UpdateUserPool(t.Context(), &sdk.UpdateUserPoolInput{
-			UserPoolId: pool, DeletionProtection: "ACTIVE", AdminCreateUserConfig: &types.AdminCreateUserConfigType{AllowAdminCreateUserOnly: true},
+			UserPoolId: pool, DeletionProtection: "ACTIVE",
+			AdminCreateUserConfig: &types.AdminCreateUserConfigType{AllowAdminCreateUserOnly: true},
 		})
 		require.NoError(t, err)
 		_, err = api.UpdateUserPool(t.Context(), &sdk.UpdateUserPoolInput{UserPoolId: pool})
@@ -84,7 +86,8 @@ func TestOmittedSettingsOfAPool(t *testing.T) {
 func TestRefusesItsOwnOutput(t *testing.T) {
 	fake, api := seeded(t, cognitotest.Options{})
 	update := &sdk.UpdateUserPoolClientInput{
-		UserPoolId: pool, ClientId: aws.String(clientID), AnalyticsConfiguration: &types.AnalyticsConfigurationType{ApplicationArn: aws.String("arn")},
+		UserPoolId: pool, ClientId: aws.String(clientID),
+		AnalyticsConfiguration: &types.AnalyticsConfigurationType{ApplicationArn: aws.String("arn")},
 	}
 	_, err := api.UpdateUserPoolClient(t.Context(), update)
 	require.NoError(t, err)
@@ -101,10 +104,14 @@ func TestRefusesItsOwnOutput(t *testing.T) {
 func TestReadLagAndQuotas(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		_, api := seeded(t, cognitotest.Options{ReadLag: time.Second, Quotas: true})
-		_, err := api.DeleteUserPoolClient(t.Context(), &sdk.DeleteUserPoolClientInput{UserPoolId: pool, ClientId: aws.String(clientID)})
+		_, err := api.DeleteUserPoolClient(t.Context(), &sdk.DeleteUserPoolClientInput{
+			UserPoolId: pool, ClientId: aws.String(clientID),
+		})
 		require.NoError(t, err)
 		describe := func() string {
-			_, err := api.DescribeUserPoolClient(t.Context(), &sdk.DescribeUserPoolClientInput{UserPoolId: pool, ClientId: aws.String(clientID)})
+			_, err := api.DescribeUserPoolClient(t.Context(), &sdk.DescribeUserPoolClientInput{
+				UserPoolId: pool, ClientId: aws.String(clientID),
+			})
 			return retry.Code(err)
 		}
 		for range 5 {

@@ -14,12 +14,17 @@ import (
 func TestNoFieldOfAGroupCanBeCleared(t *testing.T) {
 	fake, api := seeded(t, cognitotest.Options{ResetEverything: true})
 	name, role := aws.String("staff"), aws.String("arn:aws:iam::123456789012:role/staff")
-	accepted(t)(api.CreateGroup(t.Context(), &sdk.CreateGroupInput{UserPoolId: pool, GroupName: name, Description: name, RoleArn: role}))
+	accepted(t)(api.CreateGroup(t.Context(), &sdk.CreateGroupInput{
+		UserPoolId: pool, GroupName: name, Description: name, RoleArn: role,
+	}))
 	accepted(t)(api.UpdateGroup(t.Context(), &sdk.UpdateGroupInput{
 		UserPoolId: pool, GroupName: name, Description: aws.String(""), Precedence: aws.Int32(0),
 	}))
-	refused(t, "RoleArn")(api.UpdateGroup(t.Context(), &sdk.UpdateGroupInput{UserPoolId: pool, GroupName: name, RoleArn: aws.String("")}))
-	assert.Equal(t, &types.GroupType{UserPoolId: pool, GroupName: name, Description: name, RoleArn: role, Precedence: aws.Int32(0)},
+	refused(t, "RoleArn")(api.UpdateGroup(t.Context(), &sdk.UpdateGroupInput{
+		UserPoolId: pool, GroupName: name, RoleArn: aws.String(""),
+	}))
+	assert.Equal(t,
+		&types.GroupType{UserPoolId: pool, GroupName: name, Description: name, RoleArn: role, Precedence: aws.Int32(0)},
 		fake.Group(poolID, *name))
 }
 

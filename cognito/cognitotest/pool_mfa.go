@@ -108,10 +108,13 @@ func (f *Fake) setMFA(in object) (object, error) {
 			mode != "OFF" && !hasFactor(in),
 			"Invalid MFA Configuration given. SMS MFA, Email MFA, or Software Token MFA must be enabled.",
 		},
-		refusal{has(in, smsFactor) && !has(in, smsFactor+".SmsConfiguration") && !has(pool, "SmsConfiguration"), needsSMS},
+		refusal{
+			has(in, smsFactor) && !has(in, smsFactor+".SmsConfiguration") && !has(pool, "SmsConfiguration"), needsSMS,
+		},
 		refusal{
 			has(in, emailFactor) && text(pool, "EmailConfiguration.EmailSendingAccount") != "DEVELOPER",
-			"Cannot set EmailMfaConfiguration when user pool EmailConfiguration contains an EmailSendingAccount of COGNITO_DEFAULT",
+			"Cannot set EmailMfaConfiguration when user pool EmailConfiguration contains an EmailSendingAccount of " +
+				"COGNITO_DEFAULT",
 		},
 		refusal{
 			f.options.Contrary && mode == "OFF" && slices.Contains(texts(pool, "AutoVerifiedAttributes"), "phone_number"),
@@ -120,7 +123,8 @@ func (f *Fake) setMFA(in object) (object, error) {
 		refusal{mode == "ON" && signsInWith(pool, "EMAIL_OTP", "SMS_OTP"), noCodesWithMFA},
 		refusal{
 			mode == "ON" && !passkeysSuffice(in) && signsInWith(pool, "WEB_AUTHN"),
-			"Cannot set WebAuthn factor configuration to SINGLE_FACTOR if MFA is required and WebAuthn is an allowed first auth factor",
+			"Cannot set WebAuthn factor configuration to SINGLE_FACTOR if MFA is required and WebAuthn is an allowed " +
+				"first auth factor",
 		},
 	)
 	if err != nil {

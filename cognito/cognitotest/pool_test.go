@@ -27,7 +27,9 @@ func TestEachCreateMakesAPoolWithAWSsDefaults(t *testing.T) {
 	assert.Contains(t, made.AccountRecoverySetting.RecoveryMechanisms,
 		types.RecoveryOptionType{Name: "verified_email", Priority: aws.Int32(1)})
 
-	refused(t, "failed to satisfy")(api.CreateUserPool(t.Context(), &sdk.CreateUserPoolInput{PoolName: aws.String("a/b")}))
+	refused(t, "failed to satisfy")(api.CreateUserPool(t.Context(), &sdk.CreateUserPoolInput{
+		PoolName: aws.String("a/b"),
+	}))
 	refused(t, "required when MFA")(api.CreateUserPool(t.Context(), &sdk.CreateUserPoolInput{
 		PoolName: aws.String("shop"), MfaConfiguration: "ON",
 	}))
@@ -40,9 +42,13 @@ func TestAPoolIsDeletedWithItsUsersButNotWithProtectionOrADomain(t *testing.T) {
 	in := &sdk.DeleteUserPoolInput{UserPoolId: pool}
 
 	refused(t, "deletion protection is activated")(api.DeleteUserPool(t.Context(), in))
-	accepted(t)(api.UpdateUserPool(t.Context(), &sdk.UpdateUserPoolInput{UserPoolId: pool, DeletionProtection: "INACTIVE"}))
+	accepted(t)(api.UpdateUserPool(t.Context(), &sdk.UpdateUserPoolInput{
+		UserPoolId: pool, DeletionProtection: "INACTIVE",
+	}))
 	refused(t, "It has a domain configured")(api.DeleteUserPool(t.Context(), in))
-	accepted(t)(api.DeleteUserPoolDomain(t.Context(), &sdk.DeleteUserPoolDomainInput{UserPoolId: pool, Domain: aws.String("shop")}))
+	accepted(t)(api.DeleteUserPoolDomain(t.Context(), &sdk.DeleteUserPoolDomainInput{
+		UserPoolId: pool, Domain: aws.String("shop"),
+	}))
 	accepted(t)(api.DeleteUserPool(t.Context(), in))
 	assert.Empty(t, fake.Settings())
 }
@@ -50,13 +56,17 @@ func TestAPoolIsDeletedWithItsUsersButNotWithProtectionOrADomain(t *testing.T) {
 func TestTheEstimateOfUsersMayStayBehind(t *testing.T) {
 	for contrary, estimate := range map[bool]int32{false: 1, true: 0} {
 		fake, api := seeded(t, cognitotest.Options{Contrary: contrary})
-		accepted(t)(api.AdminCreateUser(t.Context(), &sdk.AdminCreateUserInput{UserPoolId: pool, Username: aws.String("ana")}))
+		accepted(t)(api.AdminCreateUser(t.Context(), &sdk.AdminCreateUserInput{
+			UserPoolId: pool, Username: aws.String("ana"),
+		}))
 		assert.Equal(t, estimate, fake.UserPool(poolID).EstimatedNumberOfUsers)
 		listed, err := api.ListUsers(t.Context(), &sdk.ListUsersInput{UserPoolId: pool, Limit: aws.Int32(1)})
 		require.NoError(t, err)
 		assert.Len(t, listed.Users, 1)
 
-		accepted(t)(api.AdminDeleteUser(t.Context(), &sdk.AdminDeleteUserInput{UserPoolId: pool, Username: aws.String("ana")}))
+		accepted(t)(api.AdminDeleteUser(t.Context(), &sdk.AdminDeleteUserInput{
+			UserPoolId: pool, Username: aws.String("ana"),
+		}))
 		assert.Zero(t, fake.UserPool(poolID).EstimatedNumberOfUsers)
 	}
 }
@@ -65,7 +75,9 @@ func TestCustomAttributesAlwaysGainThePrefixAndAreAddedOnce(t *testing.T) {
 	for _, contrary := range []bool{false, true} {
 		fake, api := seeded(t, cognitotest.Options{Contrary: contrary})
 		add := func(attributes ...types.SchemaAttributeType) (any, error) {
-			return api.AddCustomAttributes(t.Context(), &sdk.AddCustomAttributesInput{UserPoolId: pool, CustomAttributes: attributes})
+			return api.AddCustomAttributes(t.Context(), &sdk.AddCustomAttributesInput{
+				UserPoolId: pool, CustomAttributes: attributes,
+			})
 		}
 		named := func(name string) types.SchemaAttributeType { return types.SchemaAttributeType{Name: &name} }
 
@@ -86,14 +98,18 @@ func TestCustomAttributesAlwaysGainThePrefixAndAreAddedOnce(t *testing.T) {
 		accepted(t)(add(many[:25]...))
 		refused(t, "can have 50")(add(many[25:]...))
 		refused(t, "Invalid write attributes specified while creating")(api.CreateUserPoolClient(t.Context(),
-			&sdk.CreateUserPoolClientInput{UserPoolId: pool, ClientName: aws.String("web"), WriteAttributes: []string{"custom:team"}}))
+			&sdk.CreateUserPoolClientInput{
+				UserPoolId: pool, ClientName: aws.String("web"), WriteAttributes: []string{"custom:team"},
+			}))
 	}
 }
 
 func TestTagsAreThePoolsOwn(t *testing.T) {
 	fake, api := seeded(t, cognitotest.Options{})
 	arn := aws.String("arn:aws:cognito-idp:us-east-2:123456789012:userpool/" + poolID)
-	accepted(t)(api.TagResource(t.Context(), &sdk.TagResourceInput{ResourceArn: arn, Tags: map[string]string{"a": "1", "b": "2"}}))
+	accepted(t)(api.TagResource(t.Context(), &sdk.TagResourceInput{
+		ResourceArn: arn, Tags: map[string]string{"a": "1", "b": "2"},
+	}))
 	accepted(t)(api.UntagResource(t.Context(), &sdk.UntagResourceInput{ResourceArn: arn, TagKeys: []string{"a"}}))
 	listed, err := api.ListTagsForResource(t.Context(), &sdk.ListTagsForResourceInput{ResourceArn: arn})
 	require.NoError(t, err)
@@ -103,7 +119,8 @@ func TestTagsAreThePoolsOwn(t *testing.T) {
 
 func TestRequiredMFAClashesWithOtherFirstFactorsInEitherOrder(t *testing.T) {
 	totp := &sdk.SetUserPoolMfaConfigInput{
-		UserPoolId: pool, MfaConfiguration: "ON", SoftwareTokenMfaConfiguration: &types.SoftwareTokenMfaConfigType{Enabled: true},
+		UserPoolId: pool, MfaConfiguration: "ON",
+		SoftwareTokenMfaConfiguration: &types.SoftwareTokenMfaConfigType{Enabled: true},
 	}
 	for factor, word := range map[types.AuthFactorType]string{"EMAIL_OTP": "Only PASSWORD", "WEB_AUTHN": "factor"} {
 		allow := &sdk.UpdateUserPoolInput{UserPoolId: pool, Policies: &types.UserPoolPolicyType{
@@ -132,8 +149,10 @@ func TestWhatAWSChoosesForAPoolMayOrMayNotShow(t *testing.T) {
 		seoul := sdk.NewFromConfig(fake.Config(), func(o *sdk.Options) { o.Region = "ap-northeast-2" })
 		accepted(t)(seoul.CreateUserPool(t.Context(), &sdk.CreateUserPoolInput{
 			PoolName: aws.String("shop"), UserPoolTier: "PLUS",
-			UserPoolAddOns:   &types.UserPoolAddOnsType{AdvancedSecurityMode: "ENFORCED"},
-			SmsConfiguration: &types.SmsConfigurationType{SnsCallerArn: aws.String("arn:aws:iam::123456789012:role/texts")},
+			UserPoolAddOns: &types.UserPoolAddOnsType{AdvancedSecurityMode: "ENFORCED"},
+			SmsConfiguration: &types.SmsConfigurationType{
+				SnsCallerArn: aws.String("arn:aws:iam::123456789012:role/texts"),
+			},
 		}))
 		made := fake.UserPools()[0]
 		assert.Equal(t, !contrary, aws.ToString(made.SmsConfiguration.SnsRegion) == "ap-northeast-1")

@@ -27,8 +27,10 @@ var (
 			"SSORedirectBindingURI":       "https://idp.example.com/login",
 		}},
 		"OIDC": {
-			required: []string{"client_id", "authorize_scopes", "oidc_issuer", "attributes_request_method"}, username: "sub",
-			missing: "client_id, authorize_scopes, oidc_issuer and attributes_request_method are all required idp details",
+			required: []string{"client_id", "authorize_scopes", "oidc_issuer", "attributes_request_method"},
+			username: "sub",
+			missing: "client_id, authorize_scopes, oidc_issuer and attributes_request_method are all required " +
+				"idp details",
 		},
 		"Google": {required: socialKeys, missing: missingSocial, username: "sub", derived: object{
 			"attributes_url":                "https://people.googleapis.com/v1/people/me?personFields=",

@@ -34,7 +34,8 @@ func TestWithNoFlags(t *testing.T) {
 		"update "+client+" AccessTokenValidity: 1 hour -> 15 minutes\n"+
 		"update "+client+" RefreshTokenValidity: 30 days -> 7 days\n", stdout)
 
-	_, dryRun, _ := execute(t, "-dry-run", "-settings", file(t, "\ufeff"+strings.ReplaceAll(sampleSettings, "\n", "\r\n")))
+	_, dryRun, _ := execute(t, "-dry-run", "-settings",
+		file(t, "\ufeff"+strings.ReplaceAll(sampleSettings, "\n", "\r\n")))
 	assert.Equal(t, stdout, dryRun)
 
 	_, released, _ := execute(t, "-settings", "testdata/released.json")
@@ -43,7 +44,8 @@ func TestWithNoFlags(t *testing.T) {
 
 func TestWithTheUsersOwnNames(t *testing.T) {
 	settings := file(t, `{"SupportedIdentityProviders": ["COGNITO", "ExampleADFS", " Okta"]}`)
-	code, stdout, stderr := execute(t, "-pool", "eu-west-1_Mine", "-name", "shop", "-settings", settings, "-add-callback", "myapp://in")
+	code, stdout, stderr := execute(t, "-pool", "eu-west-1_Mine", "-name", "shop", "-settings", settings,
+		"-add-callback", "myapp://in")
 	require.Zero(t, code, stderr)
 	assert.Contains(t, stdout, "eu-west-1_Mine/1example23456789abcdefghij CallbackURLs: myapp://in\n")
 	assert.Contains(t, stdout, "SupportedIdentityProviders: Okta\n")

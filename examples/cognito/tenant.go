@@ -178,7 +178,9 @@ func (t *tenant) editJobsClient(in *sdk.UpdateUserPoolClientInput) error {
 
 // remove deletes the tenant's pool, and with it all the rest. Without force it refuses one that has users or
 // deletion protection.
-func (t *tenant) remove(ctx context.Context, client *cognito.Client, options awsteady.Options, force bool) (outcome, error) {
+func (t *tenant) remove(
+	ctx context.Context, client *cognito.Client, options awsteady.Options, force bool,
+) (outcome, error) {
 	var done outcome
 	pool, err := client.FindUserPool(ctx, &cognito.FindUserPoolInput{Name: t.Name}, with(options))
 	if errors.Is(err, awsteady.ErrNotFound) {

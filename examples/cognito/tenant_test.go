@@ -22,11 +22,12 @@ func runTenant(t *testing.T, fake *cognitotest.Fake, code int, args ...string) s
 	t.Helper()
 	fake.ClearCalls()
 	var out strings.Builder
-	got := cli.Run(t.Context(), "cognito", append(args, "-tenant", "tenant.yaml"), &out, &out, func(ctx context.Context, p *cli.Program) error {
-		r, err := parse(p)
-		require.NoError(t, err)
-		return r.run(ctx, p, cognito.NewFromConfig(fake.Config()))
-	})
+	got := cli.Run(t.Context(), "cognito", append(args, "-tenant", "tenant.yaml"), &out, &out,
+		func(ctx context.Context, p *cli.Program) error {
+			r, err := parse(p)
+			require.NoError(t, err)
+			return r.run(ctx, p, cognito.NewFromConfig(fake.Config()))
+		})
 	require.Equal(t, code, got, out.String())
 	return out.String()
 }

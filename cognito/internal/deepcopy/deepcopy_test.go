@@ -60,7 +60,11 @@ func TestView_BridgesFieldsOfOneNameAndDifferentTypes(t *testing.T) {
 			Count      string
 		}
 	)
-	from := &described{Flag: aws.Bool(true), Mode: "ON", Leaf: &leaf{aws.String("a")}, List: []leaf{{aws.String("b")}}, Count: 65, Own: "x"}
-	assert.Equal(t, &input{Flag: true, Mode: "ON", Leaf: &otherLeaf{"a"}, List: []otherLeaf{{"b"}}}, deepcopy.View[input](from))
+	from := &described{
+		Flag: aws.Bool(true), Mode: "ON", Leaf: &leaf{aws.String("a")}, List: []leaf{{aws.String("b")}}, Count: 65,
+		Own: "x",
+	}
+	assert.Equal(t, &input{Flag: true, Mode: "ON", Leaf: &otherLeaf{"a"}, List: []otherLeaf{{"b"}}},
+		deepcopy.View[input](from))
 	assert.Equal(t, &input{}, deepcopy.View[input, described](nil))
 }

@@ -46,10 +46,12 @@ func TestCompare(t *testing.T) {
 				Tags: map[string]string{}, Policy: &policy{Strict: true},
 			},
 		},
-		"false is not absent":      {after: settings{Flag: aws.Bool(false)}, want: []string{"add Flag: false"}},
-		"an empty block is not on": {after: settings{Policy: &policy{}}, want: []string{"update Policy.Strict: true -> false"}},
-		"a switch":                 {before: settings{Switch: &policy{}}, want: []string{"remove Switch: {Strict: false}"}},
-		"back to the default":      {before: settings{Mode: "ON"}, want: []string{"update Mode: ON -> OFF"}},
+		"false is not absent": {after: settings{Flag: aws.Bool(false)}, want: []string{"add Flag: false"}},
+		"an empty block is not on": {
+			after: settings{Policy: &policy{}}, want: []string{"update Policy.Strict: true -> false"},
+		},
+		"a switch":            {before: settings{Switch: &policy{}}, want: []string{"remove Switch: {Strict: false}"}},
+		"back to the default": {before: settings{Mode: "ON"}, want: []string{"update Mode: ON -> OFF"}},
 		"an entry with no value": {
 			before: settings{Tags: map[string]string{"a": "1"}}, after: settings{Tags: map[string]string{"a": ""}},
 			want: []string{"update Tags[a]: 1 -> (none)"},
@@ -57,7 +59,10 @@ func TestCompare(t *testing.T) {
 		"items and entries": {
 			before: settings{URLs: []string{"a", "b"}, Items: []item{{"a", "1"}, {"b", "2"}}},
 			after:  settings{URLs: []string{"c", "a"}, Items: []item{{"a", "9"}}, Tags: map[string]string{"bare": ""}},
-			want:   []string{"remove URLs: b", "add URLs: c", "update Items[a].Text: 1 -> 9", "remove Items[b]: {Name: b, Text: 2}", "add Tags[bare]"},
+			want: []string{
+				"remove URLs: b", "add URLs: c", "update Items[a].Text: 1 -> 9", "remove Items[b]: {Name: b, Text: 2}",
+				"add Tags[bare]",
+			},
 		},
 	} {
 		var got []string

@@ -56,7 +56,8 @@ func Into(members []Member) func(*middleware.Stack) error {
 		if request, ok := in.Request.(*smithyhttp.Request); ok && request.GetStream() != nil {
 			var err error
 			if in.Request, err = withMembers(request, members); err != nil {
-				return middleware.SerializeOutput{}, middleware.Metadata{}, fmt.Errorf("add members to the request: %w", err)
+				err = fmt.Errorf("add members to the request: %w", err)
+				return middleware.SerializeOutput{}, middleware.Metadata{}, err
 			}
 		}
 		return next.HandleSerialize(ctx, in)

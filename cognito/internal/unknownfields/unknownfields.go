@@ -72,7 +72,8 @@ func (s step) follow(v reflect.Value) reflect.Value {
 		return v.FieldByName(s.name)
 	}
 	for key, entry := range v.Seq2() {
-		if v.Kind() == reflect.Map && key.String() == s.name || v.Kind() == reflect.Slice && fielddiff.Key(entry) == s.name {
+		if v.Kind() == reflect.Map && key.String() == s.name ||
+			v.Kind() == reflect.Slice && fielddiff.Key(entry) == s.name {
 			return entry
 		}
 	}

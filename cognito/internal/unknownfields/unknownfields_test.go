@@ -30,10 +30,14 @@ func TestUnknown(t *testing.T) {
 		"Named": [{"Extra": true, "ItemName": "x"}, null], "Unnamed": [{"Lost": 1}], "Entries": {"k": {"Deep": 1.50}}
 	}}`), "State")
 
-	full := &input{Block: &unnamed{}, Named: []named{{aws.String("x")}}, Unnamed: []unnamed{{}}, Entries: map[string]unnamed{"k": {}}}
+	full := &input{
+		Block: &unnamed{}, Named: []named{{aws.String("x")}}, Unnamed: []unnamed{{}},
+		Entries: map[string]unnamed{"k": {}},
+	}
 	var got []string
 	for _, m := range members {
-		got = append(got, fmt.Sprintf("%s %s %t %t", m.Path(), m.Value, unknownfields.Fits(m, full), unknownfields.Fits(m, &input{})))
+		got = append(got,
+			fmt.Sprintf("%s %s %t %t", m.Path(), m.Value, unknownfields.Fits(m, full), unknownfields.Fits(m, &input{})))
 	}
 	assert.Equal(t, []string{
 		`Block.Inner [1, {"a": 2}] true false`, `Entries[k].Deep 1.50 true false`, `Named[x].Extra true true false`,
@@ -43,7 +47,10 @@ func TestUnknown(t *testing.T) {
 
 // Every member of a valid object is found with its value as written, and no other body does harm.
 func FuzzUnknown(f *testing.F) {
-	for _, seed := range []string{``, `{`, `{"a":`, `{"a"}`, `{}`, `[1]`, `{"a":"\\","b\"":{"c":[":",","]}, "":0}`, `{"Named":[{"ItemName":1,"x":2}],"Block":[]}`, "{\"\xff\":0}"} {
+	for _, seed := range []string{
+		``, `{`, `{"a":`, `{"a"}`, `{}`, `[1]`, `{"a":"\\","b\"":{"c":[":",","]}, "":0}`,
+		`{"Named":[{"ItemName":1,"x":2}],"Block":[]}`, "{\"\xff\":0}",
+	} {
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, body []byte) {

@@ -31,16 +31,19 @@ func twice(t *testing.T, call func(*cognito.Client) (*cognito.Result, error)) *c
 func TestAPoolIsMadeOnceAndDeletedOnlyWithItsFlags(t *testing.T) {
 	ctx := t.Context()
 	made := twice(t, func(c *cognito.Client) (*cognito.Result, error) {
-		return c.ApplyUserPool(ctx, &cognito.ApplyUserPoolInput{Name: "tenant", Edit: func(in *sdk.UpdateUserPoolInput) error {
-			in.AdminCreateUserConfig.AllowAdminCreateUserOnly = true
-			in.DeletionProtection = types.DeletionProtectionTypeActive
-			return nil
-		}})
+		return c.ApplyUserPool(ctx,
+			&cognito.ApplyUserPoolInput{Name: "tenant", Edit: func(in *sdk.UpdateUserPoolInput) error {
+				in.AdminCreateUserConfig.AllowAdminCreateUserOnly = true
+				in.DeletionProtection = types.DeletionProtectionTypeActive
+				return nil
+			}})
 	})
 	assert.True(t, made.Created)
 	assert.True(t, made.UserPool.AdminCreateUserConfig.AllowAdminCreateUserOnly)
 	poolID := *made.UserPool.Id
-	_, err := sdk.NewFromConfig(cfg).AdminCreateUser(ctx, &sdk.AdminCreateUserInput{UserPoolId: &poolID, Username: aws.String("ana")})
+	_, err := sdk.NewFromConfig(cfg).AdminCreateUser(ctx, &sdk.AdminCreateUserInput{
+		UserPoolId: &poolID, Username: aws.String("ana"),
+	})
 	require.NoError(t, err)
 
 	_, err = cognito.NewFromConfig(cfg).DeleteUserPool(ctx, &cognito.DeleteUserPoolInput{UserPoolID: poolID})
@@ -48,7 +51,9 @@ func TestAPoolIsMadeOnceAndDeletedOnlyWithItsFlags(t *testing.T) {
 	assert.ErrorContains(t, err, "DeleteUsers")
 	assert.ErrorContains(t, err, "DisableProtection")
 	twice(t, func(c *cognito.Client) (*cognito.Result, error) {
-		return c.DeleteUserPool(ctx, &cognito.DeleteUserPoolInput{UserPoolID: poolID, DeleteUsers: true, DisableProtection: true})
+		return c.DeleteUserPool(ctx, &cognito.DeleteUserPoolInput{
+			UserPoolID: poolID, DeleteUsers: true, DisableProtection: true,
+		})
 	})
 	_, err = cognito.NewFromConfig(cfg).FindUserPool(ctx, &cognito.FindUserPoolInput{Name: "tenant"})
 	assert.ErrorIs(t, err, awsteady.ErrNotFound)
@@ -78,7 +83,9 @@ func TestAProviderStaysWhileAClientNamesIt(t *testing.T) {
 	assert.NotEmpty(t, web.ClientSecret)
 
 	deleteProvider := func(c *cognito.Client) (*cognito.Result, error) {
-		return c.DeleteIdentityProvider(ctx, &cognito.DeleteIdentityProviderInput{UserPoolID: poolID, ProviderName: "Corp"})
+		return c.DeleteIdentityProvider(ctx, &cognito.DeleteIdentityProviderInput{
+			UserPoolID: poolID, ProviderName: "Corp",
+		})
 	}
 	_, err := deleteProvider(cognito.NewFromConfig(cfg))
 	require.ErrorIs(t, err, awsteady.ErrInUse)
@@ -95,7 +102,9 @@ func TestResourceServer(t *testing.T) {
 			UserPoolID: poolID, Identifier: "orders",
 			Edit: func(in *sdk.UpdateResourceServerInput) error {
 				in.Name = aws.String("Orders")
-				in.Scopes = []types.ResourceServerScopeType{{ScopeName: aws.String("read"), ScopeDescription: aws.String("Read")}}
+				in.Scopes = []types.ResourceServerScopeType{
+					{ScopeName: aws.String("read"), ScopeDescription: aws.String("Read")},
+				}
 				return nil
 			},
 		})
@@ -130,7 +139,9 @@ func TestDomain(t *testing.T) {
 	assert.Equal(t, types.DomainStatusTypeActive, domain.Status)
 
 	_, otherID := newPool(t)
-	_, err := cognito.NewFromConfig(cfg).ApplyDomain(t.Context(), &cognito.ApplyDomainInput{UserPoolID: otherID, Domain: "shop"})
+	_, err := cognito.NewFromConfig(cfg).ApplyDomain(t.Context(), &cognito.ApplyDomainInput{
+		UserPoolID: otherID, Domain: "shop",
+	})
 	assert.ErrorIs(t, err, awsteady.ErrAlreadyExists)
 	twice(t, func(c *cognito.Client) (*cognito.Result, error) {
 		return c.DeleteDomain(t.Context(), &cognito.DeleteDomainInput{UserPoolID: poolID, Domain: "shop"})
@@ -141,7 +152,8 @@ func TestCustomAttributes(t *testing.T) {
 	_, poolID := newPool(t)
 	twice(t, func(c *cognito.Client) (*cognito.Result, error) {
 		return c.AddCustomAttributes(t.Context(), &cognito.AddCustomAttributesInput{
-			UserPoolID: poolID, Attributes: []types.SchemaAttributeType{{Name: aws.String("custom:plan"), AttributeDataType: "String"}},
+			UserPoolID: poolID,
+			Attributes: []types.SchemaAttributeType{{Name: aws.String("custom:plan"), AttributeDataType: "String"}},
 		})
 	})
 }

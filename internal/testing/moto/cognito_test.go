@@ -19,7 +19,8 @@ func newPool(t *testing.T) (api *sdk.Client, poolID string) {
 	t.Helper()
 	api = sdk.NewFromConfig(cfg)
 	out, err := api.CreateUserPool(t.Context(), &sdk.CreateUserPoolInput{
-		PoolName: aws.String("people"), AdminCreateUserConfig: &types.AdminCreateUserConfigType{AllowAdminCreateUserOnly: true},
+		PoolName:              aws.String("people"),
+		AdminCreateUserConfig: &types.AdminCreateUserConfigType{AllowAdminCreateUserOnly: true},
 	})
 	require.NoError(t, err)
 	return api, *out.UserPool.Id
@@ -34,12 +35,16 @@ func TestPoolKeepsSignUpClosed(t *testing.T) {
 		return out.UserPool.AdminCreateUserConfig.AllowAdminCreateUserOnly
 	}
 
-	result, err := cognito.NewFromConfig(cfg).UpdateUserPool(t.Context(), &cognito.UpdateUserPoolInput{UserPoolID: poolID, Edit: cognito.SetTrigger(cognito.PreSignUp, function)})
+	result, err := cognito.NewFromConfig(cfg).UpdateUserPool(t.Context(), &cognito.UpdateUserPoolInput{
+		UserPoolID: poolID, Edit: cognito.SetTrigger(cognito.PreSignUp, function),
+	})
 	require.NoError(t, err)
 	assert.Equal(t, function, *result.UserPool.LambdaConfig.PreSignUp)
 	assert.True(t, closed())
 
-	_, err = api.UpdateUserPool(t.Context(), &sdk.UpdateUserPoolInput{UserPoolId: &poolID, LambdaConfig: &types.LambdaConfigType{PreSignUp: aws.String(function)}})
+	_, err = api.UpdateUserPool(t.Context(), &sdk.UpdateUserPoolInput{
+		UserPoolId: &poolID, LambdaConfig: &types.LambdaConfigType{PreSignUp: aws.String(function)},
+	})
 	require.NoError(t, err)
 	assert.False(t, closed(), "the plain update opens it")
 }
@@ -48,13 +53,16 @@ func TestAppClient(t *testing.T) {
 	ctx, client := t.Context(), cognito.NewFromConfig(cfg)
 	api, poolID := newPool(t)
 	_, err := api.CreateUserPoolClient(ctx, &sdk.CreateUserPoolClientInput{
-		UserPoolId: &poolID, ClientName: aws.String("web"), GenerateSecret: true, CallbackURLs: []string{"https://a.example.com"},
+		UserPoolId: &poolID, ClientName: aws.String("web"), GenerateSecret: true,
+		CallbackURLs: []string{"https://a.example.com"},
 	})
 	require.NoError(t, err)
 	found, err := client.FindClient(ctx, &cognito.FindClientInput{UserPoolID: poolID, Name: "web"})
 	require.NoError(t, err)
 
-	in := &cognito.UpdateClientInput{UserPoolID: poolID, ClientID: *found.ClientId, Edit: cognito.AddCallbackURLs("https://b.example.com")}
+	in := &cognito.UpdateClientInput{
+		UserPoolID: poolID, ClientID: *found.ClientId, Edit: cognito.AddCallbackURLs("https://b.example.com"),
+	}
 	for _, changes := range []int{1, 0} {
 		result, err := client.UpdateClient(ctx, in)
 		require.NoError(t, err)
@@ -70,7 +78,8 @@ func TestIdentityProvider(t *testing.T) {
 	api, poolID := newPool(t)
 	details := map[string]string{"client_id": "id", "client_secret": "dummy-secret", "authorize_scopes": "openid"}
 	_, err := api.CreateIdentityProvider(t.Context(), &sdk.CreateIdentityProviderInput{
-		UserPoolId: &poolID, ProviderName: aws.String("Google"), ProviderType: types.IdentityProviderTypeTypeGoogle, ProviderDetails: details,
+		UserPoolId: &poolID, ProviderName: aws.String("Google"), ProviderType: types.IdentityProviderTypeTypeGoogle,
+		ProviderDetails: details,
 	})
 	require.NoError(t, err)
 
