@@ -162,8 +162,9 @@ func (p *planner) triedToMake(target Place) bool {
 func (p *planner) lostTargets() []Place {
 	lost := map[Place]bool{}
 	for _, op := range p.History {
-		for target := range op.Step.targetsBefore {
-			mayHaveEnded := slices.Contains(op.Step.Regions, target.Region) && p.within(target.Account, op.Step.OUs...)
+		for target, toEnd := range op.Step.targetsBefore {
+			// One that was to end may be beneath the OUs, though the organization has not been asked about it.
+			mayHaveEnded := slices.Contains(op.Step.Regions, target.Region) && (toEnd || p.within(target.Account, op.Step.OUs...))
 			if mayHaveEnded && op.Refusal == Accepted && !p.stillTarget(target) {
 				lost[target] = true
 			}
