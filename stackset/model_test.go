@@ -99,6 +99,10 @@ func TestRandomSequencesOfCalls(t *testing.T) {
 			shared.prune()
 			makeCalls(1)
 		}
+		if s.Rand.IntN(6) == 0 {
+			shared.retire()
+			return
+		}
 		time.Sleep(time.Hour) // Whatever was left running or queued ends.
 		for _, team := range shared.teams {
 			team.checkNothingMoved("in the end")
@@ -230,7 +234,7 @@ func (m *modelTeam) draw() modelCall {
 	value := model.Pick(m.random, "one", "two", "three")
 	return model.Pick(m.random,
 		m.create, m.create, m.sync, m.remove, m.remove, m.override, m.override,
-		m.updateSet, m.updateSet, m.interfere,
+		m.updateSet, m.updateSet, m.stage, m.apply, m.interfere,
 	)(value)
 }
 
@@ -308,6 +312,32 @@ func (m *modelTeam) updateSet(value string) modelCall {
 	}
 }
 
+func (m *modelTeam) stage(value string) modelCall {
+	in, c := m.definition(value)
+	account := model.Pick(m.random, sharedAccounts...)
+	in.Only = &stackset.Scope{Targets: strs{account}}
+	return modelCall{
+		what: fmt.Sprint("stage ", c, value, " to ", account), writes: allAre(value, c),
+		reaches: func(instance stacksettest.Instance) bool { return instance.Account == account },
+		send: func(ctx context.Context, run stackset.Run) (*stackset.Result, error) {
+			in.Run = run
+			return m.client.UpdateStackSet(ctx, &in)
+		},
+	}
+}
+
+func (m *modelTeam) apply(value string) modelCall {
+	update, c := m.definition(value)
+	g, cells := m.group(value)
+	return modelCall{
+		what: fmt.Sprint("apply ", c, g), writes: allAre(value, append(cells, c)...),
+		send: func(ctx context.Context, run stackset.Run) (*stackset.Result, error) {
+			update.Run = run
+			return m.client.ApplyStackSet(ctx, &stackset.ApplyStackSetInput{UpdateStackSetInput: update, Groups: []stackset.Group{g}})
+		},
+	}
+}
+
 // interfere returns a call that changes no cell, but gets in the way of those that do.
 func (m *modelTeam) interfere(string) modelCall {
 	finished := &stackset.Result{Done: true}
@@ -316,6 +346,24 @@ func (m *modelTeam) interfere(string) modelCall {
 		send: func(context.Context, stackset.Run) (*stackset.Result, error) {
 			m.StartOperation(name, modelOperationTime)
 			return finished, nil
+		},
+	}, modelCall{
+		what: "stop",
+		send: func(ctx context.Context, _ stackset.Run) (*stackset.Result, error) {
+			m.stopped.Store(true)
+			_, err := m.client.StopOperation(ctx, &stackset.StopOperationInput{StackSetName: name, All: true})
+			return finished, err
+		},
+	}, modelCall{
+		what: "detect drift",
+		// Another team may have added an instance since the detection began.
+		excuse: func(err error) bool { return strings.Contains(err.Error(), "the detection has no result for it") },
+		send: func(ctx context.Context, _ stackset.Run) (*stackset.Result, error) {
+			drift, err := m.client.DetectDrift(ctx, &stackset.DetectDriftInput{StackSetName: name})
+			if err == nil {
+				assert.Empty(m.t, drift.Instances)
+			}
+			return finished, err
 		},
 	})
 }
@@ -351,6 +399,15 @@ func (w *sharedSet) prune() {
 		for c := range team.possible {
 			team.possible[c] = all.possible[c]
 		}
+	}
+}
+
+func (w *sharedSet) retire() {
+	_, err := w.client.RetireStackSet(w.t.Context(), &stackset.RetireStackSetInput{StackSetName: name, RetainStacks: aws.Bool(false)})
+	_, exists := w.StackSet(name)
+	if err == nil || !w.wasStopped(err) {
+		assert.NoError(w.t, err, "retire")
+		assert.False(w.t, exists, "the set is there after it was retired")
 	}
 }
 

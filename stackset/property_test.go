@@ -151,10 +151,13 @@ func (tr *trial) exists(place string) bool { return tr.after[place].Account != "
 
 func (tr *trial) isClosed(place string) bool { return tr.closed[place[:len(a1)]] }
 
-// moved reports whether a place's account has left the OU that its instance recorded before the call.
+// moved reports whether a place's account has left an OU that one of its instances recorded before the call.
 func (tr *trial) moved(place string) bool {
-	in := tr.before[place]
-	return in.OU != "" && !slices.Contains(tr.above(in.Account), in.OU)
+	account := place[:len(a1)]
+	return slices.ContainsFunc(drawnRegions, func(region string) bool {
+		ou := tr.before[account+"/"+region].OU
+		return ou != "" && !slices.Contains(tr.above(account), ou)
+	})
 }
 
 // workedOn reports whether an operation with one of the actions selected the place.
