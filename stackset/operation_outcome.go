@@ -14,7 +14,6 @@ import (
 	"github.com/awsteady/awsteady"
 	"github.com/awsteady/awsteady/internal/request"
 	"github.com/awsteady/awsteady/internal/sleep"
-	"github.com/awsteady/awsteady/stackset/internal/collect"
 	"github.com/awsteady/awsteady/stackset/internal/plan"
 	"github.com/awsteady/awsteady/waiter"
 )
@@ -26,16 +25,6 @@ const (
 	// resultsLimit is how long after an operation's end its results are read again, while its counts show them to be short.
 	resultsLimit = time.Minute
 )
-
-// newRoleReasons are parts of the reasons that a create fails with while IAM has not caught up with a new role.
-// AWS gives such a failure no code.
-var newRoleReasons = []string{
-	"AccountGate check failed",
-	"is not authorized",
-	"role has insufficient",
-	"role with trust relationship",
-	"The security token included in the request is invalid",
-}
 
 // outcome is how an ended operation went.
 type outcome struct {
@@ -154,17 +143,6 @@ func (out *outcome) statuses() map[plan.Place]types.StackInstanceDetailedStatus 
 		statuses[in.place()] = in.Status
 	}
 	return statuses
-}
-
-// failedOnNewRole reports whether the operation is a create whose every failure may pass once IAM has caught up.
-func (out *outcome) failedOnNewRole() bool {
-	if out == nil || out.operation.Action != actionCreate || out.operation.Status == types.StackSetOperationStatusStopped {
-		return false
-	}
-	causes := collect.Where(out.failures(), func(f waiter.Failure) bool { return f.Status != string(types.StackInstanceDetailedStatusCancelled) })
-	return len(causes) > 0 && !slices.ContainsFunc(causes, func(f waiter.Failure) bool {
-		return !slices.ContainsFunc(newRoleReasons, func(part string) bool { return strings.Contains(f.Reason, part) })
-	})
 }
 
 func rowPlace(row types.StackSetOperationResultSummary) plan.Place {

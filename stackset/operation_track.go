@@ -6,24 +6,12 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
-	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
 
-	"github.com/awsteady/awsteady"
-	"github.com/awsteady/awsteady/internal/change"
-	"github.com/awsteady/awsteady/internal/sleep"
 	"github.com/awsteady/awsteady/stackset/internal/collect"
 	"github.com/awsteady/awsteady/stackset/internal/plan"
 	"github.com/awsteady/awsteady/waiter"
-)
-
-const (
-	// A role that was made a moment ago fails a create until IAM has caught up. One that is missing for good gives the
-	// same reasons, so only a short limit tells them apart.
-	newRoleLimit = 2 * time.Minute
-	newRolePause = 10 * time.Second
 )
 
 // track sees an operation to its end, and enters its outcome in the history and the result. It reports whether the call
@@ -60,32 +48,6 @@ func (l *loop) track(ctx context.Context, op *operation) (goOn bool, err error) 
 		err = fmt.Errorf("%w; the set keeps its new definition", err)
 	}
 	return err == nil, err
-}
-
-// outlastNewRole submits a create again while it fails as it would on a role that IAM has yet to catch up with.
-// It makes op the last attempt, and returns the outcome of them all.
-func (l *loop) outlastNewRole(ctx context.Context, op *operation, out *outcome) (_ *outcome, err error) {
-	for limit := time.Now().Add(newRoleLimit); err == nil && out.failedOnNewRole(); {
-		if time.Until(limit) < newRolePause || sleep.For(ctx, newRolePause) != nil {
-			break
-		}
-		again, _ := l.start(ctx, nextAttempt(op.ID), op.Step)
-		if again == nil {
-			break // The failure says more than why it cannot be tried again.
-		}
-		op.entry.End()
-		l.enter(again)
-		*op = *again
-		earlier := out
-		if out, err = l.awaitOutcome(ctx, op); out != nil && err == nil {
-			// AWS may pass over the instances that an earlier attempt has made.
-			out.instances = append(out.instances, collect.Where(earlier.instances, func(in InstanceResult) bool {
-				return in.Status == succeeded && op.Results[in.place()] == ""
-			})...)
-			op.Results = out.statuses()
-		}
-	}
-	return out, err
 }
 
 // trackInDryRun leaves it to the real run to report an earlier run's failure.
@@ -163,63 +125,6 @@ func (l *loop) passedOverAny(op *operation) bool {
 		_, heard := op.Results[item.Place]
 		in := l.state.At(item.Place)
 		return !heard && (op.Whole || in != nil && !in.Current())
-	})
-}
-
-// changesMade corrects the changes that a step listed by the results of its operation.
-func (l *loop) changesMade(op *operation, out *outcome, listed []awsteady.Change) []awsteady.Change {
-	st := op.Step
-	notMade, items := map[string]bool{}, map[plan.Place]plan.Item{}
-	for _, item := range st.Items {
-		items[item.Place] = item
-		status, heard := op.Results[item.Place]
-		if item.Kind == plan.Target {
-			notMade[l.state.Resource(item.Place)] = st.Action == actionDelete && out.operation.Status != types.StackSetOperationStatusSucceeded
-		} else {
-			notMade[l.state.Resource(item.Place)] = heard && status != succeeded || !heard && op.Whole
-		}
-	}
-
-	// The rest are places that only AWS knew to be among the targets.
-	var unforeseen []awsteady.Change
-	created := false
-	for _, in := range out.instances {
-		at := in.place()
-		item, planned := items[at]
-		isNew := st.Action == actionCreate && l.state.At(at) == nil
-		if in.Status != succeeded || st.Definition != nil || st.Action == types.StackSetOperationActionDetectDrift {
-			continue
-		}
-		created = created || isNew
-		switch {
-		case planned && item.Kind == plan.Work, isNew && l.targetStandsFor(st, items, out.rows[at]):
-		case planned:
-			unforeseen = append(unforeseen, item.Changes...)
-		case isNew:
-			unforeseen = append(unforeseen, change.Add(l.state.Resource(at), "", ""))
-		case st.Action == actionUpdate:
-			unforeseen = append(unforeseen, change.Update(l.state.Resource(at), "", "", ""))
-		case st.Action == actionDelete:
-			unforeseen = append(unforeseen, l.state.Removal(at, st.RetainStacks))
-		case !l.state.At(at).Current():
-			unforeseen = append(unforeseen, l.state.Redeployment(l.state.At(at)))
-		}
-	}
-	return append(slices.DeleteFunc(listed, func(c awsteady.Change) bool {
-		// The overrides that are listed for a whole OU are those of its new instances.
-		forWholeOU := strings.HasPrefix(c.Path, "Overrides.") && isOU(strings.TrimPrefix(c.Resource, l.name+"/"))
-		return notMade[c.Resource] || forWholeOU && !created && len(st.Accounts) > 0
-	}), unforeseen...)
-}
-
-// targetStandsFor reports whether a new instance is covered by the change that adds its whole OU.
-func (l *loop) targetStandsFor(st plan.Step, items map[plan.Place]plan.Item, row types.StackSetOperationResultSummary) bool {
-	ous := st.OUs
-	if ou := aws.ToString(row.OrganizationalUnitId); slices.Contains(ous, ou) {
-		ous = []string{ou}
-	}
-	return l.state.Organization == nil && slices.ContainsFunc(ous, func(ou string) bool {
-		return len(items[plan.Place{Account: ou, Region: aws.ToString(row.Region)}].Changes) > 0
 	})
 }
 
