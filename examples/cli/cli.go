@@ -20,6 +20,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 	"syscall"
 	"unicode"
 
@@ -117,8 +118,13 @@ func (p *Program) Config(ctx context.Context, fake func() aws.Config) (aws.Confi
 
 // Options returns library options that honour -dry-run and -plan, and print progress.
 func (p *Program) Options() awsteady.Options {
-	var last string
+	var (
+		mu   sync.Mutex // Several calls may report at once.
+		last string
+	)
 	return awsteady.Options{DryRun: p.DryRun, Approve: p.review.approve(), OnProgress: func(event awsteady.Event) {
+		mu.Lock()
+		defer mu.Unlock()
 		if line := event.String(); line != last {
 			last = line
 			p.Logf("  %s", line)
