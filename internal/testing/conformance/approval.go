@@ -16,9 +16,6 @@ import (
 
 // checkApproval checks that the call shows its plan to Approve, and then keeps to it.
 func checkApproval(t *testing.T, ref *reference) {
-	if !ref.strict {
-		t.Skip("the row has no Connect")
-	}
 	ref.try(t, "Given", World{}, func(tr *trial) { approveSlowly(tr, ref) })
 	ref.try(t, "Refused", World{}, refuseApproval)
 	ref.try(t, "DoneMeanwhile", World{}, func(tr *trial) { finishDuringApproval(tr, ref) })

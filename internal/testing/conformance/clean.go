@@ -19,8 +19,6 @@ type reference struct {
 	changes []awsteady.Change
 	calls   awstest.Calls
 	started int
-	// strict is false for a row that has no Connect.
-	strict bool
 }
 
 func runClean(t *testing.T, row Row) *reference {
@@ -36,9 +34,7 @@ func runClean(t *testing.T, row Row) *reference {
 			}
 		}})
 		require.NoError(t, err)
-		if ref.strict = tr.Connect != nil; ref.strict {
-			assert.GreaterOrEqual(t, len(submitted), tr.started(), "each operation has a submit event")
-		}
+		assert.GreaterOrEqual(t, len(submitted), tr.started(), "each operation has a submit event")
 		ref.state, ref.changes, ref.calls, ref.started = tr.state(), result.changes, tr.Server.Calls(), tr.started()
 		tr.checkDone(ref, "on return")
 		require.NotEmpty(t, ref.calls.Writes().Applied(), "the row must have work to do")

@@ -40,10 +40,9 @@ type Scenario struct {
 	Server *awstest.Server
 	// Connect makes a new Client, and returns the call on it. See [Connect].
 	Connect func() Call
-	Call    Call
 	// Again is what finishes the job on a second run, on a new Client, if that is not the same call.
 	Again Call
-	// Input is the value that Call passes each time. It must never change.
+	// Input is the value that the call passes each time. It must never change.
 	Input any
 
 	// State describes all the fake's state, a setting a line, with no random ID or time in it. See [Lines].

@@ -23,9 +23,6 @@ const (
 
 // checkReruns checks that one Client, which runs the call again and again with short deadlines, gets to an end.
 func checkReruns(t *testing.T, ref *reference) {
-	if !ref.strict {
-		t.Skip("the row has no Connect")
-	}
 	worlds := map[string]World{
 		"BestGuess": {OperationTime: slowOperation},
 		"OtherWay":  {OperationTime: slowOperation, OtherWay: true, ReadLag: 2 * time.Second},

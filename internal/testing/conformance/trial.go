@@ -34,9 +34,6 @@ func inBubble(t *testing.T, row Row, world World, body func(*trial)) {
 	synctest.Test(t, func(t *testing.T) {
 		world.OperationTime = cmp.Or(world.OperationTime, 200*time.Millisecond)
 		tr := &trial{Scenario: row.Setup(world), t: t}
-		if tr.Call == nil {
-			tr.Call = func(ctx context.Context, opts awsteady.Options) (Result, error) { return tr.Connect()(ctx, opts) }
-		}
 		if tr.hasAgain = tr.Again != nil; !tr.hasAgain {
 			tr.Again = tr.Call
 		}
@@ -48,6 +45,11 @@ func inBubble(t *testing.T, row Row, world World, body func(*trial)) {
 		assert.Equal(t, input, dump(reflect.ValueOf(tr.Input)), "the call changed its input")
 		assert.Equal(t, tr.kept, tr.unmentioned(), "the call changed what it did not mention")
 	})
+}
+
+// Call runs the scenario's call on a new Client.
+func (tr *trial) Call(ctx context.Context, opts awsteady.Options) (Result, error) {
+	return tr.Connect()(ctx, opts)
 }
 
 // run makes one call, and checks that it leaves no goroutine behind.
