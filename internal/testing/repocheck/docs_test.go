@@ -16,8 +16,10 @@ import (
 var (
 	repository = os.DirFS("../../..")
 
-	goBlock = regexp.MustCompile("(?s)```go\n(.*?)```")
-	link    = regexp.MustCompile(`\]\(([^):#]+)(#[^)]*)?\)`)
+	goBlock     = regexp.MustCompile("(?s)```go\n(.*?)```")
+	link        = regexp.MustCompile(`\]\(([^):#]*)(#[^)]*)?\)`)
+	heading     = regexp.MustCompile(`(?m)^#+ (.*)$`)
+	notInAnchor = regexp.MustCompile(`[^\w -]`)
 )
 
 // files returns the content of every file with the extension, by path.
@@ -69,11 +71,27 @@ func TestEverySnippetIsCompiledCode(t *testing.T) {
 	assert.Positive(t, snippets)
 }
 
-func TestEveryLinkLeadsToAFile(t *testing.T) {
-	for page, text := range files(t, ".md") {
-		for _, target := range link.FindAllStringSubmatch(goBlock.ReplaceAllString(text, ""), -1) {
-			_, err := fs.Stat(repository, path.Join(path.Dir(page), target[1]))
+func TestEveryLinkLeadsSomewhere(t *testing.T) {
+	pages := files(t, ".md")
+	for page, text := range pages {
+		for _, match := range link.FindAllStringSubmatch(goBlock.ReplaceAllString(text, ""), -1) {
+			target, anchor := page, match[2]
+			if match[1] != "" {
+				target = path.Join(path.Dir(page), match[1])
+			}
+			_, err := fs.Stat(repository, target)
 			assert.NoError(t, err, page)
+			if anchor != "" {
+				assert.Contains(t, anchors(pages[target]), anchor, "%s links to %s", page, target)
+			}
 		}
 	}
+}
+
+// anchors returns those that GitHub makes of a page's headings.
+func anchors(text string) (found []string) {
+	for _, match := range heading.FindAllStringSubmatch(text, -1) {
+		found = append(found, "#"+strings.ReplaceAll(notInAnchor.ReplaceAllString(strings.ToLower(match[1]), ""), " ", "-"))
+	}
+	return found
 }
