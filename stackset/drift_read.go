@@ -89,7 +89,7 @@ func (d *Drift) classify(op *types.StackSetOperation, results map[plan.Place]Ins
 			d.InSync++
 			continue
 		case !heard:
-			result = InstanceResult{Account: at.Account, Region: at.Region, Reason: "the detection has no result for it"}
+			result = InstanceResult{Account: at.Account, Region: at.Region, Reason: "the detection has no result for it, so it may be newer"}
 			result.Status = plan.NewInstance(in).Detail
 		case result.Status == succeeded:
 			behind, result.Reason = true, "AWS does not show what the detection found in it"
