@@ -31,7 +31,8 @@ func ExampleClient_ApplyStackSet() {
 		PermissionModel: types.PermissionModelsServiceManaged,
 		Groups:          []stackset.Group{{Targets: []string{"ou-1abc-sandbox1"}, Regions: []string{"us-east-1"}}},
 	}
-	printChanges(client.ApplyStackSet(ctx, baseline))
+	result, err := client.ApplyStackSet(ctx, baseline)
+	printChanges(result, err)
 	printChanges(client.ApplyStackSet(ctx, baseline))
 	// Output:
 	// add Baseline: 61 bytes, sha256 89ca1f0f
@@ -59,15 +60,15 @@ func ExampleClient_UpdateStackSet_stages() {
 
 func ExampleClient_StopOperation() {
 	fake := exampleFake()
-	id := fake.StartOperation("TestStackSet", time.Minute)
+	fake.StartOperation("TestStackSet", time.Minute)
 	ctx, client := context.Background(), stackset.NewFromConfig(fake.Config())
 
-	result, err := client.StopOperation(ctx, &stackset.StopOperationInput{StackSetName: "TestStackSet", OperationID: id})
+	result, err := client.StopOperation(ctx, &stackset.StopOperationInput{StackSetName: "TestStackSet", All: true})
 	if err != nil {
 		log.Fatal(err)
 	}
 	for _, in := range result.Instances {
-		fmt.Println(in.Account, in.Region, in.Status) // SUCCEEDED where it had started, and CANCELLED elsewhere.
+		fmt.Println(in.Account, in.Region, in.Status) // SUCCEEDED or FAILED where it had started, and CANCELLED elsewhere.
 	}
 }
 
