@@ -35,7 +35,7 @@ func TestAttachOutlivesALostReply(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		fake := ssoadmintest.New()
 		arn := fake.AddPermissionSet(ssoadmintest.PermissionSet{Accounts: []string{"111122223333"}})
-		fake.Inject(awstest.Fault{Operation: "AttachManagedPolicyToPermissionSet", Effect: awstest.LoseReply})
+		fake.MustInject(t, awstest.Fault{Operation: "AttachManagedPolicyToPermissionSet", Effect: awstest.LoseReply})
 
 		client := ssoadmin.NewFromConfig(fake.Config())
 		_, err := client.AttachManagedPolicy(t.Context(), &ssoadmin.ManagedPolicyInput{PermissionSetARN: arn, PolicyARN: policyARN})
