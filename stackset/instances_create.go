@@ -36,12 +36,16 @@ type CreateStackInstancesInput struct {
 //
 // With no [Options.Organization], only AWS knows an OU's accounts. A call for an OU then always runs an operation,
 // which may find nothing to do.
-func (c *Client) CreateStackInstances(ctx context.Context, in *CreateStackInstancesInput, optFns ...func(*Options)) (*Result, error) {
+func (c *Client) CreateStackInstances(
+	ctx context.Context, in *CreateStackInstancesInput, optFns ...func(*Options),
+) (*Result, error) {
 	return request.Apply(ctx, c.frame(), "CreateStackInstances", in, optFns, (*call).createInstances, (*Result).changes)
 }
 
 func (c *call) createInstances(ctx context.Context, in *CreateStackInstancesInput, result *Result) error {
-	g, groupErr := parseGroup("", Group{Targets: in.Targets, AccountFilter: in.AccountFilter, Regions: in.Regions, SetOverrides: in.SetOverrides})
+	g, groupErr := parseGroup("", Group{
+		Targets: in.Targets, AccountFilter: in.AccountFilter, Regions: in.Regions, SetOverrides: in.SetOverrides,
+	})
 	run, runErr := in.Run.clean()
 	if err := cmp.Or(c.on(in.StackSetName, in.CallAs), groupErr, runErr); err != nil {
 		return err
@@ -62,8 +66,9 @@ func parseGroup(field string, g Group) (plan.Group, error) {
 
 // deployWork gives each group its instances. callName goes into the operation IDs.
 func (c *call) deployWork(callName string, desired plan.Deploy, run Run) work {
+	identity := append([]any{callName, c.name}, identityOfDeploy(desired, run.Preferences)...)
 	w := work{
-		ids:                newOperationIDs(run.IdempotencyToken, append([]any{callName, c.name}, identityOfDeploy(desired, run.Preferences)...)...),
+		ids:                newOperationIDs(run.IdempotencyToken, identity...),
 		phases:             desired.Phases(),
 		plan:               desired.Plan,
 		needsIdleSet:       desired.Prune || desired.LeaveOutdated,
@@ -79,7 +84,8 @@ func (c *call) deployWork(callName string, desired plan.Deploy, run Run) work {
 		}
 		selections = append(selections, g.Selection)
 	}
-	if w.listing = listingOf(selections...); desired.Prune {
+	w.listing = listingOf(selections...)
+	if desired.Prune {
 		w.listing = &listing{}
 	}
 	return w

@@ -33,7 +33,9 @@ type DeleteStackInstancesInput struct {
 //
 // An OU includes the OUs beneath it, even those that the set targets on their own. With no [Options.Organization] their
 // instances cannot be listed, so if there may be any, a dry run warns and a call under Approve is refused.
-func (c *Client) DeleteStackInstances(ctx context.Context, in *DeleteStackInstancesInput, optFns ...func(*Options)) (*Result, error) {
+func (c *Client) DeleteStackInstances(
+	ctx context.Context, in *DeleteStackInstancesInput, optFns ...func(*Options),
+) (*Result, error) {
 	return request.Apply(ctx, c.frame(), "DeleteStackInstances", in, optFns, (*call).deleteInstances, (*Result).changes)
 }
 
@@ -44,7 +46,8 @@ func (c *call) deleteInstances(ctx context.Context, in *DeleteStackInstancesInpu
 	if err := cmp.Or(c.on(in.StackSetName, in.CallAs), selErr, retainErr, runErr); err != nil {
 		return err
 	}
-	err := c.execute(ctx, result, run, c.deleteWork("DeleteStackInstances", plan.Delete{Selection: sel, RetainStacks: retain}, run))
+	desired := plan.Delete{Selection: sel, RetainStacks: retain}
+	err := c.execute(ctx, result, run, c.deleteWork("DeleteStackInstances", desired, run))
 	if isMissing(err) && !c.Wrote() {
 		c.alreadyGone(result)
 		return nil
@@ -66,7 +69,8 @@ func (c *call) deleteWork(callName string, desired plan.Delete, run Run) work {
 
 func parseRetain(retain *bool) (bool, error) {
 	if retain == nil {
-		return false, ident.Refuse("RetainStacks", "is nil; say false to delete the stacks and their resources, or true to keep them")
+		return false, ident.Refuse("RetainStacks",
+			"is nil; say false to delete the stacks and their resources, or true to keep them")
 	}
 	return *retain, nil
 }
@@ -74,7 +78,8 @@ func parseRetain(retain *bool) (bool, error) {
 // alreadyGone makes the result that of a delete whose set does not exist.
 func (c *call) alreadyGone(result *Result) {
 	c.forgetSet()
-	if result.Done = true; c.Wrote() {
+	result.Done = true
+	if c.Wrote() {
 		return // Somebody has deleted it during the call.
 	}
 	*result = Result{Done: true}

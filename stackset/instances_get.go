@@ -40,7 +40,9 @@ func (d *Deployment) HasOverrides(want map[string]string) bool {
 
 // GetStackInstances reads what [Client.ListStackInstances] yields as one resource, as a provider needs it. The error is
 // [awsteady.ErrNotFound] if the set is missing, or if there is no such instance and none of the OUs is an empty target.
-func (c *Client) GetStackInstances(ctx context.Context, in *ListStackInstancesInput, optFns ...func(*Options)) (*Deployment, error) {
+func (c *Client) GetStackInstances(
+	ctx context.Context, in *ListStackInstancesInput, optFns ...func(*Options),
+) (*Deployment, error) {
 	return request.Run(ctx, c.frame(), "GetStackInstances", in, optFns, (*call).getStackInstances)
 }
 
@@ -100,7 +102,9 @@ func (d *Deployment) compareOverrides() {
 }
 
 // coverage reads the set and its other instances only if the selection's own do not tell how well it is deployed.
-func (c *call) coverage(ctx context.Context, sel plan.Selection, selected []*plan.Instance) (coverage plan.Coverage, err error) {
+func (c *call) coverage(
+	ctx context.Context, sel plan.Selection, selected []*plan.Instance,
+) (coverage plan.Coverage, err error) {
 	c.result = &Result{}
 	state := plan.NewState(c.name, &types.StackSet{})
 	state.SetInstances(slices.Clone(selected))

@@ -47,7 +47,9 @@ func (c *call) listStackInstances(ctx context.Context, in *ListStackInstancesInp
 }
 
 // scan gives yield the selected instances, a page's worth at a time, until it returns false.
-func (c *call) scan(ctx context.Context, sel plan.Selection, withOverrides bool, yield func(types.StackInstance) bool) error {
+func (c *call) scan(
+	ctx context.Context, sel plan.Selection, withOverrides bool, yield func(types.StackInstance) bool,
+) error {
 	var batch []types.StackInstance
 	flush := func() (more bool, err error) {
 		if batch, err = c.selected(ctx, sel, batch); err == nil && withOverrides {
@@ -73,7 +75,9 @@ func (c *call) scan(ctx context.Context, sel plan.Selection, withOverrides bool,
 }
 
 // selected returns those of the instances that a read of the selection shows.
-func (c *call) selected(ctx context.Context, sel plan.Selection, instances []types.StackInstance) ([]types.StackInstance, error) {
+func (c *call) selected(
+	ctx context.Context, sel plan.Selection, instances []types.StackInstance,
+) ([]types.StackInstance, error) {
 	if c.organization != nil && len(sel.OUs) > 0 && len(instances) > 0 {
 		if c.tree == nil {
 			c.forgetOrganization()
@@ -111,8 +115,9 @@ func (c *call) withOverrides(ctx context.Context, instances []types.StackInstanc
 
 func fromSummary(s types.StackInstanceSummary) types.StackInstance {
 	return types.StackInstance{
-		StackSetId: s.StackSetId, Account: s.Account, Region: s.Region, OrganizationalUnitId: s.OrganizationalUnitId, StackId: s.StackId,
-		Status: s.Status, StatusReason: s.StatusReason, StackInstanceStatus: s.StackInstanceStatus, LastOperationId: s.LastOperationId,
+		StackSetId: s.StackSetId, Account: s.Account, Region: s.Region, OrganizationalUnitId: s.OrganizationalUnitId,
+		StackId: s.StackId, LastOperationId: s.LastOperationId,
+		Status: s.Status, StatusReason: s.StatusReason, StackInstanceStatus: s.StackInstanceStatus,
 		DriftStatus: s.DriftStatus, LastDriftCheckTimestamp: s.LastDriftCheckTimestamp,
 	}
 }

@@ -18,7 +18,9 @@ import (
 const maxTargetsEntry = 1 << 18
 
 // parseSelection accepts empty targets and regions, which select everything. field is what their names start with.
-func parseSelection(field string, targets []string, filter types.AccountFilterType, regions []string) (plan.Selection, error) {
+func parseSelection(
+	field string, targets []string, filter types.AccountFilterType, regions []string,
+) (plan.Selection, error) {
 	sel := plan.Selection{Field: field}
 	var ids []string
 	for i, entry := range targets {
@@ -49,7 +51,9 @@ func parseSelection(field string, targets []string, filter types.AccountFilterTy
 }
 
 // parseWriteSelection refuses empty targets and regions.
-func parseWriteSelection(field string, targets []string, filter types.AccountFilterType, regions []string) (plan.Selection, error) {
+func parseWriteSelection(
+	field string, targets []string, filter types.AccountFilterType, regions []string,
+) (plan.Selection, error) {
 	switch {
 	case len(targets) == 0:
 		return plan.Selection{}, ident.Refuse(field+"Targets", "is empty; there is no default")

@@ -20,7 +20,8 @@ type SyncStackInstancesInput struct {
 
 	// Prune deletes the set's instances, in every region, that no group wants.
 	Prune bool
-	// RetainStacks is required with Prune. False deletes the stacks and their resources; true only takes them out of the set.
+	// RetainStacks is required with Prune.
+	// False deletes the stacks and their resources; true only takes them out of the set.
 	RetainStacks *bool
 	// LeaveOutdated is as in [CreateStackInstancesInput].
 	LeaveOutdated bool
@@ -48,7 +49,10 @@ type Group struct {
 //
 // With no [Options.Organization], an instance that came through a dropped OU may be in a wanted one. It is pruned only if
 // the results of a create prove that it is not. Without that proof it is kept, and the call fails and names it.
-func (c *Client) SyncStackInstances(ctx context.Context, in *SyncStackInstancesInput, optFns ...func(*Options)) (*Result, error) {
+// A create that is sent only for that proof is waited for even with NoWait.
+func (c *Client) SyncStackInstances(
+	ctx context.Context, in *SyncStackInstancesInput, optFns ...func(*Options),
+) (*Result, error) {
 	return request.Apply(ctx, c.frame(), "SyncStackInstances", in, optFns, (*call).syncInstances, (*Result).changes)
 }
 
@@ -65,7 +69,8 @@ func (c *call) syncInstances(ctx context.Context, in *SyncStackInstancesInput, r
 func parseSync(groups []Group, prune bool, retainStacks *bool) (plan.Deploy, error) {
 	desired := plan.Deploy{Sync: true, Prune: prune, Groups: make([]plan.Group, len(groups))}
 	if len(groups) == 0 {
-		return desired, ident.Refuse("Groups", "is empty; to delete every instance, use RetireStackSet, or name them to DeleteStackInstances")
+		return desired, ident.Refuse("Groups",
+			"is empty; to delete every instance, use RetireStackSet, or name them to DeleteStackInstances")
 	}
 	var err error
 	for i, g := range groups {

@@ -34,7 +34,9 @@ type UpdateStackInstancesInput struct {
 //
 // It refuses an account that has no instance in any of the regions, and an OU that is neither one of the set's targets
 // nor known to hold an instance: an update cannot add them.
-func (c *Client) UpdateStackInstances(ctx context.Context, in *UpdateStackInstancesInput, optFns ...func(*Options)) (*Result, error) {
+func (c *Client) UpdateStackInstances(
+	ctx context.Context, in *UpdateStackInstancesInput, optFns ...func(*Options),
+) (*Result, error) {
 	return request.Apply(ctx, c.frame(), "UpdateStackInstances", in, optFns, (*call).updateInstances, (*Result).changes)
 }
 
@@ -42,8 +44,10 @@ func (c *call) updateInstances(ctx context.Context, in *UpdateStackInstancesInpu
 	sel, selErr := parseWriteSelection("", in.Targets, in.AccountFilter, in.Regions)
 	edit, editErr := parseParameters("SetOverrides", in.SetOverrides, "RemoveOverrides", in.RemoveOverrides)
 	run, runErr := in.Run.clean()
-	if edit.Replace = in.ReplaceOverrides; editErr == nil && edit.Replace && len(edit.Remove) > 0 {
-		editErr = ident.Refuse("RemoveOverrides", "has no meaning beside ReplaceOverrides, which removes all that SetOverrides lacks")
+	edit.Replace = in.ReplaceOverrides
+	if editErr == nil && edit.Replace && len(edit.Remove) > 0 {
+		editErr = ident.Refuse("RemoveOverrides",
+			"has no meaning beside ReplaceOverrides, which removes all that SetOverrides lacks")
 	}
 	if err := cmp.Or(c.on(in.StackSetName, in.CallAs), selErr, editErr, runErr); err != nil {
 		return err
@@ -51,8 +55,8 @@ func (c *call) updateInstances(ctx context.Context, in *UpdateStackInstancesInpu
 
 	desired := plan.Update{Selection: sel, Overrides: edit}
 	return c.execute(ctx, result, run, work{
-		ids: newOperationIDs(run.IdempotencyToken, "UpdateStackInstances", c.name,
-			identityOfSelection(sel), overrideEditIdentity{identityOfEdit(edit), edit.Replace}, identityOfPreferences(run.Preferences)),
+		ids: newOperationIDs(run.IdempotencyToken, "UpdateStackInstances", c.name, identityOfSelection(sel),
+			overrideEditIdentity{identityOfEdit(edit), edit.Replace}, identityOfPreferences(run.Preferences)),
 		phases:             desired.Phases(),
 		values:             []map[string]string{edit.Set},
 		listing:            listingOf(sel),

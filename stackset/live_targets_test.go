@@ -56,15 +56,15 @@ func (p *probe) rawCreate(targets *types.DeploymentTargets) *string {
 	return out.OperationId
 }
 
-// rawDelete sends a plain delete, waits for it, and says whether AWS took it.
-func (p *probe) rawDelete(targets *types.DeploymentTargets) string {
+// rawDelete sends a plain delete, and waits for it if AWS takes it. The caller reads what it did.
+func (p *probe) rawDelete(targets *types.DeploymentTargets) {
 	out, err := p.sdk.DeleteStackInstances(p.ctx, &cfn.DeleteStackInstancesInput{
 		StackSetName: &p.name, DeploymentTargets: targets, Regions: p.here, RetainStacks: aws.Bool(false),
 	})
 	if err == nil {
 		done(p.T)(p.wait(out.OperationId))
 	}
-	return p.verdict(err)
+	p.T.Log("the delete is", p.verdict(err))
 }
 
 // listed returns the instance of AWSTEADY_LIVE_OU_ACCOUNT, or nil.

@@ -56,8 +56,8 @@ type loop struct {
 	refusals     []refusal
 	listedOps    map[string]bool // the IDs in the last list of the set's operations
 	endedOps     map[string]bool // those that are known to have ended
-	lookedAgain  bool
-	outwaitedLag bool
+	lookedAgain  bool            // the list of operations has been given time to catch up, and read again
+	outwaitedLag bool            // the instances have been given time to catch up after a refusal
 }
 
 func (c *call) newLoop(w work) *loop {
@@ -82,7 +82,8 @@ func (c *call) inTurn(ctx context.Context, result *Result, run Run, body func() 
 	result.sortChanges()
 	result.dropFromOutdated(c.name)
 	// A call that ran out of time will be run again, and that run must find its operations.
-	if willRerun := err == nil && !done || awsteady.Pending(err) || ctx.Err() != nil && err != nil; !willRerun && !c.Options.DryRun {
+	cutOff := awsteady.Pending(err) || err != nil && ctx.Err() != nil
+	if willRerun := cutOff || err == nil && !done; !willRerun && !c.Options.DryRun {
 		c.closeLog()
 	}
 	return err
@@ -132,7 +133,8 @@ func (c *call) finish(ctx context.Context, w work) (done bool, err error) {
 		if goOn, err := l.track(ctx, op); err != nil || !goOn {
 			return false, err
 		}
-		if l.knownSet = nil; l.isFinal(op) {
+		l.knownSet = nil
+		if l.isFinal(op) {
 			if !l.passedOverAny(op) {
 				return true, l.latest.Unfinished
 			}

@@ -45,7 +45,8 @@ func (l *loop) checkAfterRead(ctx context.Context, state *plan.State) (*operatio
 	}
 	unnamed := false
 	for _, id := range collect.Distinct(collect.Where(state.Instances, (*plan.Instance).InFlight), lastOperationOf) {
-		if unnamed = unnamed || id == ""; id == "" || l.endedOps[id] {
+		unnamed = unnamed || id == ""
+		if id == "" || l.endedOps[id] {
 			continue
 		}
 		seen, err := l.findOperation(ctx, id)
@@ -53,7 +54,8 @@ func (l *loop) checkAfterRead(ctx context.Context, state *plan.State) (*operatio
 		case err != nil:
 			return nil, err
 		case seen != nil && !ended(seen.Status):
-			if op, err := l.checkRunning([]runningOperation{{id, seen.Action}}, l.mustWaitFor(state)); op != nil || err != nil {
+			running := []runningOperation{{id, seen.Action}}
+			if op, err := l.checkRunning(running, l.mustWaitFor(state)); op != nil || err != nil {
 				return op, err
 			}
 		case seen != nil && seen.EndTimestamp != nil && time.Since(*seen.EndTimestamp).Abs() < readLag:
@@ -113,26 +115,27 @@ func (c *call) listsCatchUp(ctx context.Context) time.Time {
 }
 
 // mustWaitFor returns which operations the call cannot be planned beside. Where AWS queues, it orders the others.
-func (l *loop) mustWaitFor(state *plan.State) func(types.StackSetOperationAction) bool {
+func (l *loop) mustWaitFor(state *plan.State) func(plan.Action) bool {
 	if state != nil && state.Queues() {
 		return l.conflictsWith
 	}
 	return anyAction
 }
 
-func (l *loop) conflictsWith(action types.StackSetOperationAction) bool {
-	return l.needsIdleSet && action != types.StackSetOperationActionDetectDrift || slices.Contains(l.conflictingActions, action)
+func (l *loop) conflictsWith(action plan.Action) bool {
+	return l.needsIdleSet && action != actionDetect || slices.Contains(l.conflictingActions, action)
 }
 
-func anyAction(types.StackSetOperationAction) bool { return true }
+func anyAction(plan.Action) bool { return true }
 
 // runningOperation is one that is running, queued or stopping.
 type runningOperation struct {
 	id     string
-	action types.StackSetOperationAction
+	action plan.Action
 }
 
-func (l *loop) checkListed(ctx context.Context, matters func(types.StackSetOperationAction) bool) (*operation, error) {
+// checkListed looks for an operation that matters in AWS's list of them.
+func (l *loop) checkListed(ctx context.Context, matters func(plan.Action) bool) (*operation, error) {
 	recent, err := l.recentOperations(ctx)
 	if recent == nil {
 		return nil, err
@@ -149,7 +152,8 @@ func (l *loop) checkListed(ctx context.Context, matters func(types.StackSetOpera
 	return l.checkRunning(running, matters)
 }
 
-func (l *loop) checkRunning(running []runningOperation, matters func(types.StackSetOperationAction) bool) (*operation, error) {
+// checkRunning returns the first of the operations that is to be joined, or a busy error for the first that matters.
+func (l *loop) checkRunning(running []runningOperation, matters func(plan.Action) bool) (*operation, error) {
 	for _, op := range running {
 		phase, _ := positionOf(op.id)
 		switch {

@@ -76,7 +76,9 @@ func (l *loop) makePlan(ctx context.Context, state *plan.State) error {
 // dropRepeatedDeletes drops each delete of which nothing is known to remain, if a run of this same request has done it
 // and nothing has been created since. Otherwise such a call could never find itself done.
 func (l *loop) dropRepeatedDeletes(ctx context.Context, steps []plan.Step) ([]plan.Step, error) {
-	created := slices.ContainsFunc(l.log.Of(l.name), func(entry *logEntry) bool { return entry.Value().Step.Action == actionCreate })
+	created := slices.ContainsFunc(l.log.Of(l.name), func(entry *logEntry) bool {
+		return entry.Value().Step.Action == actionCreate
+	})
 	if created || !slices.ContainsFunc(steps, func(st plan.Step) bool { return st.Speculative }) {
 		return steps, nil
 	}
@@ -86,7 +88,8 @@ func (l *loop) dropRepeatedDeletes(ctx context.Context, steps []plan.Step) ([]pl
 		if op.Action == actionCreate {
 			break
 		}
-		if phase, last := positionOf(*op.OperationId); last && op.Status == types.StackSetOperationStatusSucceeded && l.ids.ours(*op.OperationId) {
+		phase, last := positionOf(*op.OperationId)
+		if last && op.Status == types.StackSetOperationStatusSucceeded && l.ids.ours(*op.OperationId) {
 			doneBefore[phase] = true
 		}
 	}

@@ -58,7 +58,8 @@ func (l *loop) readInstances(ctx context.Context, state *plan.State, only listin
 		if l.state == nil {
 			continue
 		}
-		if old := l.state.At(in.Place); old != nil && !old.InFlight() && old.LastOperation != "" && old.LastOperation == in.LastOperation {
+		old := l.state.At(in.Place)
+		if old != nil && !old.InFlight() && old.LastOperation != "" && old.LastOperation == in.LastOperation {
 			in.Overrides = old.Overrides
 		}
 	}

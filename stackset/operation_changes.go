@@ -14,13 +14,13 @@ import (
 
 // changesMade corrects the changes that a step listed by the results of its operation.
 func (l *loop) changesMade(op *operation, out *outcome, listed []awsteady.Change) []awsteady.Change {
-	st := op.Step
+	st, failed := op.Step, out.operation.Status != types.StackSetOperationStatusSucceeded
 	notMade, items := map[string]bool{}, map[plan.Place]plan.Item{}
 	for _, item := range st.Items {
 		items[item.Place] = item
 		status, heard := op.Results[item.Place]
 		if item.Kind == plan.Target {
-			notMade[l.state.Resource(item.Place)] = st.Action == actionDelete && out.operation.Status != types.StackSetOperationStatusSucceeded
+			notMade[l.state.Resource(item.Place)] = st.Action == actionDelete && failed
 		} else {
 			notMade[l.state.Resource(item.Place)] = heard && status != succeeded || !heard && op.Whole
 		}
@@ -33,7 +33,7 @@ func (l *loop) changesMade(op *operation, out *outcome, listed []awsteady.Change
 		at := in.place()
 		item, planned := items[at]
 		isNew := st.Action == actionCreate && l.state.At(at) == nil
-		if in.Status != succeeded || st.Definition != nil || st.Action == types.StackSetOperationActionDetectDrift {
+		if in.Status != succeeded || st.Definition != nil || st.Action == actionDetect {
 			continue
 		}
 		created = created || isNew

@@ -34,6 +34,7 @@ func (l *loop) joinEarlierRuns(ctx context.Context) (goOn bool, err error) {
 	return err == nil, err
 }
 
+// findInLog returns the operations of this request whose outcome no call of the Client has returned yet.
 func (l *loop) findInLog(ctx context.Context) ([]*operation, error) {
 	var ops []*operation
 	entries, key := l.log.Of(l.name), l.ids.requestKey()
@@ -42,9 +43,8 @@ func (l *loop) findInLog(ctx context.Context) ([]*operation, error) {
 		if _, returned := entry.Ended(); returned || w.request != key {
 			continue
 		}
-		seen, err := request.Retry(ctx, l.WhileBusy(), "wait for stack set", func(context.Context) (*types.StackSetOperation, error) {
-			return l.lookUp(ctx, entry)
-		})
+		lookUp := func(context.Context) (*types.StackSetOperation, error) { return l.lookUp(ctx, entry) }
+		seen, err := request.Retry(ctx, l.WhileBusy(), "wait for stack set", lookUp)
 		if err != nil {
 			return nil, err
 		}
@@ -66,6 +66,7 @@ func (w *written) undoes(earlier *written) bool {
 	return w.request != earlier.request && (recreates || earlier.Step.Definition != nil && w.Step.Definition != nil)
 }
 
+// findByToken returns the token's operations, under today's IDs or else under those that the released version gave them.
 func (l *loop) findByToken(ctx context.Context) ([]*operation, error) {
 	own := l.ids.stem
 	for _, stem := range append([]string{own}, l.ids.formerStems...) {
@@ -108,7 +109,8 @@ func (l *loop) findByID(ctx context.Context) ([]*operation, error) {
 	return ops, nil
 }
 
-// findLastAttempt returns the operation of that ID or, if it was a create that failed and was submitted again, the last of those.
+// findLastAttempt returns the operation of that ID or, if it was a create that failed and was submitted again,
+// the last of those.
 func (l *loop) findLastAttempt(ctx context.Context, id string) (*operation, error) {
 	var op *operation
 	for {
@@ -118,7 +120,8 @@ func (l *loop) findLastAttempt(ctx context.Context, id string) (*operation, erro
 		}
 		op = l.earlierOperation(id, seen.Action)
 		op.seen = seen
-		if failed := seen.Status == types.StackSetOperationStatusFailed || failureCount(seen) > 0; !failed || seen.Action != actionCreate {
+		failed := seen.Status == types.StackSetOperationStatusFailed || failureCount(seen) > 0
+		if !failed || seen.Action != actionCreate {
 			return op, nil
 		}
 		id = nextAttempt(id)
@@ -134,7 +137,8 @@ func (l *loop) earlierOperation(id string, action types.StackSetOperationAction)
 			op.Step, op.entry = w.Step, entry
 		}
 	}
-	if op.Origin = plan.SameRequest; l.ids.token != "" {
+	op.Origin = plan.SameRequest
+	if l.ids.token != "" {
 		op.Origin = plan.SameToken
 	}
 	return op

@@ -35,7 +35,9 @@ func (out *outcome) failedOnNewRole() bool {
 	if out == nil || out.operation.Action != actionCreate || out.operation.Status == types.StackSetOperationStatusStopped {
 		return false
 	}
-	causes := collect.Where(out.failures(), func(f waiter.Failure) bool { return f.Status != string(types.StackInstanceDetailedStatusCancelled) })
+	causes := collect.Where(out.failures(), func(f waiter.Failure) bool {
+		return f.Status != string(types.StackInstanceDetailedStatusCancelled)
+	})
 	return len(causes) > 0 && !slices.ContainsFunc(causes, func(f waiter.Failure) bool {
 		return !slices.ContainsFunc(newRoleReasons, func(part string) bool { return strings.Contains(f.Reason, part) })
 	})

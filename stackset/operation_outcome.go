@@ -74,7 +74,8 @@ func (c *call) readOutcome(ctx context.Context, out *outcome, st plan.Step, just
 			// was sent to find out about others.
 			statuses := out.statuses()
 			awaited := func(item plan.Item) bool { return statuses[item.Place] == "" && item.Kind != plan.Target }
-			out.whole = settled && (age >= readLag || heard > 0 && !slices.ContainsFunc(st.Items, awaited) && (st.Items != nil || wholeSet))
+			allHeard := heard > 0 && (st.Items != nil || wholeSet) && !slices.ContainsFunc(st.Items, awaited)
+			out.whole = settled && (age >= readLag || allHeard)
 			settled = out.whole
 		}
 		if settled || age >= limit {
@@ -151,8 +152,9 @@ func rowPlace(row types.StackSetOperationResultSummary) plan.Place {
 
 func rowReason(row types.StackSetOperationResultSummary) string {
 	reason := aws.ToString(row.StatusReason)
-	if gate := row.AccountGateResult; gate != nil && gate.Status == types.AccountGateStatusFailed && !strings.Contains(reason, aws.ToString(gate.StatusReason)) {
-		return strings.TrimPrefix(reason+": "+aws.ToString(gate.StatusReason), ": ")
+	gate := orZero(row.AccountGateResult)
+	if why := aws.ToString(gate.StatusReason); gate.Status == types.AccountGateStatusFailed && !strings.Contains(reason, why) {
+		return strings.TrimPrefix(reason+": "+why, ": ")
 	}
 	return reason
 }
@@ -174,7 +176,9 @@ func (out *outcome) failures() []waiter.Failure {
 // verdict returns the operation's failure, if it is one. readErr is why its outcome is incomplete.
 func (out *outcome) verdict(result *Result, allowPartial bool, readErr error) error {
 	failures := out.failures()
-	failed := &waiter.FailedError{Operation: out.name, Status: string(out.operation.Status), FailureReason: out.reason, Failures: failures}
+	failed := &waiter.FailedError{
+		Operation: out.name, Status: string(out.operation.Status), FailureReason: out.reason, Failures: failures,
+	}
 	if out.operation.Status == types.StackSetOperationStatusSucceeded {
 		count := len(failures) + out.unnamed
 		switch {
@@ -203,12 +207,13 @@ func (out *outcome) verdict(result *Result, allowPartial bool, readErr error) er
 }
 
 func failureHint(action types.StackSetOperationAction, failures []waiter.Failure) string {
+	lacksTrust := func(f waiter.Failure) bool { return strings.Contains(f.Reason, "role with trust relationship") }
 	switch {
 	case len(failures) == 0:
 		return ""
 	case action == actionDelete:
 		return "to drop an instance whose stack cannot be deleted, delete it with RetainStacks"
-	case slices.ContainsFunc(failures, func(f waiter.Failure) bool { return strings.Contains(f.Reason, "role with trust relationship") }):
+	case slices.ContainsFunc(failures, lacksTrust):
 		return "if the role is new, IAM may need a minute: try again, with a new token if you gave one"
 	}
 	return ""

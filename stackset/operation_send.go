@@ -34,7 +34,8 @@ func (l *loop) send(ctx context.Context, operationID string, st plan.Step) (*str
 	id, preferences := &operationID, preferencesFor(l.run.Preferences, st.Regions)
 	accounts, targets := st.Accounts, (*types.DeploymentTargets)(nil)
 	if l.state.ServiceManaged() && len(st.Regions) > 0 {
-		accounts, targets = nil, &types.DeploymentTargets{OrganizationalUnitIds: st.OUs, Accounts: st.Accounts, AccountFilterType: st.Filter}
+		accounts = nil
+		targets = &types.DeploymentTargets{OrganizationalUnitIds: st.OUs, Accounts: st.Accounts, AccountFilterType: st.Filter}
 	}
 	switch {
 	case st.Definition != nil:
@@ -43,7 +44,7 @@ func (l *loop) send(ctx context.Context, operationID string, st plan.Step) (*str
 		in.Accounts, in.DeploymentTargets, in.Regions = accounts, targets, st.Regions
 		out, err := request.WriteOnce(ctx, l.Call, l.api.UpdateStackSet, &in)
 		return orZero(out).OperationId, err
-	case st.Action == types.StackSetOperationActionDetectDrift:
+	case st.Action == actionDetect:
 		out, err := request.WriteOnce(ctx, l.Call, l.api.DetectStackSetDrift, &cloudformation.DetectStackSetDriftInput{
 			StackSetName: l.ref, CallAs: l.callAs, OperationId: id, OperationPreferences: preferences,
 		})

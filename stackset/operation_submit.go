@@ -20,6 +20,7 @@ const (
 	actionCreate = types.StackSetOperationActionCreate
 	actionUpdate = types.StackSetOperationActionUpdate
 	actionDelete = types.StackSetOperationActionDelete
+	actionDetect = types.StackSetOperationActionDetectDrift
 )
 
 // catchUpTime lets reads catch up with whatever removed an instance that AWS had listed.
@@ -60,7 +61,8 @@ func (l *loop) submit(ctx context.Context, st plan.Step) (*operation, error) {
 		return nil, err
 	case code == codeInstanceNotFound && len(st.Regions) > 0 && len(st.Items)+len(st.Unlisted) > 0:
 		refused.Refusal = plan.NoInstance
-	case code == codeValidation && st.Action != actionCreate && len(st.Regions) > 0 && strings.Contains(err.Error(), "not found in StackSet"):
+	case code == codeValidation && st.Action != actionCreate && len(st.Regions) > 0 &&
+		strings.Contains(err.Error(), "not found in StackSet"):
 		refused.Refusal = plan.NoTarget
 	case st.Optional && isDenial(err):
 		refused.Refusal = plan.Denied

@@ -28,7 +28,8 @@ func (l *loop) track(ctx context.Context, op *operation) (goOn bool, err error) 
 	}
 
 	if out == nil {
-		if op.Running = true; err == nil && l.Options.DryRun {
+		op.Running = true
+		if err == nil && l.Options.DryRun {
 			l.history = append(l.history, op.Operation)
 			return true, nil
 		}
@@ -74,7 +75,8 @@ func (l *loop) enter(op *operation) {
 	}
 }
 
-// awaitOutcome returns how the operation went, or nil if it has not ended. Beside an outcome, an error says why that is incomplete.
+// awaitOutcome returns how the operation went, or nil if it has not ended.
+// Beside an outcome, an error says why that is incomplete.
 func (l *loop) awaitOutcome(ctx context.Context, op *operation) (*outcome, error) {
 	if op.entry == nil {
 		op.entry = l.log.Begin(l.name, &written{Operation: op.Operation, request: l.ids.requestKey()})
@@ -89,7 +91,8 @@ func (l *loop) awaitOutcome(ctx context.Context, op *operation) (*outcome, error
 	}
 
 	var err error
-	if (op.seen == nil || !ended(op.seen.Status)) && (!l.run.NoWait || op.Step.Awaited && op.Origin == plan.ThisRun) && l.waits() {
+	waits := l.waits() && (!l.run.NoWait || op.Step.Awaited && op.Origin == plan.ThisRun)
+	if waits && (op.seen == nil || !ended(op.seen.Status)) {
 		op.seen, err = l.await(ctx, name)
 	}
 	if op.seen != nil && !l.Options.DryRun {
@@ -161,7 +164,7 @@ func (c *call) operationName(st plan.Step, id string) waiter.Operation {
 	switch {
 	case st.Definition != nil:
 		name = "update"
-	case st.Action == types.StackSetOperationActionDetectDrift:
+	case st.Action == actionDetect:
 		name = "detect drift of"
 	}
 	return waiter.Operation{Name: name, ID: id, Resource: c.name}

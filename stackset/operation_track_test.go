@@ -42,11 +42,11 @@ func TestCreateGivesUpOnARoleAfterTwoMinutes(t *testing.T) {
 		assert.InDelta(t, 110, writes[len(writes)-1].Time.Sub(writes[0].Time).Seconds(), 10)
 
 		_, err = e.client.CreateStackInstances(t.Context(), in)
-		requireFailed(t, err)
+		assert.Equal(t, reason, requireFailed(t, err).Failures[0].Reason)
 		_, err = e.client.UpdateStackInstances(t.Context(), updateOf(nil, b1))
-		requireFailed(t, err)
+		assert.Equal(t, reason, requireFailed(t, err).Failures[0].Reason)
 		_, err = e.client.DeleteStackInstances(t.Context(), deleteOf(b1))
-		requireFailed(t, err)
+		assert.Equal(t, reason, requireFailed(t, err).Failures[0].Reason)
 		assert.Len(t, e.Operations(name), len(writes)+2, "a replay, an update and a delete are not submitted again")
 	})
 }

@@ -34,7 +34,9 @@ type WaitForOperationInput struct {
 //
 // It resumes one operation. A call that was cut off may have had more to run: to finish
 // its work, run that call again.
-func (c *Client) WaitForOperation(ctx context.Context, in *WaitForOperationInput, optFns ...func(*Options)) (*Result, error) {
+func (c *Client) WaitForOperation(
+	ctx context.Context, in *WaitForOperationInput, optFns ...func(*Options),
+) (*Result, error) {
 	return request.Run(ctx, c.frame(), "WaitForOperation", in, optFns, (*call).waitForOperation)
 }
 
@@ -67,7 +69,8 @@ func parseOperationID(value string) (string, error) {
 	return id, nil
 }
 
-// outcomeOf reads the outcome of an ended operation that any call may have started, and tells the Client's later reads of it.
+// outcomeOf reads the outcome of an ended operation that any call may have started,
+// and tells the Client's later reads of it.
 func (c *call) outcomeOf(ctx context.Context, id string, op *types.StackSetOperation) (*outcome, error) {
 	st := plan.Step{Action: op.Action}
 	out := &outcome{name: c.operationName(st, id), operation: op}
@@ -90,7 +93,8 @@ func (c *call) outcomeOf(ctx context.Context, id string, op *types.StackSetOpera
 }
 
 func ended(status types.StackSetOperationStatus) bool {
-	return status == types.StackSetOperationStatusSucceeded || status == types.StackSetOperationStatusFailed || status == types.StackSetOperationStatusStopped
+	return status == types.StackSetOperationStatusSucceeded || status == types.StackSetOperationStatusFailed ||
+		status == types.StackSetOperationStatusStopped
 }
 
 // await polls until the operation has ended, well or not. It returns the last that it saw.
@@ -126,8 +130,9 @@ type counter struct {
 }
 
 func (c *counter) count(ctx context.Context, op *types.StackSetOperation) (done, total int) {
-	if d := op.StatusDetails; d != nil && d.TotalStackInstancesCount != nil && d.Stages != nil && d.Stages.StackInstancesDeployment != nil {
-		return int(aws.ToInt32(d.Stages.StackInstancesDeployment.CompletedStackInstancesCount)), int(*d.TotalStackInstancesCount)
+	details := orZero(op.StatusDetails)
+	if stage := orZero(details.Stages).StackInstancesDeployment; stage != nil && details.TotalStackInstancesCount != nil {
+		return int(aws.ToInt32(stage.CompletedStackInstancesCount)), int(*details.TotalStackInstancesCount)
 	}
 	// Older endpoints give no counts. Counting rows costs, on average, a request a poll.
 	c.rest--
@@ -142,5 +147,6 @@ func (c *counter) count(ctx context.Context, op *types.StackSetOperation) (done,
 }
 
 func rowEnded(row types.StackSetOperationResultSummary) bool {
-	return row.Status != types.StackSetOperationResultStatusPending && row.Status != types.StackSetOperationResultStatusRunning
+	return row.Status != types.StackSetOperationResultStatusPending &&
+		row.Status != types.StackSetOperationResultStatusRunning
 }

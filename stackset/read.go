@@ -20,7 +20,8 @@ const (
 )
 
 func (c *call) describeSet(ctx context.Context) (*types.StackSet, error) {
-	out, err := request.Read(ctx, c.Call, c.api.DescribeStackSet, &cloudformation.DescribeStackSetInput{StackSetName: c.ref, CallAs: c.callAs})
+	in := &cloudformation.DescribeStackSetInput{StackSetName: c.ref, CallAs: c.callAs}
+	out, err := request.Read(ctx, c.Call, c.api.DescribeStackSet, in)
 	switch {
 	case err != nil:
 		return nil, err
@@ -36,14 +37,17 @@ func (c *call) describeSet(ctx context.Context) (*types.StackSet, error) {
 // listTargets returns the OUs and regions to which the set deploys new accounts. Just after an operation of the Client's,
 // it reads until they show it.
 func (c *call) listTargets(ctx context.Context) (map[plan.Place]bool, error) {
-	return request.Retry(ctx, c.WhileBusy(), "ListStackSetAutoDeploymentTargets", func(context.Context) (map[plan.Place]bool, error) {
+	const name = "ListStackSetAutoDeploymentTargets"
+	page := func(token *string) ([]types.StackSetAutoDeploymentTargetSummary, *string, error) {
+		in := &cloudformation.ListStackSetAutoDeploymentTargetsInput{
+			StackSetName: c.ref, CallAs: c.callAs, MaxResults: aws.Int32(pageSize), NextToken: token,
+		}
+		out, err := request.Read(ctx, c.Call, c.api.ListStackSetAutoDeploymentTargets, in)
+		return orZero(out).Summaries, orZero(out).NextToken, err
+	}
+	return request.Retry(ctx, c.WhileBusy(), name, func(context.Context) (map[plan.Place]bool, error) {
 		writes, targets := c.recentWrites(), map[plan.Place]bool{}
-		for target, err := range paging.All(func(token *string) ([]types.StackSetAutoDeploymentTargetSummary, *string, error) {
-			out, err := request.Read(ctx, c.Call, c.api.ListStackSetAutoDeploymentTargets, &cloudformation.ListStackSetAutoDeploymentTargetsInput{
-				StackSetName: c.ref, CallAs: c.callAs, MaxResults: aws.Int32(pageSize), NextToken: token,
-			})
-			return orZero(out).Summaries, orZero(out).NextToken, err
-		}) {
+		for target, err := range paging.All(page) {
 			if err != nil {
 				return nil, err
 			}

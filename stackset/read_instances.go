@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"iter"
-	"math"
 	"slices"
 	"strings"
 
@@ -51,20 +50,23 @@ func (only listing) has(at plan.Place) bool {
 	return (named || len(only.accounts) == 0) && (only.region == "" || only.region == at.Region)
 }
 
+type summarySeq = iter.Seq2[types.StackInstanceSummary, error]
+
 // summaries yields the listed instances. Just after an operation of the Client's, it first reads until they show it.
-func (c *call) summaries(ctx context.Context, only listing) iter.Seq2[types.StackInstanceSummary, error] {
+func (c *call) summaries(ctx context.Context, only listing) summarySeq {
 	if only.detail != "" || len(c.recentWrites()) == 0 {
 		return c.summariesNow(ctx, only)
 	}
 	return func(yield func(types.StackInstanceSummary, error) bool) {
-		all, err := request.Retry(ctx, c.WhileBusy(), "ListStackInstances", func(context.Context) ([]types.StackInstanceSummary, error) {
+		read := func(context.Context) ([]types.StackInstanceSummary, error) {
 			writes := c.recentWrites()
 			all, err := paging.Collect(c.summariesNow(ctx, only))
 			if err == nil && !instancesShow(writes, only, all) {
 				err = errBehind
 			}
 			return all, err
-		})
+		}
+		all, err := request.Retry(ctx, c.WhileBusy(), "ListStackInstances", read)
 		if err != nil {
 			yield(types.StackInstanceSummary{}, err)
 			return
@@ -77,49 +79,62 @@ func (c *call) summaries(ctx context.Context, only listing) iter.Seq2[types.Stac
 	}
 }
 
-// summariesNow yields the listed instances as AWS gives them. AWS filters by one account at most, and does not say how
-// large a set is. So for several accounts this reads the whole list, until that has cost as much as a list for each.
-func (c *call) summariesNow(ctx context.Context, only listing) iter.Seq2[types.StackInstanceSummary, error] {
+// summariesNow yields the listed instances as AWS gives them.
+func (c *call) summariesNow(ctx context.Context, only listing) summarySeq {
 	if len(only.accounts) <= 1 {
 		return c.pagesOf(ctx, only, strings.Join(only.accounts, ""))
 	}
 	return func(yield func(types.StackInstanceSummary, error) bool) {
-		seen, stopped := map[plan.Place]bool{}, false
-		// copyFrom reports whether the list reached the limit.
-		copyFrom := func(account string, limit int) (cut bool) {
-			for summary, err := range c.pagesOf(ctx, only, account) {
-				at := plan.Place{Account: aws.ToString(summary.Account), Region: aws.ToString(summary.Region)}
-				if err != nil || only.has(at) && !seen[at] {
-					seen[at] = true
-					if stopped = !yield(summary, err) || err != nil; stopped {
-						return false
-					}
-				}
-				if limit--; limit == 0 {
-					return true
-				}
+		seen := map[plan.Place]bool{} // The lists of the accounts repeat what the whole list gave.
+		for summary, err := range c.cheapestPages(ctx, only) {
+			at := plan.Place{Account: aws.ToString(summary.Account), Region: aws.ToString(summary.Region)}
+			if err == nil && (!only.has(at) || seen[at]) {
+				continue
 			}
-			return false
-		}
-		if !copyFrom("", len(only.accounts)*pageSize) {
-			return
-		}
-		for _, account := range only.accounts {
-			if copyFrom(account, math.MaxInt); stopped {
+			seen[at] = true
+			if !yield(summary, err) || err != nil {
 				return
 			}
 		}
 	}
 }
 
-func (c *call) pagesOf(ctx context.Context, only listing, account string) iter.Seq2[types.StackInstanceSummary, error] {
+// cheapestPages yields at least the instances of several accounts. AWS filters by one account at most, and does not say
+// how large a set is. So this reads the whole list until that has cost as much as a list for each, and then reads those.
+func (c *call) cheapestPages(ctx context.Context, only listing) summarySeq {
+	return func(yield func(types.StackInstanceSummary, error) bool) {
+		budget := len(only.accounts) * pageSize
+		for summary, err := range c.pagesOf(ctx, only, "") {
+			if !yield(summary, err) {
+				return
+			}
+			if budget--; budget == 0 {
+				break
+			}
+		}
+		if budget > 0 {
+			return
+		}
+		for _, account := range only.accounts {
+			for summary, err := range c.pagesOf(ctx, only, account) {
+				if !yield(summary, err) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func (c *call) pagesOf(ctx context.Context, only listing, account string) summarySeq {
 	return paging.All(func(token *string) ([]types.StackInstanceSummary, *string, error) {
 		in := &cloudformation.ListStackInstancesInput{
 			StackSetName: c.ref, CallAs: c.callAs, MaxResults: aws.Int32(pageSize), NextToken: token,
 			StackInstanceAccount: request.Optional(account), StackInstanceRegion: request.Optional(only.region),
 		}
 		if only.detail != "" {
-			in.Filters = []types.StackInstanceFilter{{Name: types.StackInstanceFilterNameDetailedStatus, Values: aws.String(string(only.detail))}}
+			in.Filters = []types.StackInstanceFilter{
+				{Name: types.StackInstanceFilterNameDetailedStatus, Values: aws.String(string(only.detail))},
+			}
 		}
 		out, err := request.Read(ctx, c.Call, c.api.ListStackInstances, in)
 		if err != nil {
@@ -160,8 +175,8 @@ func (c *call) describeInstance(ctx context.Context, p plan.Place) (*types.Stack
 	return out.StackInstance, nil
 }
 
-// describeInstances gives found each of the places that still has an instance, a few at a time.
-func (c *call) describeInstances(ctx context.Context, places []plan.Place, found func(i int, in *types.StackInstance)) error {
+// describeInstances gives found the index and the instance of each place that still has one, a few at a time.
+func (c *call) describeInstances(ctx context.Context, places []plan.Place, found func(int, *types.StackInstance)) error {
 	return fanout.Each(ctx, readers, len(places), func(ctx context.Context, i int) error {
 		described, err := c.describeInstance(ctx, places[i])
 		if err == nil {

@@ -22,7 +22,7 @@ func (c *call) recentWrites() []*written {
 	var recent []*written
 	for _, entry := range slices.Backward(c.log.Of(c.name)) {
 		w := entry.Value()
-		if time.Since(w.endedAt) < readLag && !w.unverifiable && w.Step.Action != types.StackSetOperationActionDetectDrift {
+		if time.Since(w.endedAt) < readLag && !w.unverifiable && w.Step.Action != actionDetect {
 			recent = append(recent, w)
 		}
 	}
@@ -38,34 +38,47 @@ func instancesShow(writes []*written, only listing, summaries []types.StackInsta
 	}
 	checked := map[plan.Place]bool{}
 	for _, w := range writes {
-		// A change of the definition can leave its mark on instances that its results do not name.
-		vouched := w.Step.Definition == nil || len(listed) == 0
-		for _, item := range w.Step.Items {
-			// Only the instance tells whether a place with no result was skipped or passed over.
-			if item.Kind != plan.Work || w.Results[item.Place] != "" || !only.has(item.Place) || checked[item.Place] {
-				continue
-			}
-			if in := listed[item.Place]; in == nil || in.LastOperation != w.ID {
-				vouched = false
-			} else if in.InFlight() {
-				return false
-			}
-		}
-		for place, status := range w.Results {
-			if !only.has(place) {
-				continue
-			}
-			in, gone := listed[place], w.Step.Action == actionDelete && status == succeeded
-			if shown := in == nil == gone && (gone || in.LastOperation == w.ID && !in.InFlight()); !shown && !checked[place] {
-				return false
-			}
-			checked[place], vouched = true, true
-		}
-		if !w.Whole || !vouched {
+		if !w.shownBy(listed, only, checked) {
 			return false
 		}
 	}
 	return true
+}
+
+// shownBy reports whether the listed instances show the operation's outcome. checked has the places that a later
+// operation has worked on, and gains this one's.
+func (w *written) shownBy(listed map[plan.Place]*plan.Instance, only listing, checked map[plan.Place]bool) bool {
+	// Some operations leave a mark where they have no result: a change of the definition, and a skip of a suspended account.
+	// A list shows that only if it shows one of the results.
+	needsWitness := w.Step.Definition != nil && len(listed) > 0
+	for _, item := range w.Step.Items {
+		if item.Kind != plan.Work || w.Results[item.Place] != "" || !only.has(item.Place) || checked[item.Place] {
+			continue
+		}
+		if in := listed[item.Place]; in == nil || in.LastOperation != w.ID {
+			needsWitness = true
+		} else if in.InFlight() {
+			return false
+		}
+	}
+	for place := range w.Results {
+		if !only.has(place) {
+			continue
+		}
+		if !checked[place] && !w.shownAt(place, listed[place]) {
+			return false
+		}
+		checked[place], needsWitness = true, false
+	}
+	return w.Whole && !needsWitness
+}
+
+// shownAt reports whether an instance, or its absence, is what the operation's result for the place says.
+func (w *written) shownAt(place plan.Place, in *plan.Instance) bool {
+	if w.Step.Action == actionDelete && w.Results[place] == succeeded {
+		return in == nil
+	}
+	return in != nil && in.LastOperation == w.ID && !in.InFlight()
 }
 
 // targetsShow reports whether a list of targets shows the outcome of the operations, which are the newest first.

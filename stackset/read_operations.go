@@ -75,7 +75,7 @@ func (c *call) operations(ctx context.Context) iter.Seq2[types.StackSetOperation
 // results reads an operation's rows through send, which is request.Read or request.ReadOnce.
 func (c *call) results(ctx context.Context, id string, send resultsSender) ([]types.StackSetOperationResultSummary, error) {
 	return paging.Collect(paging.All(func(token *string) ([]types.StackSetOperationResultSummary, *string, error) {
-		out, err := send(ctx, c.Call, c.api.ListStackSetOperationResults, &cloudformation.ListStackSetOperationResultsInput{
+		out, err := send(ctx, c.Call, c.api.ListStackSetOperationResults, &resultsInput{
 			StackSetName: c.ref, CallAs: c.callAs, OperationId: &id, MaxResults: aws.Int32(pageSize), NextToken: token,
 		})
 		if err != nil {
@@ -85,8 +85,12 @@ func (c *call) results(ctx context.Context, id string, send resultsSender) ([]ty
 	}))
 }
 
-type resultsSender func(
-	context.Context, *request.Call[cloudformation.Options],
-	request.Method[cloudformation.ListStackSetOperationResultsInput, cloudformation.ListStackSetOperationResultsOutput, cloudformation.Options],
-	*cloudformation.ListStackSetOperationResultsInput, ...func(*cloudformation.Options),
-) (*cloudformation.ListStackSetOperationResultsOutput, error)
+type (
+	resultsInput  = cloudformation.ListStackSetOperationResultsInput
+	resultsOutput = cloudformation.ListStackSetOperationResultsOutput
+
+	resultsSender func(
+		context.Context, *request.Call[cloudformation.Options], request.Method[resultsInput, resultsOutput, cloudformation.Options],
+		*resultsInput, ...func(*cloudformation.Options),
+	) (*resultsOutput, error)
+)
