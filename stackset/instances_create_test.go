@@ -20,9 +20,11 @@ import (
 // https://github.com/cdklabs/cdk-stacksets/issues/265
 func TestManagementAccountNeedsNoCallAs(t *testing.T) {
 	bothWays(t, serviceManaged(), func(t *testing.T, e *env) {
-		_, err := e.sdk.DescribeStackSet(t.Context(), &cfn.DescribeStackSetInput{StackSetName: setName, CallAs: types.CallAsDelegatedAdmin})
+		_, err := e.sdk.DescribeStackSet(t.Context(), &cfn.DescribeStackSetInput{
+			StackSetName: setName, CallAs: types.CallAsDelegatedAdmin,
+		})
 		require.ErrorContains(t, err, "Account used is not a delegated administrator")
-		done(t)(e.client.CreateStackInstances(t.Context(), &createInput{StackSetName: name, Targets: strs{dev}, Regions: strs{east}}))
+		done(t)(e.client.CreateStackInstances(t.Context(), createOf(dev)))
 		assert.Equal(t, at(east, b1, b2), e.places())
 	})
 }
@@ -33,7 +35,7 @@ func TestSuspendedAccountIsSkippedAndNotWaitedFor(t *testing.T) {
 	for _, row := range []string{"", "SUCCEEDED", "FAILED", "CANCELLED"} {
 		e := newEnv(serviceManaged(), func(o *stacksettest.Options) { o.Instant, stackfacts.In(o).SuspendedResult = true, row })
 		e.SuspendAccount(b2)
-		result := done(t)(e.client.CreateStackInstances(t.Context(), &createInput{StackSetName: name, Targets: strs{dev}, Regions: strs{east}}))
+		result := done(t)(e.client.CreateStackInstances(t.Context(), createOf(dev)))
 		require.False(t, e.Instances(name)[1].Current(), "a wait for all to be CURRENT would never end")
 		require.Len(t, result.Skipped, 1, row)
 		assert.Equal(t, b2, result.Skipped[0].Account)
@@ -54,7 +56,9 @@ func TestCreateGivesOverridesToInstancesThatCameThroughAnOUAbove(t *testing.T) {
 		t.Run(label, func(t *testing.T) {
 			bothWays(t, serviceManaged(), func(t *testing.T, e *env) {
 				for _, account := range (strs{a3, b1}) {
-					e.AddInstances(name, stacksettest.Instance{Account: account, Region: east, OU: root, Overrides: values{"Size": "huge"}, LastOperationID: "earlier"})
+					e.AddInstances(name, stacksettest.Instance{
+						Account: account, Region: east, OU: root, Overrides: values{"Size": "huge"}, LastOperationID: "earlier",
+					})
 				}
 				in.StackSetName, in.Regions, in.SetOverrides = name, strs{east}, values{"Env": "x"}
 				result := done(t)(e.client.CreateStackInstances(t.Context(), &in))
@@ -73,7 +77,8 @@ func TestRegionOrderFollowsTheSplit(t *testing.T) {
 	e := newEnv(selfManaged(), func(o *stacksettest.Options) { o.Instant = true })
 	e.seed("", east, nil, a1)
 	done(t)(e.client.CreateStackInstances(t.Context(), &createInput{
-		StackSetName: name, Targets: strs{a1, a2}, Regions: strs{east, west}, Run: stackset.Run{Preferences: &types.StackSetOperationPreferences{RegionOrder: strs{west, east}}},
+		StackSetName: name, Targets: strs{a1, a2}, Regions: strs{east, west},
+		Run: stackset.Run{Preferences: &types.StackSetOperationPreferences{RegionOrder: strs{west, east}}},
 	}))
 	assert.Equal(t, at(west, a1), e.Operations(name)[0].Instances)
 	assert.Equal(t, strs{west}, e.Operations(name)[0].Preferences.RegionOrder)
@@ -137,7 +142,9 @@ func TestCreateListsNoOverrideForAnInstanceThatItLeft(t *testing.T) {
 
 func TestAccountThatWasSuspendedIsTriedForANewOverride(t *testing.T) {
 	bothWays(t, serviceManaged(), func(t *testing.T, e *env) {
-		e.AddInstances(name, stacksettest.Instance{Account: b1, Region: east, OU: dev, Status: types.StackInstanceDetailedStatusSkippedSuspendedAccount})
+		e.AddInstances(name, stacksettest.Instance{
+			Account: b1, Region: east, OU: dev, Status: types.StackInstanceDetailedStatusSkippedSuspendedAccount,
+		})
 		in := createOf(b1)
 		assert.Empty(t, done(t)(e.client.CreateStackInstances(t.Context(), in)).Operations)
 		in.SetOverrides = values{"Env": "x"}
@@ -151,7 +158,9 @@ func TestNoRegionIsStartedBeforeAnEarlierOneIsFinished(t *testing.T) {
 		stackset.Group{Targets: strs{prod}, Regions: strs{east, west}, SetOverrides: values{"Env": "x"}},
 		stackset.Group{Targets: strs{dev}, Regions: strs{east, west}},
 	)
-	in.Run = stackset.Run{IdempotencyToken: "1", NoWait: true, Preferences: &types.StackSetOperationPreferences{RegionOrder: strs{west, east}}}
+	in.Run = stackset.Run{
+		IdempotencyToken: "1", NoWait: true, Preferences: &types.StackSetOperationPreferences{RegionOrder: strs{west, east}},
+	}
 	for _, exact := range []bool{false, true} {
 		bothWays(t, serviceManaged(), func(t *testing.T, e *env) {
 			untilDone(t, func() (*stackset.Result, error) {

@@ -25,11 +25,12 @@ func TestDeleteByAccountGoesThroughItsOU(t *testing.T) {
 	bothWays(t, serviceManaged(), func(t *testing.T, e *env) {
 		e.seed(prod, east, nil, a1, a2, a3)
 		_, err := e.sdk.DeleteStackInstances(t.Context(), &cfn.DeleteStackInstancesInput{
-			StackSetName: setName, Regions: strs{east}, RetainStacks: destroy, DeploymentTargets: &types.DeploymentTargets{Accounts: strs{a1}},
+			StackSetName: setName, Regions: strs{east}, RetainStacks: destroy,
+			DeploymentTargets: &types.DeploymentTargets{Accounts: strs{a1}},
 		})
 		require.ErrorContains(t, err, "can only have OrganizationalUnit as target")
 
-		done(t)(e.client.DeleteStackInstances(t.Context(), &deleteInput{StackSetName: name, Targets: strs{a1}, Regions: strs{east}, RetainStacks: destroy}))
+		done(t)(e.client.DeleteStackInstances(t.Context(), deleteOf(a1)))
 		assert.Equal(t, "INTERSECTION", e.sent("DeleteStackInstances")[1].Get("DeploymentTargets.AccountFilterType"))
 		assert.Equal(t, at(east, a2, a3), e.places())
 	})
@@ -41,7 +42,7 @@ func TestInoperableInstanceIsReportedAndBlocksNothing(t *testing.T) {
 	bothWays(t, selfManaged(), func(t *testing.T, e *env) {
 		e.seed("", east, nil, a1, a2)
 		e.FailAccount(a2, "Account "+a2+" should have 'CustomExec' role with trust relationship to Role 'CustomAdmin'.")
-		remove := &deleteInput{StackSetName: name, Targets: strs{a2}, Regions: strs{east}, RetainStacks: destroy}
+		remove := deleteOf(a2)
 		_, err := e.client.DeleteStackInstances(t.Context(), remove)
 		assert.Equal(t, a2, requireFailed(t, err).Failures[0].Account)
 		assert.ErrorContains(t, err, "RetainStacks")
@@ -49,13 +50,13 @@ func TestInoperableInstanceIsReportedAndBlocksNothing(t *testing.T) {
 
 		for _, result := range []*stackset.Result{
 			done(t)(e.client.UpdateStackSet(t.Context(), &setInput{StackSetName: name, SetParameters: values{"Env": "x"}})),
-			done(t)(e.client.UpdateStackInstances(t.Context(), &updateInput{StackSetName: name, Targets: strs{a1, a2}, Regions: strs{east}})),
+			done(t)(e.client.UpdateStackInstances(t.Context(), updateOf(nil, a1, a2))),
 		} {
 			require.Len(t, result.Skipped, 1)
 			assert.Contains(t, result.Warnings[0], a2+"/us-east-1: left as they are, being INOPERABLE")
 		}
 		e.ClearCalls()
-		_, err = e.client.CreateStackInstances(t.Context(), &createInput{StackSetName: name, Targets: strs{a2}, Regions: strs{east}})
+		_, err = e.client.CreateStackInstances(t.Context(), createOf(a2))
 		e.requireRefused(t, err, "Targets", "INOPERABLE")
 
 		remove.RetainStacks = aws.Bool(true)
@@ -71,12 +72,15 @@ func TestAccountThatLeftItsOUIsNotCalledDeleted(t *testing.T) {
 		e.AddOU(vacant, root, b1)
 		run := stackset.Run{IdempotencyToken: "1"}
 		for range 2 { // The second time it joins the first's operation.
-			result, err := e.client.DeleteStackInstances(t.Context(), &deleteInput{StackSetName: name, Targets: strs{b1}, Regions: strs{east}, RetainStacks: destroy, Run: run})
+			result, err := e.client.DeleteStackInstances(t.Context(), &deleteInput{
+				StackSetName: name, Targets: strs{b1}, Regions: strs{east}, RetainStacks: destroy, Run: run,
+			})
 			assert.Contains(t, requireFailed(t, err).Failures[0].Reason, "may have left the OU")
 			assert.Empty(t, result.Changes)
 
 			_, err = e.client.SyncStackInstances(t.Context(), &syncInput{
-				StackSetName: name, Prune: true, RetainStacks: destroy, Run: run, Groups: []stackset.Group{{Targets: strs{a1, a2, a3, b2}, Regions: strs{east}}},
+				StackSetName: name, Prune: true, RetainStacks: destroy, Run: run,
+				Groups: []stackset.Group{{Targets: strs{a1, a2, a3, b2}, Regions: strs{east}}},
 			})
 			assert.Equal(t, b1, requireFailed(t, err).Failures[0].Account)
 		}
@@ -89,7 +93,7 @@ func TestDeleteTriesANestedOUBesideATarget(t *testing.T) {
 			e := newEnv(serviceManaged(), func(o *stacksettest.Options) { stackfacts.In(o).AcceptNestedTargets = accepted })
 			e.seed(prod, east, nil, a1, a2, a3)
 			e.seed(dev, east, nil, b1, b2)
-			result := done(t)(e.client.DeleteStackInstances(t.Context(), &deleteInput{StackSetName: name, Targets: strs{team, dev}, Regions: strs{east}, RetainStacks: destroy}))
+			result := done(t)(e.client.DeleteStackInstances(t.Context(), deleteOf(team, dev)))
 			if accepted {
 				assert.Equal(t, at(east, a1, a2), e.places())
 				assert.Len(t, result.Changes, 3)
@@ -156,7 +160,8 @@ func TestDeleteByAccountRestoresOrReportsATargetThatItEnds(t *testing.T) {
 				assert.Equal(t, at(east, b2), e.places())
 				assert.Len(t, result.Changes, 1)
 				assert.Equal(t, c.restored, e.Targets(name)[dev] != nil)
-				assert.Equal(t, !c.restored, strings.Contains(fmt.Sprint(result.Warnings), dev+"/us-east-1: no longer a target"))
+				assert.Equal(t, !c.restored,
+					strings.Contains(fmt.Sprint(result.Warnings), dev+"/us-east-1: no longer a target"))
 			}, endsTarget, lagging)
 		})
 	}

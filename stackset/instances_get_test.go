@@ -18,13 +18,13 @@ func TestEmptyOUIsATarget(t *testing.T) {
 	bothWays(t, serviceManaged(), func(t *testing.T, e *env) {
 		e.seed(dev, east, nil, b1, b2)
 		read := &stackset.ListStackInstancesInput{StackSetName: name, Targets: strs{vacant}, Regions: strs{east}}
-		done(t)(e.client.CreateStackInstances(t.Context(), &createInput{StackSetName: name, Targets: strs{vacant}, Regions: strs{east}}))
-		done(t)(e.client.UpdateStackInstances(t.Context(), &updateInput{StackSetName: name, Targets: strs{vacant}, Regions: strs{east}}))
+		done(t)(e.client.CreateStackInstances(t.Context(), createOf(vacant)))
+		done(t)(e.client.UpdateStackInstances(t.Context(), updateOf(nil, vacant)))
 		deployment, err := e.client.GetStackInstances(t.Context(), read)
 		require.NoError(t, err)
 		assert.Equal(t, &stackset.Deployment{Current: true}, deployment)
 
-		done(t)(e.client.DeleteStackInstances(t.Context(), &deleteInput{StackSetName: name, Targets: strs{vacant}, Regions: strs{east}, RetainStacks: destroy}))
+		done(t)(e.client.DeleteStackInstances(t.Context(), deleteOf(vacant)))
 		_, err = e.client.GetStackInstances(t.Context(), read)
 		assert.ErrorIs(t, err, awsteady.ErrNotFound)
 		assert.Empty(t, e.touched())
@@ -36,9 +36,13 @@ func TestReadInstances(t *testing.T) {
 		e.seed(prod, east, values{"Env": "x", "Size": "1"}, a1)
 		e.seed(prod, east, values{"Env": "x"}, a2)
 		e.seed(prod, west, nil, a1)
-		e.AddInstances(name, stacksettest.Instance{Account: b1, Region: east, OU: dev, Status: types.StackInstanceDetailedStatusFailed})
+		e.AddInstances(name, stacksettest.Instance{
+			Account: b1, Region: east, OU: dev, Status: types.StackInstanceDetailedStatusFailed,
+		})
 		list := func(filter types.AccountFilterType, targets ...string) (accounts []string) {
-			for in, err := range e.client.ListStackInstances(t.Context(), &stackset.ListStackInstancesInput{StackSetName: name, Targets: targets, AccountFilter: filter, Regions: strs{east}}) {
+			for in, err := range e.client.ListStackInstances(t.Context(), &stackset.ListStackInstancesInput{
+				StackSetName: name, Targets: targets, AccountFilter: filter, Regions: strs{east},
+			}) {
 				require.NoError(t, err)
 				accounts = append(accounts, aws.ToString(in.Account))
 			}
@@ -51,11 +55,15 @@ func TestReadInstances(t *testing.T) {
 		assert.Equal(t, strs{a1, b1}, list(union, dev, a1))
 
 		get := func(target string, regions ...string) (*stackset.Deployment, error) {
-			return e.client.GetStackInstances(t.Context(), &stackset.ListStackInstancesInput{StackSetName: name, Targets: strs{target}, Regions: regions, WithOverrides: true})
+			return e.client.GetStackInstances(t.Context(), &stackset.ListStackInstancesInput{
+				StackSetName: name, Targets: strs{target}, Regions: regions, WithOverrides: true,
+			})
 		}
 		d, err := get(prod, east)
 		require.NoError(t, err)
-		assert.Equal(t, &stackset.Deployment{Instances: d.Instances, Current: true, Overrides: values{"Env": "x"}, OverridesDiffer: true}, d)
+		assert.Equal(t, &stackset.Deployment{
+			Instances: d.Instances, Current: true, Overrides: values{"Env": "x"}, OverridesDiffer: true,
+		}, d)
 		assert.False(t, d.HasOverrides(values{"Env": "x"}))
 		e.seed(team, east, values{"Env": "x", "Password": secret}, a3)
 		d, err = get(team, east)
@@ -88,7 +96,9 @@ func TestEmptyOUIsFoundInJustTheRegionsWhereItIsATarget(t *testing.T) {
 	test := func(t *testing.T, e *env) {
 		e.seed(dev, west, nil, b1, b2)
 		get := func(region string) error {
-			_, err := e.client.GetStackInstances(t.Context(), &stackset.ListStackInstancesInput{StackSetName: name, Targets: strs{vacant}, Regions: strs{region}})
+			_, err := e.client.GetStackInstances(t.Context(), &stackset.ListStackInstancesInput{
+				StackSetName: name, Targets: strs{vacant}, Regions: strs{region},
+			})
 			return err
 		}
 		done(t)(e.client.CreateStackInstances(t.Context(), createOf(vacant)))

@@ -17,19 +17,20 @@ import (
 func TestOUsAndAccountsTogetherNeedAFilter(t *testing.T) {
 	plain := twin(serviceManaged(), func(e *env) { e.seed(prod, east, nil, a1, a2, a3) })
 	_, err := plain.sdk.DeleteStackInstances(t.Context(), &cfn.DeleteStackInstancesInput{
-		StackSetName: setName, Regions: strs{east}, RetainStacks: destroy, DeploymentTargets: &types.DeploymentTargets{OrganizationalUnitIds: strs{prod}, Accounts: strs{a1}},
+		StackSetName: setName, Regions: strs{east}, RetainStacks: destroy,
+		DeploymentTargets: &types.DeploymentTargets{OrganizationalUnitIds: strs{prod}, Accounts: strs{a1}},
 	})
 	require.NoError(t, err)
 	require.Empty(t, plain.places(), "with no filter, the whole OU goes")
 
 	bothWays(t, serviceManaged(), func(t *testing.T, e *env) {
-		in := &createInput{StackSetName: name, Targets: strs{prod, a1}, Regions: strs{east}}
+		in := createOf(prod, a1)
 		_, err := e.client.CreateStackInstances(t.Context(), in)
 		e.requireRefused(t, err, "AccountFilter", "mixes OUs and accounts")
 
 		in.AccountFilter = intersection
 		done(t)(e.client.CreateStackInstances(t.Context(), in))
-		done(t)(e.client.UpdateStackInstances(t.Context(), &updateInput{StackSetName: name, Targets: strs{prod}, Regions: strs{east}}))
+		done(t)(e.client.UpdateStackInstances(t.Context(), updateOf(nil, prod)))
 		assert.Equal(t, at(east, a1), e.places())
 	})
 }
@@ -43,10 +44,18 @@ func TestMoreThanFiftyOUs(t *testing.T) {
 			e.AddOU(ous[i], root, account)
 		}
 		for _, result := range []*stackset.Result{
-			done(t)(e.client.CreateStackInstances(t.Context(), &createInput{StackSetName: name, Targets: ous, Regions: strs{east, west}})),
-			done(t)(e.client.UpdateStackInstances(t.Context(), &updateInput{StackSetName: name, Targets: ous, Regions: strs{east, west}})),
-			done(t)(e.client.DeleteStackInstances(t.Context(), &deleteInput{StackSetName: name, Targets: accounts, Regions: strs{east}, RetainStacks: destroy})),
-			done(t)(e.client.DeleteStackInstances(t.Context(), &deleteInput{StackSetName: name, Targets: ous, Regions: strs{west}, RetainStacks: destroy})),
+			done(t)(e.client.CreateStackInstances(t.Context(), &createInput{
+				StackSetName: name, Targets: ous, Regions: strs{east, west},
+			})),
+			done(t)(e.client.UpdateStackInstances(t.Context(), &updateInput{
+				StackSetName: name, Targets: ous, Regions: strs{east, west},
+			})),
+			done(t)(e.client.DeleteStackInstances(t.Context(), &deleteInput{
+				StackSetName: name, Targets: accounts, Regions: strs{east}, RetainStacks: destroy,
+			})),
+			done(t)(e.client.DeleteStackInstances(t.Context(), &deleteInput{
+				StackSetName: name, Targets: ous, Regions: strs{west}, RetainStacks: destroy,
+			})),
 		} {
 			assert.Len(t, result.Operations, 2)
 		}
@@ -71,9 +80,13 @@ func TestRefusedByWhatExists(t *testing.T) {
 	e.requireRefused(t, update(updateInput{Targets: strs{b1, b2}, Regions: here}), "Targets", b2+": no instance")
 	e.requireRefused(t, update(updateInput{Targets: strs{dev}, Regions: strs{west}}), "Regions", "not deployed there")
 	e.requireRefused(t, update(updateInput{Targets: strs{dev}, Regions: here, SetOverrides: x}), "Targets", "cannot tell which")
-	e.requireRefused(t, update(updateInput{Targets: strs{b1}, Regions: here, SetOverrides: values{"env": "x"}}), `SetOverrides["env"]`, "no such parameter")
+	e.requireRefused(t, update(updateInput{
+		Targets: strs{b1}, Regions: here, SetOverrides: values{"env": "x"},
+	}), `SetOverrides["env"]`, "no such parameter")
 	e.requireRefused(t, sync(stackset.Group{Targets: strs{b2}, Regions: here}), "Groups[0].Targets", "add the OU")
-	e.requireRefused(t, sync(stackset.Group{Targets: strs{dev}, Regions: here, SetOverrides: x}, stackset.Group{Targets: strs{b1}, Regions: here, SetOverrides: values{"Env": "y"}}),
+	e.requireRefused(t, sync(stackset.Group{Targets: strs{dev}, Regions: here, SetOverrides: x}, stackset.Group{
+		Targets: strs{b1}, Regions: here, SetOverrides: values{"Env": "y"},
+	}),
 		`Groups[1].SetOverrides["Env"]`, "another value in Groups[0].SetOverrides")
 
 	e = newEnv(selfManaged())
@@ -83,8 +96,10 @@ func TestRefusedByWhatExists(t *testing.T) {
 func TestTargetsThatTheOrganizationLacksAreRefused(t *testing.T) {
 	withOrganization(t, serviceManaged(), func(t *testing.T, e *env) {
 		e.seed(dev, east, nil, b1)
-		for target, text := range map[string]string{"ou-1abc-nosuchou": "no such OU", "r-none": "no such OU or root", bystander: "not an account of the organization"} {
-			for _, call := range []writingCall{creating(*createOf(target)), updating(*updateOf(nil, target)), deleting(*deleteOf(target))} {
+		for target, text := range map[string]string{"ou-1abc-nosuchou": "no such OU", "r-none": "no such OU or root",
+			bystander: "not an account of the organization"} {
+			for _, call := range []writingCall{creating(*createOf(target)), updating(*updateOf(nil, target)),
+				deleting(*deleteOf(target))} {
 				_, err := call(t.Context(), e.client)
 				e.requireRefused(t, err, "Targets", text)
 			}

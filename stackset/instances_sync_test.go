@@ -28,7 +28,8 @@ func TestPruneDeletesTheInstancesOfADroppedOU(t *testing.T) {
 		e.seed(prod, east, nil, a1, a2, a3)
 		e.seed(dev, east, nil, b1, b2)
 		_, err := e.sdk.UpdateStackInstances(t.Context(), &cfn.UpdateStackInstancesInput{
-			StackSetName: setName, Regions: strs{east}, DeploymentTargets: &types.DeploymentTargets{OrganizationalUnitIds: strs{prod}},
+			StackSetName: setName, Regions: strs{east},
+			DeploymentTargets: &types.DeploymentTargets{OrganizationalUnitIds: strs{prod}},
 		})
 		require.NoError(t, err)
 		in := &syncInput{StackSetName: name, Groups: []stackset.Group{{Targets: strs{prod}, Regions: strs{east}}}}
@@ -47,7 +48,9 @@ func TestShorterExclusionListCreatesAndDeletesNothing(t *testing.T) {
 	plain := twin(serviceManaged(), func(e *env) { e.seed(prod, east, nil, a1) })
 	_, err := plain.sdk.DeleteStackInstances(t.Context(), &cfn.DeleteStackInstancesInput{
 		StackSetName: setName, Regions: strs{east}, RetainStacks: destroy,
-		DeploymentTargets: &types.DeploymentTargets{OrganizationalUnitIds: strs{prod}, Accounts: strs{a2}, AccountFilterType: difference},
+		DeploymentTargets: &types.DeploymentTargets{
+			OrganizationalUnitIds: strs{prod}, Accounts: strs{a2}, AccountFilterType: difference,
+		},
 	})
 	require.NoError(t, err)
 	require.Empty(t, plain.places(), "to delete the exclusion deletes everybody else")
@@ -55,7 +58,8 @@ func TestShorterExclusionListCreatesAndDeletesNothing(t *testing.T) {
 	bothWays(t, serviceManaged(), func(t *testing.T, e *env) {
 		e.seed(prod, east, nil, a1)
 		result := done(t)(e.client.SyncStackInstances(t.Context(), &syncInput{
-			StackSetName: name, Prune: true, RetainStacks: destroy, Groups: []stackset.Group{{Targets: strs{prod, a3}, AccountFilter: difference, Regions: strs{east}}},
+			StackSetName: name, Prune: true, RetainStacks: destroy,
+			Groups: []stackset.Group{{Targets: strs{prod, a3}, AccountFilter: difference, Regions: strs{east}}},
 		}))
 		assert.Equal(t, at(east, a1, a2), e.places())
 		assert.Equal(t, at(east, a2), e.touched())
@@ -69,9 +73,7 @@ func TestAddingAnAccountLeavesTheOthersAlone(t *testing.T) {
 	bothWays(t, selfManaged(), func(t *testing.T, e *env) {
 		e.seed("", east, nil, a1)
 		e.FailAccount(a1, "ResourceLogicalId:Logs, ResourceType:AWS::S3::Bucket, ResourceStatusReason:")
-		done(t)(e.client.SyncStackInstances(t.Context(), &syncInput{
-			StackSetName: name, Prune: true, RetainStacks: destroy, Groups: []stackset.Group{{Targets: strs{a1, a2}, Regions: strs{east}}},
-		}))
+		done(t)(e.client.SyncStackInstances(t.Context(), pruneTo(inEast(nil, a1, a2))))
 		assert.Equal(t, at(east, a2), e.touched())
 	})
 }
@@ -83,7 +85,7 @@ func TestSyncKeepsInstancesThatMoveBetweenNestedOUs(t *testing.T) {
 	}{{prod, team, strs{a1, a2, a3}, strs{a3}}, {team, prod, strs{a3}, strs{a1, a2, a3}}} {
 		bestGuess(t, serviceManaged(), func(t *testing.T, e *env) {
 			e.seed(c.from, east, nil, c.seeded...)
-			in := &syncInput{StackSetName: name, Prune: true, RetainStacks: destroy, Groups: []stackset.Group{{Targets: strs{c.to}, Regions: strs{east}}}}
+			in := pruneTo(inEast(nil, c.to))
 			plan, err := e.client.SyncStackInstances(t.Context(), in, dryRun)
 			require.NoError(t, err)
 			assert.Contains(t, plan.Warnings[0], "pruned unless")
@@ -99,7 +101,7 @@ func TestSyncKeepsAWantedInstanceWhoseOnlyWitnessIsPruned(t *testing.T) {
 	bestGuess(t, serviceManaged(), func(t *testing.T, e *env) {
 		e.seed(prod, east, nil, a1, a3)
 		e.seed(team, west, nil, a3)
-		done(t)(e.client.SyncStackInstances(t.Context(), &syncInput{StackSetName: name, Prune: true, RetainStacks: destroy, Groups: []stackset.Group{{Targets: strs{team}, Regions: strs{east}}}}))
+		done(t)(e.client.SyncStackInstances(t.Context(), pruneTo(inEast(nil, team))))
 		assert.Equal(t, at(east, a3), e.places())
 	})
 }
@@ -108,7 +110,7 @@ func TestSyncDeletesNothingAfterAFailedCreate(t *testing.T) {
 	bothWays(t, selfManaged(), func(t *testing.T, e *env) {
 		e.seed("", east, nil, a1)
 		e.FailAccount(a2, "no role")
-		_, err := e.client.SyncStackInstances(t.Context(), &syncInput{StackSetName: name, Prune: true, RetainStacks: destroy, Groups: []stackset.Group{{Targets: strs{a2}, Regions: strs{east}}}})
+		_, err := e.client.SyncStackInstances(t.Context(), pruneTo(inEast(nil, a2)))
 		assert.Equal(t, a2, requireFailed(t, err).Failures[0].Account)
 		assert.Equal(t, at(east, a2), e.touched())
 	})
@@ -120,10 +122,13 @@ func TestSyncKeepsTheOverridesOfAnInstanceThatChangesOU(t *testing.T) {
 		e.seed(root, east, values{"Size": "huge"}, a2)
 		e.seed(root, east, nil, a3)
 		result := done(t)(e.client.SyncStackInstances(t.Context(), &syncInput{
-			StackSetName: name, Prune: true, RetainStacks: destroy, Groups: []stackset.Group{{Targets: strs{prod}, Regions: strs{east}, SetOverrides: values{"Env": "x"}}},
+			StackSetName: name, Prune: true, RetainStacks: destroy,
+			Groups: []stackset.Group{{Targets: strs{prod}, Regions: strs{east}, SetOverrides: values{"Env": "x"}}},
 		}))
 		assert.Equal(t, at(east, a1, a2, a3), e.places())
-		assert.Equal(t, map[string]values{a1: {"Env": "x", "Password": secret}, a2: {"Env": "x", "Size": "huge"}, a3: {"Env": "x"}}, e.overrides())
+		assert.Equal(t, map[string]values{
+			a1: {"Env": "x", "Password": secret}, a2: {"Env": "x", "Size": "huge"}, a3: {"Env": "x"},
+		}, e.overrides())
 		for _, place := range e.places() {
 			assert.Contains(t, lines(result.Changes), "add TestStackSet/"+place+" Overrides.Env: x")
 		}
@@ -155,7 +160,8 @@ func TestNarrowestGroupWinsInAnyOrder(t *testing.T) {
 
 func TestRootAndOUThatDisagreeAreRefusedWithNoOrganization(t *testing.T) {
 	bothWays(t, serviceManaged(), func(t *testing.T, e *env) {
-		_, err := e.client.SyncStackInstances(t.Context(), syncOf(inEast(values{"Env": "x"}, dev), inEast(values{"Env": "y"}, root)))
+		_, err := e.client.SyncStackInstances(t.Context(),
+			syncOf(inEast(values{"Env": "x"}, dev), inEast(values{"Env": "y"}, root)))
 		e.requireRefused(t, err, `Groups[0].SetOverrides["Env"]`, "with Options.Organization the narrower group wins")
 	})
 }
@@ -416,7 +422,9 @@ func TestPruneNeitherListsNorRetriesTheStackOfAClosedAccount(t *testing.T) {
 			e.Inject(awstest.Fault{Operation: "ListStackSetAutoDeploymentTargets", Code: "AccessDenied", Times: awstest.Always})
 		},
 		"GoneFromTheOrganization": func(e *env) {
-			e.AddInstances(name, stacksettest.Instance{Account: bystander, Region: west, OU: dev, Status: "SKIPPED_SUSPENDED_ACCOUNT"})
+			e.AddInstances(name, stacksettest.Instance{
+				Account: bystander, Region: west, OU: dev, Status: "SKIPPED_SUSPENDED_ACCOUNT",
+			})
 			e.CloseAccount(bystander)
 			e.MoveAccount(bystander, "")
 		},

@@ -19,7 +19,9 @@ import (
 
 func TestCase5_PlainSDKSendsTheOUAsAnAccount(t *testing.T) {
 	e := twin(serviceManaged(), func(e *env) { e.seed(prod, east, nil, a1, a2, a3) })
-	_, err := e.sdk.UpdateStackInstances(t.Context(), &cfn.UpdateStackInstancesInput{StackSetName: setName, Accounts: strs{prod}, Regions: strs{east}})
+	_, err := e.sdk.UpdateStackInstances(t.Context(), &cfn.UpdateStackInstancesInput{
+		StackSetName: setName, Accounts: strs{prod}, Regions: strs{east},
+	})
 	assert.Equal(t, "ValidationError", retry.Code(err))
 	assert.ErrorContains(t, err, "Value '[ou-1abc-abcdefg1]' at 'accounts' failed to satisfy constraint")
 }
@@ -32,9 +34,13 @@ func TestCase5_PreferencesReachTheOU(t *testing.T) {
 		require.NoError(t, err)
 		preferences := types.StackSetOperationPreferences{
 			FailureTolerancePercentage: aws.Int32(100), MaxConcurrentPercentage: aws.Int32(100),
-			ConcurrencyMode: types.ConcurrencyModeSoftFailureTolerance, RegionConcurrencyType: types.RegionConcurrencyTypeParallel,
+			ConcurrencyMode:       types.ConcurrencyModeSoftFailureTolerance,
+			RegionConcurrencyType: types.RegionConcurrencyTypeParallel,
 		}
-		in := &updateInput{StackSetName: id.StackSetName, Targets: id.Targets, Regions: strs{id.Region}, Run: stackset.Run{Preferences: &preferences}}
+		in := &updateInput{
+			StackSetName: id.StackSetName, Targets: id.Targets, Regions: strs{id.Region},
+			Run: stackset.Run{Preferences: &preferences},
+		}
 		result := done(t)(e.client.UpdateStackInstances(t.Context(), in))
 
 		form := e.sent("UpdateStackInstances")[0]
@@ -56,10 +62,12 @@ func TestUpdateSendsAnOUAsAnOU(t *testing.T) {
 	bothWays(t, serviceManaged(), func(t *testing.T, e *env) {
 		e.seed(prod, east, nil, a1, a2, a3)
 		e.seed(dev, east, nil, b1, b2)
-		_, err := e.sdk.UpdateStackInstances(t.Context(), &cfn.UpdateStackInstancesInput{StackSetName: setName, Accounts: strs{prod + "/" + dev}, Regions: strs{east}})
+		_, err := e.sdk.UpdateStackInstances(t.Context(), &cfn.UpdateStackInstancesInput{
+			StackSetName: setName, Accounts: strs{prod + "/" + dev}, Regions: strs{east},
+		})
 		require.ErrorContains(t, err, "at 'accounts' failed to satisfy constraint")
 
-		done(t)(e.client.UpdateStackInstances(t.Context(), &updateInput{StackSetName: name, Targets: strs{prod + "/" + dev}, Regions: strs{east}}))
+		done(t)(e.client.UpdateStackInstances(t.Context(), updateOf(nil, prod+"/"+dev)))
 		assert.Equal(t, e.places(), e.touched())
 		assert.Len(t, e.Operations(name), 1)
 	})
@@ -70,16 +78,17 @@ func TestUpdateSendsAnOUAsAnOU(t *testing.T) {
 func TestUpdateRefusesAnOUThatIsNotATarget(t *testing.T) {
 	plain := twin(serviceManaged(), func(e *env) { e.seed(prod, east, nil, a1) })
 	_, err := plain.sdk.UpdateStackInstances(t.Context(), &cfn.UpdateStackInstancesInput{
-		StackSetName: setName, Regions: strs{east}, DeploymentTargets: &types.DeploymentTargets{OrganizationalUnitIds: strs{prod, dev}},
+		StackSetName: setName, Regions: strs{east},
+		DeploymentTargets: &types.DeploymentTargets{OrganizationalUnitIds: strs{prod, dev}},
 	})
 	require.ErrorContains(t, err, "Organizational unit "+dev+" not found in StackSet")
 
 	bothWays(t, serviceManaged(), func(t *testing.T, e *env) {
 		e.seed(prod, east, nil, a1, a2, a3)
-		_, err := e.client.UpdateStackInstances(t.Context(), &updateInput{StackSetName: name, Targets: strs{prod, dev}, Regions: strs{east}})
+		_, err := e.client.UpdateStackInstances(t.Context(), updateOf(nil, prod, dev))
 		e.requireRefused(t, err, "Targets", dev+": not a target")
 
-		done(t)(e.client.CreateStackInstances(t.Context(), &createInput{StackSetName: name, Targets: strs{prod, dev}, Regions: strs{east}}))
+		done(t)(e.client.CreateStackInstances(t.Context(), createOf(prod, dev)))
 		assert.Equal(t, at(east, b1, b2), e.touched())
 	})
 }
@@ -90,10 +99,14 @@ func TestUpdateSplitsAccountsWithDifferentRegions(t *testing.T) {
 	bothWays(t, selfManaged(), func(t *testing.T, e *env) {
 		e.seed("", east, nil, a1, a2, a3)
 		e.seed("", west, nil, a1)
-		_, err := e.sdk.UpdateStackInstances(t.Context(), &cfn.UpdateStackInstancesInput{StackSetName: setName, Accounts: strs{a1, a2, a3}, Regions: strs{east, west}})
+		_, err := e.sdk.UpdateStackInstances(t.Context(), &cfn.UpdateStackInstancesInput{
+			StackSetName: setName, Accounts: strs{a1, a2, a3}, Regions: strs{east, west},
+		})
 		require.Equal(t, "StackInstanceNotFoundException", retry.Code(err))
 
-		result := done(t)(e.client.UpdateStackInstances(t.Context(), &updateInput{StackSetName: name, Targets: strs{a1, a2, a3}, Regions: strs{east, west}}))
+		result := done(t)(e.client.UpdateStackInstances(t.Context(), &updateInput{
+			StackSetName: name, Targets: strs{a1, a2, a3}, Regions: strs{east, west},
+		}))
 		assert.ElementsMatch(t, e.places(), e.touched())
 		assert.Len(t, result.Operations, 2)
 		assert.Equal(t, strs{a2 + "/eu-west-1, " + a3 + "/eu-west-1: no instance to update"}, result.Warnings)
@@ -105,15 +118,22 @@ func TestOverridesNotMentionedStay(t *testing.T) {
 		e.seed(prod, east, values{"Password": secret, "Size": "1"}, a1)
 		e.seed(prod, east, values{"Password": "another", "Env": "old"}, a2)
 		e.seed(prod, east, values{"Size": "3"}, a3)
-		in := &updateInput{StackSetName: name, Targets: strs{prod}, Regions: strs{east}, SetOverrides: values{"Env": ""}, RemoveOverrides: strs{"Size"}}
+		in := &updateInput{
+			StackSetName: name, Targets: strs{prod}, Regions: strs{east}, SetOverrides: values{"Env": ""},
+			RemoveOverrides: strs{"Size"},
+		}
 		result := done(t)(e.client.UpdateStackInstances(t.Context(), in))
-		assert.Equal(t, map[string]values{a1: {"Password": secret, "Env": ""}, a2: {"Password": "another", "Env": ""}, a3: {"Env": ""}}, e.overrides())
+		assert.Equal(t, map[string]values{
+			a1: {"Password": secret, "Env": ""}, a2: {"Password": "another", "Env": ""}, a3: {"Env": ""},
+		}, e.overrides())
 		assert.Len(t, result.Operations, 2)
 		assert.Contains(t, lines(result.Changes), "remove TestStackSet/"+a3+"/us-east-1 Overrides.Size: 3")
 		assert.Empty(t, done(t)(e.client.UpdateStackInstances(t.Context(), in)).Operations, "this very request is done")
 
 		e.ClearCalls()
-		done(t)(e.client.UpdateStackInstances(t.Context(), &updateInput{StackSetName: name, Targets: strs{prod}, Regions: strs{east}, ReplaceOverrides: true}))
+		done(t)(e.client.UpdateStackInstances(t.Context(), &updateInput{
+			StackSetName: name, Targets: strs{prod}, Regions: strs{east}, ReplaceOverrides: true,
+		}))
 		assert.Empty(t, e.overrides())
 		assert.Empty(t, e.Calls().To("DescribeStackInstance"))
 	})
@@ -122,9 +142,9 @@ func TestOverridesNotMentionedStay(t *testing.T) {
 func TestAccountThatLeftTheOUIsNotCalledUpdated(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		e := newEnv(serviceManaged())
-		done(t)(e.client.CreateStackInstances(t.Context(), &createInput{StackSetName: name, Targets: strs{dev}, Regions: strs{east}}))
+		done(t)(e.client.CreateStackInstances(t.Context(), createOf(dev)))
 		e.AddOU(vacant, root, b1)
-		result := done(t)(e.client.UpdateStackInstances(t.Context(), &updateInput{StackSetName: name, Targets: strs{dev}, Regions: strs{east}, SetOverrides: values{"Env": "x"}}))
+		result := done(t)(e.client.UpdateStackInstances(t.Context(), updateOf(values{"Env": "x"}, dev)))
 		assert.Equal(t, strs{"add TestStackSet/" + b2 + "/us-east-1 Overrides.Env: x"}, lines(result.Changes))
 		require.Len(t, result.Warnings, 1)
 		assert.Contains(t, result.Warnings[0], b1+"/us-east-1: passed over")

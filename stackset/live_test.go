@@ -86,7 +86,9 @@ func (p *probe) remove(ctx context.Context) error {
 		if len(set.OrganizationalUnitIds) == 0 {
 			break
 		}
-		if _, err := p.client.DeleteStackInstances(ctx, &deleteInput{StackSetName: p.name, Targets: set.OrganizationalUnitIds, Regions: p.here, RetainStacks: &retain}); err != nil {
+		if _, err := p.client.DeleteStackInstances(ctx, &deleteInput{
+			StackSetName: p.name, Targets: set.OrganizationalUnitIds, Regions: p.here, RetainStacks: &retain,
+		}); err != nil {
 			return err
 		}
 	}
@@ -95,7 +97,9 @@ func (p *probe) remove(ctx context.Context) error {
 }
 
 func (p *probe) deploy(overrides values, filter types.AccountFilterType, targets ...string) *stackset.Result {
-	return done(p.T)(p.client.CreateStackInstances(p.ctx, &createInput{StackSetName: p.name, Targets: targets, AccountFilter: filter, Regions: p.here, SetOverrides: overrides}))
+	return done(p.T)(p.client.CreateStackInstances(p.ctx, &createInput{
+		StackSetName: p.name, Targets: targets, AccountFilter: filter, Regions: p.here, SetOverrides: overrides,
+	}))
 }
 
 func (p *probe) wait(id *string) (*stackset.Result, error) {
@@ -105,7 +109,8 @@ func (p *probe) wait(id *string) (*stackset.Result, error) {
 // update sends a plain UpdateStackInstances, and says what came of it.
 func (p *probe) update(ou string, overrides ...types.Parameter) string {
 	out, err := p.sdk.UpdateStackInstances(p.ctx, &cfn.UpdateStackInstancesInput{
-		StackSetName: &p.name, Regions: p.here, DeploymentTargets: &types.DeploymentTargets{OrganizationalUnitIds: strs{ou}}, ParameterOverrides: overrides,
+		StackSetName: &p.name, Regions: p.here, DeploymentTargets: &types.DeploymentTargets{OrganizationalUnitIds: strs{ou}},
+		ParameterOverrides: overrides,
 	})
 	if err != nil {
 		require.NotEmpty(p.T, retry.Code(err), err)
@@ -119,7 +124,9 @@ func (p *probe) update(ou string, overrides ...types.Parameter) string {
 }
 
 func (p *probe) instance() types.StackInstance {
-	d, err := p.client.GetStackInstances(p.ctx, &stackset.ListStackInstancesInput{StackSetName: p.name, Targets: strs{p.Setting(liveAccount)}, WithOverrides: true})
+	d, err := p.client.GetStackInstances(p.ctx, &stackset.ListStackInstancesInput{
+		StackSetName: p.name, Targets: strs{p.Setting(liveAccount)}, WithOverrides: true,
+	})
 	require.NoError(p.T, err)
 	return d.Instances[0]
 }
@@ -134,12 +141,16 @@ func shown(parameters []types.Parameter) values {
 
 func TestLiveOmittedFields(t *testing.T) {
 	ask(t, "What does an UpdateStackSet with no Parameters and no Description keep?", func(p *probe) string {
-		out, err := p.sdk.UpdateStackSet(p.ctx, &cfn.UpdateStackSetInput{StackSetName: &p.name, UsePreviousTemplate: aws.Bool(true), ManagedExecution: &types.ManagedExecution{Active: aws.Bool(true)}})
+		out, err := p.sdk.UpdateStackSet(p.ctx, &cfn.UpdateStackSetInput{
+			StackSetName: &p.name, UsePreviousTemplate: aws.Bool(true),
+			ManagedExecution: &types.ManagedExecution{Active: aws.Bool(true)},
+		})
 		require.NoError(p.T, err)
 		done(p.T)(p.wait(out.OperationId))
 		set, err := p.client.GetStackSet(p.ctx, &stackset.GetStackSetInput{StackSetName: p.name})
 		require.NoError(p.T, err)
-		require.Equal(p.T, "large", shown(set.Parameters)["Size"], "a change of ManagedExecution relies on the parameters staying")
+		require.Equal(p.T, "large", shown(set.Parameters)["Size"],
+			"a change of ManagedExecution relies on the parameters staying")
 		return fmt.Sprintf("the parameters; the description is %q", aws.ToString(set.Description))
 	})
 }
@@ -156,7 +167,9 @@ func TestLiveUsePreviousValue(t *testing.T) {
 
 func TestLiveReplay(t *testing.T) {
 	ask(t, "How is an identical request under a used OperationId answered?", func(p *probe) string {
-		in := &cfn.UpdateStackSetInput{StackSetName: &p.name, UsePreviousTemplate: aws.Bool(true), OperationId: aws.String("replayed")}
+		in := &cfn.UpdateStackSetInput{
+			StackSetName: &p.name, UsePreviousTemplate: aws.Bool(true), OperationId: aws.String("replayed"),
+		}
 		_, err := p.sdk.UpdateStackSet(p.ctx, in)
 		require.NoError(p.T, err)
 		done(p.T)(p.wait(in.OperationId))
@@ -172,33 +185,38 @@ func TestLiveReplay(t *testing.T) {
 }
 
 func TestLiveOverrides(t *testing.T) {
-	ask(t, "Are NoEcho overrides masked, and what does UsePreviousValue do for an override that is absent?", func(p *probe) string {
-		p.deploy(values{"Password": secret}, "", p.Setting(liveChild))
-		value := shown(p.instance().ParameterOverrides)["Password"]
-		require.Contains(p.T, strs{secret, stackset.Masked}, value)
-		return fmt.Sprintf("masked: %t; %s", value == stackset.Masked, p.update(p.Setting(liveChild), types.Parameter{ParameterKey: aws.String("Size"), UsePreviousValue: aws.Bool(true)}))
-	})
+	ask(t, "Are NoEcho overrides masked, and what does UsePreviousValue do for an override that is absent?",
+		func(p *probe) string {
+			p.deploy(values{"Password": secret}, "", p.Setting(liveChild))
+			value := shown(p.instance().ParameterOverrides)["Password"]
+			require.Contains(p.T, strs{secret, stackset.Masked}, value)
+			return fmt.Sprintf("masked: %t; %s", value == stackset.Masked, p.update(p.Setting(liveChild), types.Parameter{
+				ParameterKey: aws.String("Size"), UsePreviousValue: aws.Bool(true),
+			}))
+		})
 }
 
 func TestLiveNestedOUs(t *testing.T) {
-	ask(t, "May an update name a child of a target, and what does a create through the child do to an existing instance?", func(p *probe) string {
-		p.deploy(values{"Size": "huge"}, "", p.Setting(liveOU))
-		update := p.update(p.Setting(liveChild))
-		p.deploy(nil, "", p.Setting(liveChild))
-		in := p.instance()
-		require.Equal(p.T, "huge", shown(in.ParameterOverrides)["Size"], "a create with no overrides must keep them")
-		return fmt.Sprintf("the update is %s; relabelled: %t", update, *in.OrganizationalUnitId == p.Setting(liveChild))
-	})
+	ask(t, "May an update name a child of a target, and what does a create through the child do to an existing instance?",
+		func(p *probe) string {
+			p.deploy(values{"Size": "huge"}, "", p.Setting(liveOU))
+			update := p.update(p.Setting(liveChild))
+			p.deploy(nil, "", p.Setting(liveChild))
+			in := p.instance()
+			require.Equal(p.T, "huge", shown(in.ParameterOverrides)["Size"], "a create with no overrides must keep them")
+			return fmt.Sprintf("the update is %s; relabelled: %t", update, *in.OrganizationalUnitId == p.Setting(liveChild))
+		})
 }
 
 func TestLiveFilteredOU(t *testing.T) {
-	ask(t, "May an update name an OU of which only some accounts have an instance, and does a create that selects nobody succeed?", func(p *probe) string {
-		p.deploy(nil, intersection, p.Setting(liveOU), p.Setting(liveAccount))
-		update := p.update(p.Setting(liveOU))
-		p.deploy(nil, "", p.Setting(liveOU))
-		require.Empty(p.T, p.deploy(nil, "", p.Setting(liveOU)).Instances)
-		return "the update is " + update + "; the create succeeds"
-	})
+	ask(t,
+		"May an update name an OU of which only some accounts have an instance, and does a create that selects nobody succeed?", func(p *probe) string {
+			p.deploy(nil, intersection, p.Setting(liveOU), p.Setting(liveAccount))
+			update := p.update(p.Setting(liveOU))
+			p.deploy(nil, "", p.Setting(liveOU))
+			require.Empty(p.T, p.deploy(nil, "", p.Setting(liveOU)).Instances)
+			return "the update is " + update + "; the create succeeds"
+		})
 }
 
 func TestLiveSuspendedAccount(t *testing.T) {
@@ -207,7 +225,9 @@ func TestLiveSuspendedAccount(t *testing.T) {
 		if len(result.Skipped) == 0 {
 			return "it gets no instance"
 		}
-		rows, err := p.sdk.ListStackSetOperationResults(p.ctx, &cfn.ListStackSetOperationResultsInput{StackSetName: &p.name, OperationId: &result.Operations[0].ID})
+		rows, err := p.sdk.ListStackSetOperationResults(p.ctx, &cfn.ListStackSetOperationResultsInput{
+			StackSetName: &p.name, OperationId: &result.Operations[0].ID,
+		})
 		require.NoError(p.T, err)
 		for _, row := range rows.Summaries {
 			if *row.Account == result.Skipped[0].Account {

@@ -21,7 +21,8 @@ func TestDeleteThatCannotListItsInstancesIsRefusedUnderApprove(t *testing.T) {
 		e.seed(team, east, nil, a3)
 		_, err := e.client.DeleteStackInstances(t.Context(), deleteOf(prod), approveAll)
 		e.requireRefused(t, err, "Targets", team+" may be deleted too")
-		assert.Len(t, done(t)(e.client.DeleteStackInstances(t.Context(), deleteOf(prod), approveAll, e.organization)).Changes, 3)
+		assert.Len(t, done(t)(e.client.DeleteStackInstances(t.Context(), deleteOf(prod), approveAll, e.organization)).Changes,
+			3)
 	})
 }
 
@@ -41,7 +42,9 @@ func TestPruneOnProofStaysWithinItsDryRun(t *testing.T) {
 		e.seed(dev, east, nil, b1)
 		plan, err := e.client.SyncStackInstances(t.Context(), pruneTo(inEast(nil, prod)), dryRun)
 		require.NoError(t, err)
-		done(t)(e.client.SyncStackInstances(t.Context(), pruneTo(inEast(nil, prod)), func(o *stackset.Options) { o.Approve = awsteady.Expect(plan.Changes) }))
+		done(t)(e.client.SyncStackInstances(t.Context(), pruneTo(inEast(nil, prod)), func(o *stackset.Options) {
+			o.Approve = awsteady.Expect(plan.Changes)
+		}))
 		assert.Equal(t, at(east, a1, a2, a3), e.places())
 	})
 }

@@ -33,7 +33,9 @@ func TestOrganizationThatCannotBeReadFailsTheCall(t *testing.T) {
 func TestSelfManagedSetDoesNotReadTheOrganization(t *testing.T) {
 	bestGuess(t, selfManaged(), func(t *testing.T, e *env) {
 		done(t)(e.client.CreateStackInstances(t.Context(), createOf(bystander), func(o *stackset.Options) {
-			o.Organization = organizationFunc(func([]string) (*awsteady.OrgTree, error) { return nil, errors.New("not to be asked") })
+			o.Organization = organizationFunc(func([]string) (*awsteady.OrgTree, error) {
+				return nil, errors.New("not to be asked")
+			})
 		}))
 	})
 }
@@ -48,7 +50,8 @@ func TestAccountThatTheListsMissedIsAskedForByID(t *testing.T) {
 			}
 			return tree, err
 		})
-		result := done(t)(e.client.SyncStackInstances(t.Context(), pruneTo(inEast(nil, dev)), func(o *stackset.Options) { o.Organization = missing }))
+		result := done(t)(e.client.SyncStackInstances(t.Context(), pruneTo(inEast(nil, dev)),
+			func(o *stackset.Options) { o.Organization = missing }))
 		assert.Empty(t, result.Operations)
 	})
 }

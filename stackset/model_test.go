@@ -285,7 +285,8 @@ func (m *modelTeam) override(value string) modelCall {
 		value, in.SetOverrides, in.RemoveOverrides = "", nil, strs{m.key}
 	}
 	return modelCall{
-		what: fmt.Sprintf("override %v with %q", in.Targets, value), writes: allAre(value, cellsAt(accounts, in.Regions, m.key)...),
+		what:   fmt.Sprintf("override %v with %q", in.Targets, value),
+		writes: allAre(value, cellsAt(accounts, in.Regions, m.key)...),
 		send: func(ctx context.Context, run stackset.Run) (*stackset.Result, error) {
 			in.Run = run
 			return m.client.UpdateStackInstances(ctx, &in)
@@ -333,7 +334,9 @@ func (m *modelTeam) apply(value string) modelCall {
 		what: fmt.Sprint("apply ", c, g), writes: allAre(value, append(cells, c)...),
 		send: func(ctx context.Context, run stackset.Run) (*stackset.Result, error) {
 			update.Run = run
-			return m.client.ApplyStackSet(ctx, &stackset.ApplyStackSetInput{UpdateStackSetInput: update, Groups: []stackset.Group{g}})
+			return m.client.ApplyStackSet(ctx, &stackset.ApplyStackSetInput{
+				UpdateStackSetInput: update, Groups: []stackset.Group{g},
+			})
 		},
 	}
 }
@@ -403,7 +406,9 @@ func (w *sharedSet) prune() {
 }
 
 func (w *sharedSet) retire() {
-	_, err := w.client.RetireStackSet(w.t.Context(), &stackset.RetireStackSetInput{StackSetName: name, RetainStacks: aws.Bool(false)})
+	_, err := w.client.RetireStackSet(w.t.Context(), &stackset.RetireStackSetInput{
+		StackSetName: name, RetainStacks: aws.Bool(false),
+	})
 	_, exists := w.StackSet(name)
 	if err == nil || !w.wasStopped(err) {
 		assert.NoError(w.t, err, "retire")
@@ -457,7 +462,8 @@ func (m *modelTeam) checkLive(call modelCall) {
 		m.possible[c] = strs{value}
 		for _, in := range m.Instances(name) {
 			stack, deployed := m.Stack(name, in.Account, in.Region)
-			got, where := c.in(stack.Parameters, stack.Tags), fmt.Sprint(m.key, ": ", call.what, ": the stack in ", in.Account, "/", in.Region)
+			got, where := c.in(stack.Parameters, stack.Tags), fmt.Sprint(m.key, ": ", call.what, ": the stack in ", in.Account,
+				"/", in.Region)
 			switch _, overridden := in.Overrides[c.key]; {
 			case c.account == in.Account && c.region == in.Region && value != "":
 				assert.Equal(m.t, value, got, where)

@@ -26,14 +26,19 @@ import (
 // https://github.com/hashicorp/terraform-provider-aws/issues/28675
 func TestRerunJoinsTheOperationThatOutlastedItsWait(t *testing.T) {
 	bothWays(t, selfManaged(), func(t *testing.T, e *env) {
-		in := &createInput{StackSetName: name, Targets: strs{a1}, Regions: strs{east}}
-		result, err := e.client.CreateStackInstances(t.Context(), in, func(o *stackset.Options) { o.Wait.Timeout = 50 * time.Minute; o.Wait.MinDelay = time.Minute })
+		in := createOf(a1)
+		result, err := e.client.CreateStackInstances(t.Context(), in, func(o *stackset.Options) {
+			o.Wait.Timeout = 50 * time.Minute
+			o.Wait.MinDelay = time.Minute
+		})
 		var timeout *waiter.TimeoutError
 		require.ErrorAs(t, err, &timeout)
 		assert.Equal(t, result.Operations[0].ID, timeout.Operation.ID)
 		assert.Len(t, e.Calls().Writes(), 1)
 
-		_, err = e.sdk.CreateStackInstances(t.Context(), &cfn.CreateStackInstancesInput{StackSetName: setName, Accounts: strs{a1}, Regions: strs{east}})
+		_, err = e.sdk.CreateStackInstances(t.Context(), &cfn.CreateStackInstancesInput{
+			StackSetName: setName, Accounts: strs{a1}, Regions: strs{east},
+		})
 		require.Equal(t, "OperationInProgressException", retry.Code(err))
 
 		again := done(t)(e.client.CreateStackInstances(t.Context(), in))
@@ -47,7 +52,10 @@ func TestTokenAndNoWaitDriveSeveralLongOperations(t *testing.T) {
 		e.seed("", east, values{"Size": "huge"}, a1)
 		e.seed("", east, values{"Password": secret}, a2)
 		e.seed("", east, nil, a3)
-		in := &updateInput{StackSetName: name, Targets: strs{a1, a2, a3}, Regions: strs{east}, SetOverrides: values{"Env": "x"}, Run: stackset.Run{NoWait: true}}
+		in := &updateInput{
+			StackSetName: name, Targets: strs{a1, a2, a3}, Regions: strs{east}, SetOverrides: values{"Env": "x"},
+			Run: stackset.Run{NoWait: true},
+		}
 		var err error
 		in.Run.IdempotencyToken = "release/2026 #1"
 		result := &stackset.Result{}
@@ -62,7 +70,9 @@ func TestTokenAndNoWaitDriveSeveralLongOperations(t *testing.T) {
 		assert.ElementsMatch(t, e.places(), e.touched())
 		assert.Len(t, result.Operations, 3)
 		assert.Len(t, result.Instances, 3)
-		assert.Equal(t, map[string]values{a1: {"Env": "x", "Size": "huge"}, a2: {"Env": "x", "Password": secret}, a3: {"Env": "x"}}, e.overrides())
+		assert.Equal(t, map[string]values{
+			a1: {"Env": "x", "Size": "huge"}, a2: {"Env": "x", "Password": secret}, a3: {"Env": "x"},
+		}, e.overrides())
 	}, func(o *stacksettest.Options) { o.OperationTime = time.Hour })
 }
 
@@ -70,7 +80,9 @@ func TestTokenReportsItsOwnFailureAndANewOneTriesAgain(t *testing.T) {
 	bothWays(t, selfManaged(), func(t *testing.T, e *env) {
 		e.seed("", east, nil, a1, a2)
 		e.FailAccount(a1, "bad value "+newSecret)
-		in := &setInput{StackSetName: name, SetParameters: values{"Password": newSecret}, Run: stackset.Run{IdempotencyToken: "1"}}
+		in := &setInput{
+			StackSetName: name, SetParameters: values{"Password": newSecret}, Run: stackset.Run{IdempotencyToken: "1"},
+		}
 		_, err := e.client.UpdateStackSet(t.Context(), in)
 		first := requireFailed(t, err)
 		assert.ErrorContains(t, err, "the set keeps its new definition")
@@ -90,7 +102,9 @@ func TestTokenReportsItsOwnFailureAndANewOneTriesAgain(t *testing.T) {
 func TestTokenWithAnotherRequestIsNotDone(t *testing.T) {
 	bothWays(t, selfManaged(), func(t *testing.T, e *env) {
 		for _, value := range (strs{"first-secret", "second-secret"}) {
-			done(t)(e.client.UpdateStackSet(t.Context(), &setInput{StackSetName: name, SetParameters: values{"Password": value}, Run: stackset.Run{IdempotencyToken: "1"}}))
+			done(t)(e.client.UpdateStackSet(t.Context(), &setInput{
+				StackSetName: name, SetParameters: values{"Password": value}, Run: stackset.Run{IdempotencyToken: "1"},
+			}))
 			assert.Equal(t, value, e.definition().Parameters["Password"])
 		}
 	})
@@ -98,7 +112,10 @@ func TestTokenWithAnotherRequestIsNotDone(t *testing.T) {
 
 func TestTokenCoversTheWholeRequestButNotItsOrder(t *testing.T) {
 	e := newEnv(serviceManaged(), func(o *stacksettest.Options) { o.Instant = true })
-	in := &createInput{StackSetName: name, Targets: strs{prod, a1, a2}, AccountFilter: intersection, Regions: strs{east, west}, Run: stackset.Run{IdempotencyToken: "1"}}
+	in := &createInput{
+		StackSetName: name, Targets: strs{prod, a1, a2}, AccountFilter: intersection, Regions: strs{east, west},
+		Run: stackset.Run{IdempotencyToken: "1"},
+	}
 	firstID := func() string {
 		return done(t)(e.client.CreateStackInstances(t.Context(), in, unpaced)).Operations[0].ID
 	}
@@ -122,7 +139,10 @@ func TestTokenCoversTheWholeRequestButNotItsOrder(t *testing.T) {
 func TestFinishedTokenDoesNotDeleteWhatCameLater(t *testing.T) {
 	bothWays(t, serviceManaged(), func(t *testing.T, e *env) {
 		e.seed(dev, east, nil, b1)
-		in := &deleteInput{StackSetName: name, Targets: strs{dev, b2}, AccountFilter: difference, Regions: strs{east}, RetainStacks: destroy, Run: stackset.Run{IdempotencyToken: "1"}}
+		in := &deleteInput{
+			StackSetName: name, Targets: strs{dev, b2}, AccountFilter: difference, Regions: strs{east}, RetainStacks: destroy,
+			Run: stackset.Run{IdempotencyToken: "1"},
+		}
 		done(t)(e.client.DeleteStackInstances(t.Context(), in))
 		e.seed(dev, east, nil, b1)
 		assert.Empty(t, done(t)(e.client.DeleteStackInstances(t.Context(), in)).Changes)
@@ -134,7 +154,10 @@ func TestRunningOperationWithOtherValuesIsNotJoined(t *testing.T) {
 	for _, key := range (strs{"Env", "Password"}) {
 		bothWays(t, selfManaged(), func(t *testing.T, e *env) {
 			e.seed("", east, nil, a1)
-			in := &updateInput{StackSetName: name, Targets: strs{a1}, Regions: strs{east}, SetOverrides: values{key: "first"}, Run: stackset.Run{NoWait: true}}
+			in := &updateInput{
+				StackSetName: name, Targets: strs{a1}, Regions: strs{east}, SetOverrides: values{key: "first"},
+				Run: stackset.Run{NoWait: true},
+			}
 			result, err := e.client.UpdateStackInstances(t.Context(), in)
 			require.NoError(t, err)
 			require.False(t, result.Done)
@@ -151,7 +174,9 @@ func TestAStubThatAnswersForAnyOperationStillSeesTheWrite(t *testing.T) {
 		awstest.Reply(stub, &cfn.DescribeStackSetOutput{StackSet: &types.StackSet{}})
 		awstest.Reply(stub, &cfn.ListStackInstancesOutput{}).Times(2)
 		awstest.Reply(stub, &cfn.CreateStackInstancesOutput{})
-		awstest.Reply(stub, &cfn.DescribeStackSetOperationOutput{StackSetOperation: &types.StackSetOperation{Status: "SUCCEEDED"}}).Times(awstest.Always)
+		awstest.Reply(stub, &cfn.DescribeStackSetOperationOutput{
+			StackSetOperation: &types.StackSetOperation{Status: "SUCCEEDED"},
+		}).Times(awstest.Always)
 		awstest.Reply(stub, &cfn.ListStackSetOperationResultsOutput{})
 		result := done(t)(stackset.NewFromConfig(stub.Config()).CreateStackInstances(t.Context(), &createInput{
 			StackSetName: name, Targets: strs{a1}, Regions: strs{east}, Run: stackset.Run{IdempotencyToken: "1"},

@@ -30,7 +30,9 @@ func TestEachCallSeesWhatTheOneBeforeItDid(t *testing.T) {
 		done(t)(e.client.CreateStackInstances(t.Context(), createOf(a1)))
 		done(t)(e.client.UpdateStackInstances(t.Context(), updateOf(values{"Env": "x"}, a1)))
 		done(t)(e.client.UpdateStackInstances(t.Context(), updateOf(values{"Size": "y"}, a1)))
-		d, err := e.client.GetStackInstances(t.Context(), &stackset.ListStackInstancesInput{StackSetName: name, WithOverrides: true})
+		d, err := e.client.GetStackInstances(t.Context(), &stackset.ListStackInstancesInput{
+			StackSetName: name, WithOverrides: true,
+		})
 		require.NoError(t, err)
 		assert.Equal(t, values{"Env": "x", "Size": "y"}, d.Overrides)
 		done(t)(e.client.DeleteStackInstances(t.Context(), deleteOf(a1)))
@@ -56,7 +58,8 @@ func TestShortTimeoutFailsRatherThanPlanFromAStaleRead(t *testing.T) {
 		in.Run.NoWait = true
 		_, err := e.client.UpdateStackInstances(t.Context(), in)
 		require.NoError(t, err)
-		_, err = e.client.UpdateStackInstances(t.Context(), updateOf(values{"Size": "y"}, a1), func(o *stackset.Options) { o.Retry.Timeout = time.Second })
+		_, err = e.client.UpdateStackInstances(t.Context(), updateOf(values{"Size": "y"}, a1),
+			func(o *stackset.Options) { o.Retry.Timeout = time.Second })
 		assert.True(t, awsteady.Pending(err), "%v", err)
 		assert.Equal(t, values{"Env": "x"}, e.overrides()[a1])
 	}, lagging, func(o *stacksettest.Options) { o.Instant = true })
@@ -68,7 +71,9 @@ func TestReadAfterACreateThatIsStillRunningIsNotNotFound(t *testing.T) {
 		in.Run.NoWait = true
 		_, err := e.client.CreateStackInstances(t.Context(), in)
 		require.NoError(t, err)
-		_, err = e.client.GetStackInstances(t.Context(), &stackset.ListStackInstancesInput{StackSetName: name, Targets: strs{a1}})
+		_, err = e.client.GetStackInstances(t.Context(), &stackset.ListStackInstancesInput{
+			StackSetName: name, Targets: strs{a1},
+		})
 		assert.NoError(t, err)
 	}, lagging)
 }

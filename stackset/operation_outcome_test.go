@@ -34,7 +34,9 @@ func TestSucceededWithFailedInstances(t *testing.T) {
 		assert.Equal(t, at(east, a2), e.Operations(name)[1].Instances, "only the failed one is tried again")
 
 		e.Inject(awstest.Fault{Operation: "ListStackSetOperationResults", Times: awstest.Always, Code: "AccessDenied"})
-		_, err = e.client.WaitForOperation(t.Context(), &stackset.WaitForOperationInput{StackSetName: name, OperationID: result.Operations[0].ID})
+		_, err = e.client.WaitForOperation(t.Context(), &stackset.WaitForOperationInput{
+			StackSetName: name, OperationID: result.Operations[0].ID,
+		})
 		assert.Equal(t, "SUCCEEDED", requireFailed(t, err).Status)
 		assert.Equal(t, "AccessDenied", retry.Code(err))
 	})
@@ -44,22 +46,28 @@ func TestAThousandFailuresStayReadable(t *testing.T) {
 	e := newEnv(selfManaged(), func(o *stacksettest.Options) { o.Instant = true })
 	accounts := manyAccounts(1000)
 	e.FailAccount(accounts[0], "the root cause")
-	_, err := e.client.CreateStackInstances(t.Context(), &createInput{StackSetName: name, Targets: accounts, Regions: strs{east}})
+	_, err := e.client.CreateStackInstances(t.Context(), &createInput{
+		StackSetName: name, Targets: accounts, Regions: strs{east},
+	})
 	assert.Len(t, requireFailed(t, err).Failures, 1000)
 	assert.Less(t, len(err.Error()), 1000)
 	assert.Less(t, strings.Index(err.Error(), "the root cause"), strings.Index(err.Error(), "Cancelled since"))
 }
 
 func TestAnAilingInstanceWithNoResultIsAFailure(t *testing.T) {
-	ailing := &cfn.ListStackInstancesOutput{Summaries: []types.StackInstanceSummary{{Account: aws.String(a1), Region: aws.String(east), Status: "INOPERABLE"}}}
+	ailing := &cfn.ListStackInstancesOutput{
+		Summaries: []types.StackInstanceSummary{{Account: aws.String(a1), Region: aws.String(east), Status: "INOPERABLE"}},
+	}
 	synctest.Test(t, func(t *testing.T) {
 		stub := awstest.NewStub(t)
 		awstest.Reply(stub, &cfn.DescribeStackSetOutput{StackSet: &types.StackSet{}})
 		awstest.Reply(stub, ailing).Times(awstest.Always)
 		awstest.Reply(stub, &cfn.DeleteStackInstancesOutput{})
-		awstest.Reply(stub, &cfn.DescribeStackSetOperationOutput{StackSetOperation: &types.StackSetOperation{Status: "SUCCEEDED"}})
+		awstest.Reply(stub, &cfn.DescribeStackSetOperationOutput{
+			StackSetOperation: &types.StackSetOperation{Status: "SUCCEEDED"},
+		})
 		awstest.Reply(stub, &cfn.ListStackSetOperationResultsOutput{})
-		_, err := stackset.NewFromConfig(stub.Config()).DeleteStackInstances(t.Context(), &deleteInput{StackSetName: name, Targets: strs{a1}, Regions: strs{east}, RetainStacks: destroy})
+		_, err := stackset.NewFromConfig(stub.Config()).DeleteStackInstances(t.Context(), deleteOf(a1))
 		assert.Equal(t, a1, requireFailed(t, err).Failures[0].Account)
 	})
 }

@@ -22,7 +22,7 @@ func TestOperationIsPolledByTheIDInTheReply(t *testing.T) {
 	awstest.Reply(stub, &cfn.CreateStackInstancesOutput{OperationId: aws.String("theirs")})
 	awstest.Reply(stub, &cfn.DescribeStackSetOperationOutput{StackSetOperation: &types.StackSetOperation{Status: "SUCCEEDED"}})
 	awstest.Reply(stub, &cfn.ListStackSetOperationResultsOutput{})
-	done(t)(stackset.NewFromConfig(stub.Config()).CreateStackInstances(t.Context(), &createInput{StackSetName: name, Targets: strs{a1}, Regions: strs{east}}))
+	done(t)(stackset.NewFromConfig(stub.Config()).CreateStackInstances(t.Context(), createOf(a1)))
 	assert.Equal(t, "theirs", *awstest.Inputs[cfn.DescribeStackSetOperationInput](stub)[0].OperationId)
 }
 
@@ -33,7 +33,7 @@ func TestLostReplyThenBusyWithItself(t *testing.T) {
 			awstest.Fault{Operation: "CreateStackInstances", Effect: awstest.LoseReply},
 			awstest.Fault{Operation: "CreateStackInstances", Code: "OperationInProgressException", Status: http.StatusConflict},
 		)
-		_, err := e.client.CreateStackInstances(t.Context(), &createInput{StackSetName: name, Targets: strs{a1}, Regions: strs{east}})
+		_, err := e.client.CreateStackInstances(t.Context(), createOf(a1))
 		assert.Equal(t, "no role", requireFailed(t, err).Failures[0].Reason)
 		assert.Len(t, e.Operations(name), 1)
 	}, func(o *stacksettest.Options) { o.ReadLag = time.Second })

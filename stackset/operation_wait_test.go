@@ -25,7 +25,9 @@ func TestStoppedOperationIsAFailure(t *testing.T) {
 		require.ErrorIs(t, err, context.DeadlineExceeded)
 		assert.Equal(t, types.StackSetOperationStatusRunning, result.Operations[0].Status)
 
-		_, err = e.sdk.StopStackSetOperation(t.Context(), &cfn.StopStackSetOperationInput{StackSetName: setName, OperationId: &id})
+		_, err = e.sdk.StopStackSetOperation(t.Context(), &cfn.StopStackSetOperationInput{
+			StackSetName: setName, OperationId: &id,
+		})
 		require.NoError(t, err)
 		_, err = e.client.WaitForOperation(t.Context(), in)
 		assert.Equal(t, "STOPPED", requireFailed(t, err).Status)
@@ -35,7 +37,9 @@ func TestStoppedOperationIsAFailure(t *testing.T) {
 func TestProgressCountsInstances(t *testing.T) {
 	bothWays(t, selfManaged(), func(t *testing.T, e *env) {
 		seen := map[string]bool{}
-		done(t)(e.client.CreateStackInstances(t.Context(), &createInput{StackSetName: name, Targets: manyAccounts(4), Regions: strs{east}}, func(o *stackset.Options) {
+		done(t)(e.client.CreateStackInstances(t.Context(), &createInput{
+			StackSetName: name, Targets: manyAccounts(4), Regions: strs{east},
+		}, func(o *stackset.Options) {
 			o.OnProgress = func(event awsteady.Event) {
 				if event.Kind == awsteady.EventPoll {
 					seen[fmt.Sprint(event.Done, "/", event.Total)] = true

@@ -120,7 +120,8 @@ func (o *randomOrg) drawAccount(t *rapid.T, account string) {
 			in.Outdated, in.Status = true, rapid.SampledFrom(statuses).Draw(t, "status")
 		}
 		o.AddInstances(name, in)
-		t.Logf("CASE instance %s/%s through %q, %v, outdated %t %s", account, region, in.OU, in.Overrides, in.Outdated, in.Status)
+		t.Logf("CASE instance %s/%s through %q, %v, outdated %t %s", account, region, in.OU, in.Overrides, in.Outdated,
+			in.Status)
 	}
 	if chance(t, "moved", 4) {
 		o.move(account, rapid.SampledFrom(o.ous).Draw(t, "new home"))

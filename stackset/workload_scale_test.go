@@ -143,7 +143,9 @@ func cost(f func()) float64 {
 func growthByGroups(t *testing.T) (figures []workload.Figure) {
 	for _, exact := range []bool{true, false} {
 		growth := cost(manyGroups(t, 500, exact)) / cost(manyGroups(t, 125, exact))
-		figures = append(figures, workload.Figure{Unit: fmt.Sprintf("times the memory (Organization: %t)", exact), Value: growth, AtMost: 5})
+		figures = append(figures, workload.Figure{
+			Unit: fmt.Sprintf("times the memory (Organization: %t)", exact), Value: growth, AtMost: 5,
+		})
 	}
 	return figures
 }

@@ -14,7 +14,7 @@ import (
 func lateness(t *testing.T, length time.Duration) (seconds, polls float64) {
 	e := newEnv(selfManaged(), func(o *stacksettest.Options) { o.OperationTime, o.Quotas = length, true })
 	e.SetLatency(100 * time.Millisecond)
-	done(t)(e.client.CreateStackInstances(t.Context(), &createInput{StackSetName: name, Targets: strs{a1}, Regions: strs{east}}))
+	done(t)(e.client.CreateStackInstances(t.Context(), createOf(a1)))
 	ended := e.Calls().Writes()[0].Time.Add(length)
 	return time.Since(ended).Seconds(), float64(len(e.Calls().To("DescribeStackSetOperation")))
 }
@@ -32,7 +32,7 @@ func TestWorkloads(t *testing.T) {
 		{Name: "Updating 1,000 instances with no override change", Run: func(t *testing.T) []workload.Figure {
 			e := newEnv(serviceManaged(), func(o *stacksettest.Options) { o.Quotas = true })
 			e.seed("ou-1abc-thousand", east, values{"Env": "kept"}, manyAccounts(1000)...)
-			result := done(t)(e.client.UpdateStackInstances(t.Context(), &updateInput{StackSetName: name, Targets: strs{"ou-1abc-thousand"}, Regions: strs{east}}))
+			result := done(t)(e.client.UpdateStackInstances(t.Context(), updateOf(nil, "ou-1abc-thousand")))
 			assert.Len(t, result.Instances, 1000)
 			assert.Len(t, e.overrides(), 1000)
 			return []workload.Figure{{Unit: "per-instance reads", Value: float64(len(e.Calls().To("DescribeStackInstance")))}}

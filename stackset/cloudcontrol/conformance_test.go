@@ -17,7 +17,10 @@ import (
 const unreadable = "a write-only property or a NoEcho value cannot be read back"
 
 func scenario(c conformance.World, in *input, mentions []string, edits ...func(*stacksettest.StackSet)) conformance.Scenario {
-	opts := stacksettest.Options{PageSize: c.PageSize, EmptyPages: c.EmptyPages, ReadLag: c.ReadLag, DelegatedAdmin: in.CallAs != "", Contrary: c.OtherWay}
+	opts := stacksettest.Options{
+		PageSize: c.PageSize, EmptyPages: c.EmptyPages, ReadLag: c.ReadLag, DelegatedAdmin: in.CallAs != "",
+		Contrary: c.OtherWay,
+	}
 	opts.OperationTime = c.OperationTime
 	stackfacts.In(&opts).CompareCapabilities = true // Otherwise a patch of them is rightly an error.
 	w := newFixture(opts, edits...)
@@ -32,7 +35,8 @@ func scenario(c conformance.World, in *input, mentions []string, edits ...func(*
 			set.TemplateURL = "" // AWS keeps only the body.
 			state := conformance.Lines("set", set)
 			for _, instance := range w.Instances(setName) {
-				state = append(state, fmt.Sprint(instance.Account, "/", instance.Region, " ", instance.Current(), instance.Overrides))
+				state = append(state,
+					fmt.Sprint(instance.Account, "/", instance.Region, " ", instance.Current(), instance.Overrides))
 			}
 			return state
 		},
@@ -84,14 +88,19 @@ func TestConformance(t *testing.T) {
 			return s
 		}},
 		{Name: "InstancesWithToken", Setup: func(c conformance.World) conformance.Scenario {
-			in := &input{Identifier: setName, Patch: patch(group(`"OrganizationalUnitIds": ["r-ab12"]`)), IdempotencyToken: "build 7"}
+			in := &input{
+				Identifier: setName, Patch: patch(group(`"OrganizationalUnitIds": ["r-ab12"]`)), IdempotencyToken: "build 7",
+			}
 			s := scenario(c, in, []string{"eu-west-1"}, func(s *stacksettest.StackSet) { s.Parameters = nil })
 			s.ChangesAgain = unreadable
 			return s
 		}},
 		{Name: "PresignedURLAndSecret", Setup: func(c conformance.World) conformance.Scenario {
 			const url = "https://example.test/t.yaml?X-Amz-Signature=0f1e2d3c4b5a"
-			s := scenario(c, &input{Identifier: setName, Patch: patch(add("/TemplateURL", `"`+url+`"`), add("/Parameters/0/ParameterValue", `"swordfish"`))},
+			s := scenario(c, &input{
+				Identifier: setName,
+				Patch:      patch(add("/TemplateURL", `"`+url+`"`), add("/Parameters/0/ParameterValue", `"swordfish"`)),
+			},
 				[]string{"Template", "Parameters.Password"}, withSecret, func(s *stacksettest.StackSet) { s.TemplateURL = url })
 			s.ChangesAgain, s.RepeatsAfterRerun, s.Secrets = unreadable, unreadable, []string{"swordfish", "0f1e2d3c4b5a"}
 			return s

@@ -48,7 +48,9 @@ type throwaway struct {
 
 func ask(t *testing.T, question string, answer func(*throwaway) string) {
 	live.Ask(t, question, liveFake, func(s *live.Session) string {
-		set := &throwaway{Session: s, name: s.Name(), api: sdk.NewFromConfig(s.Config), cfn: cloudformation.NewFromConfig(s.Config)}
+		set := &throwaway{
+			Session: s, name: s.Name(), api: sdk.NewFromConfig(s.Config), cfn: cloudformation.NewFromConfig(s.Config),
+		}
 		out, err := set.cfn.CreateStackSet(s.T.Context(), &cloudformation.CreateStackSetInput{
 			StackSetName: &set.name, TemplateBody: aws.String(liveTemplate), Description: aws.String("old"),
 			Parameters: []cfntypes.Parameter{{ParameterKey: aws.String("Password"), ParameterValue: aws.String("dummy")}},
@@ -69,18 +71,22 @@ func (s *throwaway) instances(ctx context.Context) []cfntypes.StackInstanceSumma
 func (s *throwaway) remove(ctx context.Context) error {
 	for _, instance := range s.instances(ctx) {
 		started, err := s.cfn.DeleteStackInstances(ctx, &cloudformation.DeleteStackInstancesInput{
-			StackSetName: &s.name, Accounts: []string{*instance.Account}, Regions: []string{*instance.Region}, RetainStacks: aws.Bool(false),
+			StackSetName: &s.name, Accounts: []string{*instance.Account}, Regions: []string{*instance.Region},
+			RetainStacks: aws.Bool(false),
 		})
 		if err != nil {
 			return err
 		}
-		_, err = waiter.Wait(ctx, waiter.Operation{}, waiter.Options{MinDelay: 2 * time.Second}, func(ctx context.Context) (struct{}, waiter.Status, error) {
-			out, err := s.cfn.DescribeStackSetOperation(ctx, &cloudformation.DescribeStackSetOperationInput{StackSetName: &s.name, OperationId: started.OperationId})
-			if err == nil && out.StackSetOperation.EndTimestamp != nil {
-				return struct{}{}, waiter.Status{State: waiter.Succeeded}, nil
-			}
-			return struct{}{}, waiter.Status{}, err
-		})
+		_, err = waiter.Wait(ctx, waiter.Operation{}, waiter.Options{MinDelay: 2 * time.Second},
+			func(ctx context.Context) (struct{}, waiter.Status, error) {
+				out, err := s.cfn.DescribeStackSetOperation(ctx, &cloudformation.DescribeStackSetOperationInput{
+					StackSetName: &s.name, OperationId: started.OperationId,
+				})
+				if err == nil && out.StackSetOperation.EndTimestamp != nil {
+					return struct{}{}, waiter.Status{State: waiter.Succeeded}, nil
+				}
+				return struct{}{}, waiter.Status{}, err
+			})
 		if err != nil {
 			return err
 		}
@@ -91,7 +97,9 @@ func (s *throwaway) remove(ctx context.Context) error {
 
 // run sends a patch with the plain SDK, and returns its request's token once it has ended.
 func (s *throwaway) run(document string, clientToken *string) (string, error) {
-	out, err := s.api.UpdateResource(s.T.Context(), &sdk.UpdateResourceInput{TypeName: aws.String(typeName), Identifier: &s.id, PatchDocument: &document, ClientToken: clientToken})
+	out, err := s.api.UpdateResource(s.T.Context(), &sdk.UpdateResourceInput{
+		TypeName: aws.String(typeName), Identifier: &s.id, PatchDocument: &document, ClientToken: clientToken,
+	})
 	if err != nil {
 		return "", err
 	}
@@ -116,7 +124,8 @@ func (s *throwaway) model() map[string]any {
 
 func TestLiveOmittedInstances(t *testing.T) {
 	ask(t, "What does a patch with no StackInstancesGroup do to instances?", func(s *throwaway) string {
-		s.mustRun(add("/StackInstancesGroup", fmt.Sprintf(`[{"DeploymentTargets": {"Accounts": [%q]}, "Regions": [%q]}]`, s.Setting("AWSTEADY_LIVE_ACCOUNT"), s.Config.Region)))
+		s.mustRun(add("/StackInstancesGroup", fmt.Sprintf(`[{"DeploymentTargets": {"Accounts": [%q]}, "Regions": [%q]}]`,
+			s.Setting("AWSTEADY_LIVE_ACCOUNT"), s.Config.Region)))
 		require.Len(s.T, s.instances(s.T.Context()), 1)
 		require.NotContains(s.T, s.model(), "StackInstancesGroup", "write-only properties are not read")
 		s.mustRun(add("/Description", `"new"`))
@@ -132,8 +141,9 @@ func TestLiveNoEchoWriteBack(t *testing.T) {
 		s.mustRun(add("/Description", `"new"`))
 		// A template that no longer hides the parameter shows what is stored.
 		_, err := s.cfn.UpdateStackSet(s.T.Context(), &cloudformation.UpdateStackSetInput{
-			StackSetName: &s.name, TemplateBody: aws.String(strings.Replace(liveTemplate, `"NoEcho": true`, `"NoEcho": false`, 1)),
-			Parameters: []cfntypes.Parameter{{ParameterKey: aws.String("Password"), UsePreviousValue: aws.Bool(true)}},
+			StackSetName: &s.name,
+			TemplateBody: aws.String(strings.Replace(liveTemplate, `"NoEcho": true`, `"NoEcho": false`, 1)),
+			Parameters:   []cfntypes.Parameter{{ParameterKey: aws.String("Password"), UsePreviousValue: aws.Bool(true)}},
 		})
 		require.NoError(s.T, err)
 		time.Sleep(time.Minute) // The operation has no instance to update.
@@ -182,18 +192,19 @@ func TestLiveReplayAndListing(t *testing.T) {
 }
 
 func TestLiveTokenConflict(t *testing.T) {
-	ask(t, "Does a used client token get a conflict that names its request, even with a patch that cannot apply?", func(s *throwaway) string {
-		first, err := s.run(newDescription, &s.name)
-		require.NoError(s.T, err)
-		failingTest := patch(op("test", "/StackSetId", `""`))
+	ask(t, "Does a used client token get a conflict that names its request, even with a patch that cannot apply?",
+		func(s *throwaway) string {
+			first, err := s.run(newDescription, &s.name)
+			require.NoError(s.T, err)
+			failingTest := patch(op("test", "/StackSetId", `""`))
 
-		_, err = s.run(failingTest, &s.name)
-		require.Equal(s.T, "ClientTokenConflictException", retry.Code(err))
-		require.ErrorContains(s.T, err, "with RequestToken "+first)
-		_, err = s.run(failingTest, aws.String(s.name+"-unused"))
-		require.Equal(s.T, "ValidationException", retry.Code(err))
-		return "yes, and an unused token gets a refusal"
-	})
+			_, err = s.run(failingTest, &s.name)
+			require.Equal(s.T, "ClientTokenConflictException", retry.Code(err))
+			require.ErrorContains(s.T, err, "with RequestToken "+first)
+			_, err = s.run(failingTest, aws.String(s.name+"-unused"))
+			require.Equal(s.T, "ValidationException", retry.Code(err))
+			return "yes, and an unused token gets a refusal"
+		})
 }
 
 func TestLiveQuestionMarksInModel(t *testing.T) {

@@ -28,7 +28,8 @@ func TestAChangeThatAWSSkipsIsAnError(t *testing.T) {
 		{"Capabilities", patch(add("/Capabilities/-", `"CAPABILITY_IAM"`)), selfManaged},
 		{"Description", patch(remove("/Description")), selfManaged},
 		{"ExecutionRoleName", patch(remove("/ExecutionRoleName")), selfManaged},
-		{"AutoDeployment.DependsOn", patch(add("/AutoDeployment", `{"Enabled": true, "RetainStacksOnAccountRemoval": true}`)), withDependency},
+		{"AutoDeployment.DependsOn", patch(add("/AutoDeployment", `{"Enabled": true, "RetainStacksOnAccountRemoval": true}`)),
+			withDependency},
 	} {
 		for _, skipped := range []bool{true, false} {
 			synctest.Test(t, func(t *testing.T) {
@@ -37,7 +38,8 @@ func TestAChangeThatAWSSkipsIsAnError(t *testing.T) {
 				w := newFixture(opts, c.seed)
 				result, err := w.patch(t, c.document)
 				if skipped {
-					assert.ErrorContains(t, err, "reported success, but left "+c.setting+" as it was; use stackset.UpdateStackSet")
+					assert.ErrorContains(t, err,
+						"reported success, but left "+c.setting+" as it was; use stackset.UpdateStackSet")
 					assert.Empty(t, result.Changes)
 					return
 				}
@@ -62,10 +64,13 @@ func TestShortRerunsOfASkippedChangeEndInItsError(t *testing.T) {
 
 func TestARemovedParameterThatHadItsDefaultIsNoError(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		w := newFixture(stacksettest.Options{}, func(s *stacksettest.StackSet) { s.TemplateBody = "Parameters: {Size: {Default: '5'}}" })
+		w := newFixture(stacksettest.Options{}, func(s *stacksettest.StackSet) {
+			s.TemplateBody = "Parameters: {Size: {Default: '5'}}"
+		})
 		result, err := w.patch(t, patch(remove("/Parameters")))
 		require.NoError(t, err)
 		assert.Empty(t, result.Changes)
-		assert.Equal(t, []string{"Parameters.Size reads as it did, which is right only if that is the template's default"}, result.Warnings)
+		assert.Equal(t, []string{"Parameters.Size reads as it did, which is right only if that is the template's default"},
+			result.Warnings)
 	})
 }

@@ -60,7 +60,9 @@ func TestALaterPatchHasTheLastWord(t *testing.T) {
 
 				require.NoError(t, err)
 				assert.Equal(t, "old", w.set().Description)
-				assert.Equal(t, []awsteady.Change{{Resource: setName, Path: "Description", Action: awsteady.Update, Before: "new", After: "old"}}, result.Changes)
+				assert.Equal(t, []awsteady.Change{{
+					Resource: setName, Path: "Description", Action: awsteady.Update, Before: "new", After: "old",
+				}}, result.Changes)
 			})
 		})
 	}
@@ -70,11 +72,17 @@ func TestAReadThatMissesTheClientsPatchIsNeverPlannedFrom(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		w := newFixture(stacksettest.Options{}, func(s *stacksettest.StackSet) { s.Tags = nil })
 		var untagged string
-		w.Inject(awstest.Fault{Operation: "GetResource", Effect: awstest.Rewrite, Rewrite: func(body string) string { untagged = body; return body }})
+		w.Inject(awstest.Fault{
+			Operation: "GetResource", Effect: awstest.Rewrite,
+			Rewrite: func(body string) string { untagged = body; return body },
+		})
 		_, err := w.patch(t, patch(addTag("first")))
 		require.NoError(t, err)
 		// On this read the repair would start the list of tags afresh.
-		w.Inject(awstest.Fault{Operation: "GetResource", Effect: awstest.Rewrite, Times: awstest.Always, Rewrite: func(string) string { return untagged }})
+		w.Inject(awstest.Fault{
+			Operation: "GetResource", Effect: awstest.Rewrite, Times: awstest.Always,
+			Rewrite: func(string) string { return untagged },
+		})
 
 		_, err = w.patchWithin(t, time.Hour, patch(addTag("second")), func(o *cloudcontrol.Options) { o.Retry.Timeout = pass })
 
@@ -165,7 +173,9 @@ func TestARerunNeverRemovesASecondItem(t *testing.T) {
 
 			require.NoError(t, err)
 			assert.Equal(t, map[string]string{"second": "x"}, w.set().Tags)
-			assert.Equal(t, []awsteady.Change{{Resource: setName, Path: "Tags.first", Action: awsteady.Remove, Before: "x"}}, result.Changes)
+			assert.Equal(t, []awsteady.Change{{
+				Resource: setName, Path: "Tags.first", Action: awsteady.Remove, Before: "x",
+			}}, result.Changes)
 		})
 	}
 }
@@ -191,7 +201,9 @@ func TestAListThatLagsHidesNoFailureOfTheClients(t *testing.T) {
 		w.FailAccount(account, "no role")
 		_, err := w.patch(t, newDescription)
 		require.Error(t, err)
-		w.Inject(awstest.Fault{Operation: "ListResourceRequests", Effect: awstest.Rewrite, Rewrite: func(string) string { return "{}" }})
+		w.Inject(awstest.Fault{
+			Operation: "ListResourceRequests", Effect: awstest.Rewrite, Rewrite: func(string) string { return "{}" },
+		})
 
 		_, err = w.patch(t, newDescription)
 

@@ -35,7 +35,9 @@ func (w *fixture) sendAndWait(t *testing.T, document string) error {
 	t.Helper()
 	out, err := w.send(t.Context(), document)
 	require.NoError(t, err)
-	_, err = w.client.WaitForRequest(t.Context(), &cloudcontrol.WaitForRequestInput{RequestToken: *out.ProgressEvent.RequestToken})
+	_, err = w.client.WaitForRequest(t.Context(), &cloudcontrol.WaitForRequestInput{
+		RequestToken: *out.ProgressEvent.RequestToken,
+	})
 	return err
 }
 
@@ -43,7 +45,8 @@ func (w *fixture) sendAndWait(t *testing.T, document string) error {
 func TestPlainSDKCannotPatchTemplateURL(t *testing.T) {
 	_, err := newFixture(stacksettest.Options{}).send(t.Context(), fixtures.TemplateURLPatch)
 	assert.Equal(t, "ValidationException", retry.Code(err))
-	assert.ErrorContains(t, err, "Model validation failed (#: #: only 1 subschema matches out of 2\n#: #: 2 subschemas matched instead of one)")
+	assert.ErrorContains(t, err,
+		"Model validation failed (#: #: only 1 subschema matches out of 2\n#: #: 2 subschemas matched instead of one)")
 }
 
 // https://github.com/hashicorp/terraform-provider-awscc/issues/1987
@@ -60,7 +63,9 @@ func TestPatchOfTemplateURLSucceeds(t *testing.T) {
 		require.Len(t, instances, 2)
 		assert.True(t, instances[0].Current() && instances[1].Current())
 		require.Len(t, result.Changes, 2)
-		assert.Equal(t, awsteady.Change{Resource: setName, Path: "TemplateURL", Action: awsteady.Update, After: newURL}, result.Changes[1])
+		assert.Equal(t, awsteady.Change{
+			Resource: setName, Path: "TemplateURL", Action: awsteady.Update, After: newURL,
+		}, result.Changes[1])
 		assert.Equal(t, []string{"GetResource", "UpdateResource"}, w.Calls().Operations()[:2])
 	})
 }
@@ -102,7 +107,9 @@ func TestMissingCallAsGetsAHint(t *testing.T) {
 		assert.ErrorContains(t, err, "A delegated administrator must set CallAs")
 		assert.NotErrorIs(t, err, awsteady.ErrNotFound)
 
-		result, err := w.client.PatchStackSet(t.Context(), &input{Identifier: setName, Patch: newDescription, CallAs: " delegated_admin"})
+		result, err := w.client.PatchStackSet(t.Context(), &input{
+			Identifier: setName, Patch: newDescription, CallAs: " delegated_admin",
+		})
 		require.NoError(t, err)
 		assert.Equal(t, "new", w.set().Description)
 		assert.Len(t, result.Changes, 1)
@@ -124,7 +131,9 @@ func TestRefusedDelegatedAdminGetsAHint(t *testing.T) {
 func TestManagementAccountThatCallsAsDelegateGetsAHint(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		w := newFixture(stacksettest.Options{})
-		_, err := w.client.PatchStackSet(t.Context(), &input{Identifier: setName, Patch: newDescription, CallAs: cfntypes.CallAsDelegatedAdmin})
+		_, err := w.client.PatchStackSet(t.Context(), &input{
+			Identifier: setName, Patch: newDescription, CallAs: cfntypes.CallAsDelegatedAdmin,
+		})
 		assert.ErrorContains(t, err, "InvalidRequest: Account used is not a delegated administrator")
 		assert.ErrorContains(t, err, "The management account must leave CallAs out")
 
@@ -160,7 +169,9 @@ func TestPatchWaitsForAnotherRequest(t *testing.T) {
 		_, err = w.send(t.Context(), newDescription)
 		require.Equal(t, "ConcurrentOperationException", retry.Code(err))
 
-		_, err = w.client.PatchStackSet(t.Context(), &input{Identifier: setName, Patch: newDescription}, func(o *cloudcontrol.Options) { o.Wait.Timeout = time.Minute })
+		_, err = w.client.PatchStackSet(t.Context(), &input{
+			Identifier: setName, Patch: newDescription,
+		}, func(o *cloudcontrol.Options) { o.Wait.Timeout = time.Minute })
 		var exhausted *retry.ExhaustedError
 		require.ErrorAs(t, err, &exhausted)
 
@@ -188,8 +199,10 @@ func TestHandlerThatMeetsABusySetGetsAHint(t *testing.T) {
 func TestToleranceGivenBothWaysIsRefused(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		w := newFixture(stacksettest.Options{})
-		document := patch(add("/Description", `"new"`), add("/OperationPreferences", `{"FailureToleranceCount": 0, "FailureTolerancePercentage": 0}`))
-		require.ErrorContains(t, w.sendAndWait(t, document), "Exactly one of FailureTolerancePercentage and FailureToleranceCount")
+		document := patch(add("/Description", `"new"`),
+			add("/OperationPreferences", `{"FailureToleranceCount": 0, "FailureTolerancePercentage": 0}`))
+		require.ErrorContains(t, w.sendAndWait(t, document),
+			"Exactly one of FailureTolerancePercentage and FailureToleranceCount")
 		w.refusedEarly(t, document, "not both")
 	})
 }
@@ -212,7 +225,9 @@ func TestSetMadeFromAURLTakesANewURL(t *testing.T) {
 func TestPatchThatWouldResendALargeTemplateIsRefused(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		const declared = "Parameters: {Size: {}}\n"
-		w := newFixture(stacksettest.Options{}, func(s *stacksettest.StackSet) { s.TemplateBody = declared + strings.Repeat("#", 94_352-len(declared)) })
+		w := newFixture(stacksettest.Options{}, func(s *stacksettest.StackSet) {
+			s.TemplateBody = declared + strings.Repeat("#", 94_352-len(declared))
+		})
 		_, err := w.send(t.Context(), newDescription)
 		require.ErrorContains(t, err, "#/TemplateBody: expected maxLength: 51200, actual: 94352")
 		w.refusedEarly(t, newDescription, "add TemplateURL to the patch, or use stackset.UpdateStackSet")
@@ -229,7 +244,8 @@ func TestEmptyAccountListIsLeftOut(t *testing.T) {
 		w := newFixture(stacksettest.Options{})
 		document := patch(group(`"OrganizationalUnitIds": ["r-ab12"], "Accounts": []`))
 		_, err := w.send(t.Context(), document)
-		require.ErrorContains(t, err, "#/StackInstancesGroup/0/DeploymentTargets/Accounts: expected minimum item count: 1, found: 0")
+		require.ErrorContains(t, err,
+			"#/StackInstancesGroup/0/DeploymentTargets/Accounts: expected minimum item count: 1, found: 0")
 
 		_, err = w.patch(t, document)
 		require.NoError(t, err)
@@ -248,7 +264,8 @@ func TestConcurrencyThatTheToleranceHoldsBackGetsAWarning(t *testing.T) {
 		`{"MaxConcurrentCount": 10, "ConcurrencyMode": "SOFT_FAILURE_TOLERANCE"}`: false,
 	} {
 		synctest.Test(t, func(t *testing.T) {
-			result, err := newFixture(stacksettest.Options{}).patch(t, patch(addTag("env"), add("/OperationPreferences", preferences)))
+			result, err := newFixture(stacksettest.Options{}).patch(t,
+				patch(addTag("env"), add("/OperationPreferences", preferences)))
 			require.NoError(t, err)
 			assert.Equal(t, warned, strings.Contains(strings.Join(result.Warnings, ""), "SOFT_FAILURE_TOLERANCE"), preferences)
 		})
@@ -284,7 +301,9 @@ func TestTextBeyondASCIIIsNotWrittenBackInSilence(t *testing.T) {
 func TestRetentionIsLeftOutWhileAutoDeploymentIsOff(t *testing.T) {
 	for _, contrary := range []bool{false, true} {
 		synctest.Test(t, func(t *testing.T) {
-			w := newFixture(stacksettest.Options{Contrary: contrary}, func(s *stacksettest.StackSet) { s.RetainStacksOnAccountRemoval = true })
+			w := newFixture(stacksettest.Options{Contrary: contrary}, func(s *stacksettest.StackSet) {
+				s.RetainStacksOnAccountRemoval = true
+			})
 			off := patch(op("replace", "/AutoDeployment/Enabled", "false"))
 			for _, document := range []string{off, off, newDescription} {
 				_, err := w.patch(t, document)

@@ -96,16 +96,21 @@ func (w *fixture) patchElsewhere(t *testing.T, document string) {
 
 // send starts a request with the plain SDK.
 func (w *fixture) send(ctx context.Context, document string) (*sdk.UpdateResourceOutput, error) {
-	return w.api.UpdateResource(ctx, &sdk.UpdateResourceInput{TypeName: aws.String(typeName), Identifier: aws.String(setName), PatchDocument: &document})
+	return w.api.UpdateResource(ctx, &sdk.UpdateResourceInput{
+		TypeName: aws.String(typeName), Identifier: aws.String(setName), PatchDocument: &document,
+	})
 }
 
 func TestChangesNameEachPartAndNoSecret(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		w := newFixture(stacksettest.Options{}, withSecret)
 		result, err := w.patch(t, patch(
-			add("/Parameters", `[{"ParameterKey": "Size", "ParameterValue": "6"}, {"ParameterKey": "Password", "ParameterValue": "swordfish"}]`),
-			add("/Tags", `[{"Key": "env", "Value": "b"}]`), add("/Description", `"old"`), add("/AutoDeployment/Enabled", "false"),
-			group(`"OrganizationalUnitIds": ["r-ab12"]`), add("/StackInstancesGroup/0/ParameterOverrides", `[{"ParameterKey": "Password", "ParameterValue": "marlin"}]`),
+			add("/Parameters",
+				`[{"ParameterKey": "Size", "ParameterValue": "6"}, {"ParameterKey": "Password", "ParameterValue": "swordfish"}]`),
+			add("/Tags", `[{"Key": "env", "Value": "b"}]`), add("/Description", `"old"`),
+			add("/AutoDeployment/Enabled", "false"),
+			group(`"OrganizationalUnitIds": ["r-ab12"]`),
+			add("/StackInstancesGroup/0/ParameterOverrides", `[{"ParameterKey": "Password", "ParameterValue": "marlin"}]`),
 		))
 		require.NoError(t, err)
 		var lines []string
@@ -142,12 +147,15 @@ func TestAPatchThatChangesNothingIsNotSent(t *testing.T) {
 		"[]",
 		patch(add("/Description", `"old"`), remove("/Capabilities")),
 		patch(add("/Tags/-", `{"Value": "a", "Key": "team"}`)),
-		patch(add("/Parameters", `[{"ParameterKey": "Size", "ParameterValue": "5"}, {"ParameterKey": "Password", "ParameterValue": "****"}]`)),
+		patch(add("/Parameters",
+			`[{"ParameterKey": "Size", "ParameterValue": "5"}, {"ParameterKey": "Password", "ParameterValue": "****"}]`)),
 		patch(op("test", "/Description", `"older"`), op("replace", "/Description", `"old"`)),
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			w := newFixture(stacksettest.Options{}, withSecret)
-			result, err := w.client.PatchStackSet(t.Context(), &input{Identifier: setName, Patch: document, CallAs: cfntypes.CallAsSelf})
+			result, err := w.client.PatchStackSet(t.Context(), &input{
+				Identifier: setName, Patch: document, CallAs: cfntypes.CallAsSelf,
+			})
 			require.NoError(t, err, document)
 			assert.Empty(t, result.Changes)
 			assert.Empty(t, result.RequestToken)
@@ -163,7 +171,8 @@ func TestNoChangeWithNoRightToListRequestsWarns(t *testing.T) {
 		result, err := w.patch(t, "[]")
 		require.NoError(t, err)
 		require.Len(t, result.Warnings, 1)
-		assert.Contains(t, result.Warnings[0], "an earlier request may be running or have failed: ListResourceRequests: AccessDeniedException")
+		assert.Contains(t, result.Warnings[0],
+			"an earlier request may be running or have failed: ListResourceRequests: AccessDeniedException")
 	})
 }
 
@@ -175,7 +184,9 @@ func TestRoleThatMayNotDeleteKeepsTheInstances(t *testing.T) {
 			w := newFixture(opts)
 			w.DenyRole(role, "DeleteStackInstances")
 
-			_, err := w.client.PatchStackSet(t.Context(), &input{Identifier: setName, Patch: newDescription, RoleARN: role + "\n"})
+			_, err := w.client.PatchStackSet(t.Context(), &input{
+				Identifier: setName, Patch: newDescription, RoleARN: role + "\n",
+			})
 
 			if handlerDeletes {
 				assert.ErrorContains(t, err, "do not grant that action")
@@ -216,7 +227,9 @@ func TestATestThatOnlyAStaleReadPassesIsJudgedAgain(t *testing.T) {
 		w := newFixture(stacksettest.Options{ReadLag: 8 * time.Second})
 		_, err := w.send(t.Context(), newDescription)
 		require.NoError(t, err)
-		w.Inject(awstest.Fault{Operation: "UpdateResource", Code: "ValidationException", Message: "[TEST Operation] value mismatch"})
+		w.Inject(awstest.Fault{
+			Operation: "UpdateResource", Code: "ValidationException", Message: "[TEST Operation] value mismatch",
+		})
 
 		result, err := w.patch(t, patch(op("test", "/Description", `"old"`), add("/Description", `"new"`)))
 
@@ -228,8 +241,13 @@ func TestATestThatOnlyAStaleReadPassesIsJudgedAgain(t *testing.T) {
 
 func TestAPositionThatMovedIsNotPatched(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		w := newFixture(stacksettest.Options{}, func(s *stacksettest.StackSet) { s.Tags = map[string]string{"first": "x", "second": "x"} })
-		w.Inject(awstest.Fault{Operation: "GetResource", Effect: awstest.Rewrite, Rewrite: strings.NewReplacer("first", "second", "second", "first").Replace})
+		w := newFixture(stacksettest.Options{}, func(s *stacksettest.StackSet) {
+			s.Tags = map[string]string{"first": "x", "second": "x"}
+		})
+		w.Inject(awstest.Fault{
+			Operation: "GetResource", Effect: awstest.Rewrite,
+			Rewrite: strings.NewReplacer("first", "second", "second", "first").Replace,
+		})
 		_, err := w.patch(t, patch(remove("/Tags/0")))
 		assert.ErrorContains(t, err, "a list's items have moved since the read")
 		assert.Len(t, w.set().Tags, 2)
@@ -252,35 +270,47 @@ func TestEachFormOfIdentifier(t *testing.T) {
 			" baseline,\n", w.id, "arn:aws-us-gov:cloudformation:us-east-1:111122223333:stackset/" + w.id,
 			`{"StackSetName": "baseline"}`, `{"StackSetId": "` + w.id + `"}`,
 		} {
-			result, err := w.client.PatchStackSet(t.Context(), &input{Identifier: id, Patch: newDescription}, func(o *cloudcontrol.Options) { o.DryRun = true })
+			result, err := w.client.PatchStackSet(t.Context(), &input{
+				Identifier: id, Patch: newDescription,
+			}, func(o *cloudcontrol.Options) { o.DryRun = true })
 			require.NoError(t, err, id)
 			assert.Equal(t, w.id, result.StackSetID)
-			assert.Equal(t, []awsteady.Change{{Resource: setName, Path: "Description", Action: awsteady.Update, Before: "old", After: "new"}}, result.Changes)
+			assert.Equal(t, []awsteady.Change{{
+				Resource: setName, Path: "Description", Action: awsteady.Update, Before: "old", After: "new",
+			}}, result.Changes)
 		}
 	})
 }
 
 func TestBadInputIsRefusedBeforeAnyWrite(t *testing.T) {
 	for want, in := range map[string]*input{
-		"input: is nil":                   nil,
-		`Identifier: "": is required`:     {Patch: "[]"},
-		`Identifier: "a b": want`:         {Identifier: "a b", Patch: "[]"},
-		"want a stack set's name":         {Identifier: "arn:aws:cloudformation:us-east-1:111122223333:stack/a/1", Patch: "[]"},
-		"the set is in eu-west-1":         {Identifier: "arn:aws:cloudformation:eu-west-1:111122223333:stackset/a:1", Patch: "[]"},
+		"input: is nil":               nil,
+		`Identifier: "": is required`: {Patch: "[]"},
+		`Identifier: "a b": want`:     {Identifier: "a b", Patch: "[]"},
+		"want a stack set's name":     {Identifier: "arn:aws:cloudformation:us-east-1:111122223333:stack/a/1", Patch: "[]"},
+		"the set is in eu-west-1": {
+			Identifier: "arn:aws:cloudformation:eu-west-1:111122223333:stackset/a:1", Patch: "[]",
+		},
 		"Patch: line 1, column 1":         {Identifier: setName},
 		`IdempotencyToken: " ": is blank`: {Identifier: setName, Patch: "[]", IdempotencyToken: " "},
 		"want a JSON identifier":          {Identifier: `{"Name": "baseline"}`, Patch: "[]"},
 		`RoleARN: " ": want the ARN`:      {Identifier: setName, Patch: "[]", RoleARN: " "},
 		`RoleARN: "Patcher": want`:        {Identifier: setName, Patch: "[]", RoleARN: "Patcher"},
 		`CallAs: "ADMIN": want one of`:    {Identifier: setName, Patch: "[]", CallAs: "ADMIN"},
-		"the patch sets CallAs to SELF":   {Identifier: setName, Patch: patch(add("/CallAs", `"SELF"`)), CallAs: cfntypes.CallAsDelegatedAdmin},
+		"the patch sets CallAs to SELF": {
+			Identifier: setName, Patch: patch(add("/CallAs", `"SELF"`)), CallAs: cfntypes.CallAsDelegatedAdmin,
+		},
 		"only on a service-managed set":   {Identifier: setName, Patch: newDescription, CallAs: cfntypes.CallAsDelegatedAdmin},
 		"a self-managed set takes only":   {Identifier: setName, Patch: patch(group(theOU))},
 		`the test of "/Description" fail`: {Identifier: setName, Patch: patch(op("test", "/Description", `"x"`))},
-		`the test of "/Tags" fails`:       {Identifier: setName, Patch: patch(op("test", "/Tags", "[]"), add("/Description", `"x"`))},
+		`the test of "/Tags" fails`: {
+			Identifier: setName, Patch: patch(op("test", "/Tags", "[]"), add("/Description", `"x"`)),
+		},
 	} {
 		synctest.Test(t, func(t *testing.T) {
-			w := newFixture(stacksettest.Options{}, func(s *stacksettest.StackSet) { s.ServiceManaged, s.AutoDeployment = false, false })
+			w := newFixture(stacksettest.Options{}, func(s *stacksettest.StackSet) {
+				s.ServiceManaged, s.AutoDeployment = false, false
+			})
 			result, err := w.client.PatchStackSet(t.Context(), in)
 			var invalid *awsteady.InvalidInputError
 			require.ErrorAs(t, err, &invalid, want)

@@ -22,7 +22,9 @@ import (
 func sentFor(t *testing.T, in input) *sdk.UpdateResourceInput {
 	t.Helper()
 	stub := awstest.NewStub(t)
-	awstest.Reply(stub, &sdk.GetResourceOutput{ResourceDescription: &types.ResourceDescription{Properties: aws.String(plainModel)}})
+	awstest.Reply(stub, &sdk.GetResourceOutput{
+		ResourceDescription: &types.ResourceDescription{Properties: aws.String(plainModel)},
+	})
 	var sent *sdk.UpdateResourceInput
 	awstest.Handle(stub, func(update *sdk.UpdateResourceInput) (*sdk.UpdateResourceOutput, error) {
 		sent = update
@@ -95,7 +97,10 @@ func TestClientTokensKeepTheirReleasedValues(t *testing.T) {
 		},
 		{
 			"the order of keys, and empty values",
-			input{Patch: patch(add("/Newer", `{"b": [2, 1], "a": {}, "B": [], "é": null, "\n": true, "": false, "😀": "", "\uFFFF": 0}`))},
+			input{
+				Patch: patch(add("/Newer",
+					`{"b": [2, 1], "a": {}, "B": [], "é": null, "\n": true, "": false, "😀": "", "\uFFFF": 0}`)),
+			},
 			"5b6feb51c2402cad2685235424da468b205b4509cfb8cc04a383cf3eb7403f93",
 		},
 		{
@@ -141,7 +146,9 @@ func TestANewSignatureIsTheSameRequest(t *testing.T) {
 			var ops []struct{ Value string }
 			require.NoError(t, json.Unmarshal([]byte(document), &ops))
 			w.AddTemplate(ops[0].Value, "Parameters: {Size: {}}")
-			result, err := cloudcontrol.New(w.api).PatchStackSet(t.Context(), &input{Identifier: setName, Patch: document, IdempotencyToken: "7"})
+			result, err := cloudcontrol.New(w.api).PatchStackSet(t.Context(), &input{
+				Identifier: setName, Patch: document, IdempotencyToken: "7",
+			})
 			require.NoError(t, err)
 			return result.RequestToken
 		}
@@ -155,11 +162,15 @@ func TestANewSignatureIsTheSameRequest(t *testing.T) {
 func TestARequestUnderAReleasedTokenWithASignatureIsFound(t *testing.T) {
 	const released = "ffcd3349778121bb93964317356ed7eba5e125666603577b198074ad339a9100"
 	stub := awstest.NewStub(t)
-	awstest.Reply(stub, &sdk.GetResourceOutput{ResourceDescription: &types.ResourceDescription{Properties: aws.String(plainModel)}})
+	awstest.Reply(stub, &sdk.GetResourceOutput{
+		ResourceDescription: &types.ResourceDescription{Properties: aws.String(plainModel)},
+	})
 	awstest.Fail[sdk.UpdateResourceInput](stub, &types.ClientTokenConflictException{
 		Message: aws.String("ClientToken " + released + " is already associated with an existing operation with RequestToken first"),
 	})
-	awstest.Reply(stub, &sdk.GetResourceRequestStatusOutput{ProgressEvent: &types.ProgressEvent{OperationStatus: types.OperationStatusSuccess}})
+	awstest.Reply(stub, &sdk.GetResourceRequestStatusOutput{
+		ProgressEvent: &types.ProgressEvent{OperationStatus: types.OperationStatusSuccess},
+	})
 
 	result, err := cloudcontrol.NewFromConfig(stub.Config()).PatchStackSet(t.Context(),
 		&input{Identifier: setName, Patch: presigned("0f1e2d"), IdempotencyToken: "build 7"})
@@ -177,7 +188,9 @@ func TestATokenJoinsItsOwnRequestAmongOthersThatFailed(t *testing.T) {
 		require.Error(t, err)
 		w.FailAccount(account, "")
 		// The second time there is no list of tags to remove, so the repair differs.
-		in := &input{Identifier: setName, Patch: patch(add("/TemplateURL", `"`+newURL+`"`), remove("/Tags")), IdempotencyToken: "7"}
+		in := &input{
+			Identifier: setName, Patch: patch(add("/TemplateURL", `"`+newURL+`"`), remove("/Tags")), IdempotencyToken: "7",
+		}
 		first, err := w.client.PatchStackSet(t.Context(), in)
 		require.NoError(t, err)
 
@@ -203,6 +216,7 @@ func TestATokenRepairsNoDriftAndSaysSo(t *testing.T) {
 		require.NoError(t, err)
 		assert.Equal(t, "theirs", w.set().Description)
 		assert.Empty(t, result.Changes)
-		assert.Equal(t, []string{"Description has changed since the request of this IdempotencyToken; a new token would set it again"}, result.Warnings)
+		assert.Equal(t,
+			[]string{"Description has changed since the request of this IdempotencyToken; a new token would set it again"}, result.Warnings)
 	})
 }

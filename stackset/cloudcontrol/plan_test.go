@@ -42,27 +42,39 @@ var addURL = add("/TemplateURL", `"https://b/t"`)
 var repairs = map[string]struct{ model, patch, want string }{
 	"body to URL":            {plainModel, patch(addURL), patch(addURL, removeBody)},
 	"the body removed first": {plainModel, patch(remove("TemplateBody"), addURL, removeBody), patch(removeBody, addURL)},
-	"URL to body":            {plainModel, patch(remove("/TemplateURL"), add("/TemplateBody", `"x"`)), patch(add("/TemplateBody", `"x"`))},
-	"URL to body, URL shown": {`{` + identity + `, "TemplateURL": "u"}`, patch(add("/TemplateBody", `"x"`)), patch(add("/TemplateBody", `"x"`), remove("/TemplateURL"))},
-	"URL, no body shown":     {`{` + identity + `}`, patch(addURL, removeBody), patch(addURL)},
+	"URL to body": {plainModel, patch(remove("/TemplateURL"), add("/TemplateBody", `"x"`)),
+		patch(add("/TemplateBody", `"x"`))},
+	"URL to body, URL shown": {`{` + identity + `, "TemplateURL": "u"}`, patch(add("/TemplateBody", `"x"`)),
+		patch(add("/TemplateBody", `"x"`), remove("/TemplateURL"))},
+	"URL, no body shown": {`{` + identity + `}`, patch(addURL, removeBody), patch(addURL)},
 	"body with a BOM": {plainModel, patch(add("/TemplateBody", `"\ufeffx"`)),
 		patch(add("/TemplateBody", `"\ufeffx"`), add("/TemplateBody", `"x"`))},
 
-	"write-only replaced": {plainModel, patch(op("replace", "/TemplateURL", `"https://b/t"`), op("replace", "CallAs", `"SELF"`)),
+	"write-only replaced": {plainModel,
+		patch(op("replace", "/TemplateURL", `"https://b/t"`), op("replace", "CallAs", `"SELF"`)),
 		patch(addURL, add("/CallAs", `"SELF"`), removeBody)},
 	"write-only in parts": {plainModel,
-		patch(op("replace", "/OperationPreferences/MaxConcurrentCount", "2"), add("/OperationPreferences/RegionOrder", `[" EU-WEST-1"]`)),
+		patch(op("replace", "/OperationPreferences/MaxConcurrentCount", "2"),
+			add("/OperationPreferences/RegionOrder", `[" EU-WEST-1"]`)),
 		patch(add("/OperationPreferences", `{"MaxConcurrentCount": 2, "RegionOrder": ["eu-west-1"]}`))},
 	"write-only added and removed": {plainModel, patch(add("/CallAs", `"SELF"`), remove("/CallAs")), "[]"},
 
-	"nested pointer, no slash":  {plainModel, patch(op(" Replace", "Tags/0/Value ", `"c"`)), patch(op("replace", "/Tags/0/Value", `"c"`))},
-	"removal already done":      {plainModel, patch(remove("/Capabilities"), remove("/Tags/2")), "[]"},
-	"create-only, the same":     {plainModel, patch(add("/StackSetName", `"baseline"`)), "[]"},
-	"append to an absent list":  {plainModel, patch(add("/Capabilities/-", `"CAPABILITY_IAM"`)), patch(add("/Capabilities", "[]"), add("/Capabilities/-", `"CAPABILITY_IAM"`))},
-	"test, copy and move":       {plainModel, patch(op("test", "/Tags/1", `{"Value": "b", "Key": "env"}`), `{"op": "copy", "from": "/Tags/0/Value", "path": "/Description"}`, `{"op": "move", "from": "/Tags/0", "path": "/Tags/1"}`), ""},
-	"a newer property":          {plainModel, patch(add("/a~1b~0", "1"), add("/AutoDeployment/Newer", "1")), ""},
-	"odd live state":            {`{` + identity + `, "TemplateBody": "{}", "Description": "", "Tags": [{"Key": "a", "Value": ""}]}`, patch(add("/Tags/-", `{"Key": "b", "Value": "c"}`)), ""},
-	"the secret given":          {maskedModel, patch(op("replace", "/Parameters/0/ParameterValue", `"hunter2"`), add("/Description", `"x"`)), ""},
+	"nested pointer, no slash": {plainModel, patch(op(" Replace", "Tags/0/Value ", `"c"`)),
+		patch(op("replace", "/Tags/0/Value", `"c"`))},
+	"removal already done":  {plainModel, patch(remove("/Capabilities"), remove("/Tags/2")), "[]"},
+	"create-only, the same": {plainModel, patch(add("/StackSetName", `"baseline"`)), "[]"},
+	"append to an absent list": {plainModel, patch(add("/Capabilities/-", `"CAPABILITY_IAM"`)),
+		patch(add("/Capabilities", "[]"), add("/Capabilities/-", `"CAPABILITY_IAM"`))},
+	"test, copy and move": {plainModel,
+		patch(op("test", "/Tags/1", `{"Value": "b", "Key": "env"}`),
+			`{"op": "copy", "from": "/Tags/0/Value", "path": "/Description"}`,
+			`{"op": "move", "from": "/Tags/0", "path": "/Tags/1"}`),
+		""},
+	"a newer property": {plainModel, patch(add("/a~1b~0", "1"), add("/AutoDeployment/Newer", "1")), ""},
+	"odd live state": {`{` + identity + `, "TemplateBody": "{}", "Description": "", "Tags": [{"Key": "a", "Value": ""}]}`,
+		patch(add("/Tags/-", `{"Key": "b", "Value": "c"}`)), ""},
+	"the secret given": {maskedModel,
+		patch(op("replace", "/Parameters/0/ParameterValue", `"hunter2"`), add("/Description", `"x"`)), ""},
 	"the secret is not written": {maskedModel, patch(add("/ManagedExecution", `{"Active": true}`), group(theOU)), ""},
 
 	"auto-deployment off": {retainingModel, patch(add("/AutoDeployment/Enabled", "false")),
@@ -72,8 +84,9 @@ var repairs = map[string]struct{ model, patch, want string }{
 		patch(group(`"OrganizationalUnitIds": [" OU-1abc-abcdefg1,", "ou-1abc-abcdefg1"], "Accounts": ["0111-2222-3333"], "AccountFilterType": "DIFFERENCE"`)),
 		patch(group(theOU + `, "Accounts": ["011122223333"], "AccountFilterType": "DIFFERENCE"`))},
 	"empty target list": {plainModel, patch(group(theOU + `, "Accounts": []`)), patch(group(theOU))},
-	"saved on Windows":  {"\uFEFF" + plainModel, "\uFEFF" + strings.ReplaceAll(patch(addURL, removeBody), "\n", "\r\n"), patch(addURL, removeBody)},
-	"URL-encoded":       {plainModel, url.QueryEscape(patch(addURL)), patch(addURL, removeBody)},
+	"saved on Windows": {"\uFEFF" + plainModel, "\uFEFF" + strings.ReplaceAll(patch(addURL, removeBody), "\n", "\r\n"),
+		patch(addURL, removeBody)},
+	"URL-encoded": {plainModel, url.QueryEscape(patch(addURL)), patch(addURL, removeBody)},
 }
 
 func TestRepairPatch(t *testing.T) {
@@ -152,13 +165,17 @@ var refusals = map[string]string{
 	patch(group(theOU + `, "Accounts": ["11122223333"]`)):     "lost a leading zero",
 	patch(group(`"OrganizationalUnitIds": ["o-abcdefghij"]`)): `OrganizationalUnitIds[0]: "o-abcdefghij": is not the ID of an OU`,
 
-	patch(group(theOU + `, "Accounts": [], "AccountFilterType": "INTERSECTION"`)):                                                   "needs at least one account",
-	patch(group(theOU + `, "Accounts": ["111122223333"], "AccountFilterType": "NONE"`)):                                             "INTERSECTION or DIFFERENCE",
-	patch(group(theOU + `, "Accounts": ["111122223333"], "AccountFilterType": "UNION"`)):                                            "refuses the filter UNION",
-	patch(add("/AutoDeployment", `{"Enabled": false, "RetainStacksOnAccountRemoval": true}`)):                                       "only while Enabled is",
-	patch(group(theOU), add("/StackInstancesGroup/-", `{"DeploymentTargets": {`+theOU+`}, "Regions": ["us-east-1", "eu-west-1"]}`)): "two groups name",
-	patch(group(theOU), add("/StackInstancesGroup/0/Regions", "[]")):                                                                "Regions: is empty",
-	patch(group(theOU), add("/StackInstancesGroup/0/ParameterOverrides", `[{"ParameterKey": "a", "ParameterValue": "****"}]`)):      "would be stored as it is",
+	patch(group(theOU + `, "Accounts": [], "AccountFilterType": "INTERSECTION"`)):        "needs at least one account",
+	patch(group(theOU + `, "Accounts": ["111122223333"], "AccountFilterType": "NONE"`)):  "INTERSECTION or DIFFERENCE",
+	patch(group(theOU + `, "Accounts": ["111122223333"], "AccountFilterType": "UNION"`)): "refuses the filter UNION",
+	patch(add("/AutoDeployment",
+		`{"Enabled": false, "RetainStacksOnAccountRemoval": true}`)): "only while Enabled is",
+	patch(group(theOU), add("/StackInstancesGroup/-",
+		`{"DeploymentTargets": {`+theOU+`}, "Regions": ["us-east-1", "eu-west-1"]}`)): "two groups name",
+	patch(group(theOU), add("/StackInstancesGroup/0/Regions",
+		"[]")): "Regions: is empty",
+	patch(group(theOU), add("/StackInstancesGroup/0/ParameterOverrides",
+		`[{"ParameterKey": "a", "ParameterValue": "****"}]`)): "would be stored as it is",
 }
 
 func TestRepairPatchRefuses(t *testing.T) {
@@ -174,7 +191,8 @@ func TestRepairPatchRefuses(t *testing.T) {
 }
 
 func TestRepairPatchRefusesABadModel(t *testing.T) {
-	for _, model := range []string{"", "null", "[]", "{", `{"ResourceDescription": {"Properties": "{}"}}`, `{"Name": "/a", "Tags": {}}`} {
+	for _, model := range []string{"", "null", "[]", "{", `{"ResourceDescription": {"Properties": "{}"}}`,
+		`{"Name": "/a", "Tags": {}}`} {
 		_, err := cloudcontrol.RepairPatch(model, patch(addURL))
 		assert.ErrorContains(t, err, "invalid model: ", model)
 	}

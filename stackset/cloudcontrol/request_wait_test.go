@@ -61,7 +61,9 @@ func TestARerunAfterAFailureIsNoSuccess(t *testing.T) {
 		assert.Equal(t, w.Operations(setName)[1].ID, failure.OperationID)
 		assert.ErrorContains(t, err, "set IgnoreEarlierFailure")
 
-		_, err = w.client.PatchStackSet(t.Context(), &input{Identifier: setName, Patch: newDescription, IgnoreEarlierFailure: true})
+		_, err = w.client.PatchStackSet(t.Context(), &input{
+			Identifier: setName, Patch: newDescription, IgnoreEarlierFailure: true,
+		})
 		assert.NoError(t, err)
 
 		w.FailAccount(account, "")
@@ -76,7 +78,9 @@ func TestIdempotencyTokenReportsTheSameOutcome(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		w := newFixture(stacksettest.Options{})
 		run := func(token string) error {
-			_, err := w.client.PatchStackSet(t.Context(), &input{Identifier: setName, Patch: patch(add("/TemplateURL", `"`+newURL+`"`)), IdempotencyToken: token})
+			_, err := w.client.PatchStackSet(t.Context(), &input{
+				Identifier: setName, Patch: patch(add("/TemplateURL", `"`+newURL+`"`)), IdempotencyToken: token,
+			})
 			return err
 		}
 		w.FailAccount(account, "no role")
@@ -92,13 +96,17 @@ func TestIdempotencyTokenReportsTheSameOutcome(t *testing.T) {
 func TestAWaitResumesByToken(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		w := newFixture(stacksettest.Options{OperationTime: time.Hour})
-		result, err := w.client.PatchStackSet(t.Context(), &input{Identifier: setName, Patch: newDescription}, func(o *cloudcontrol.Options) { o.Wait.Timeout = time.Minute })
+		result, err := w.client.PatchStackSet(t.Context(), &input{
+			Identifier: setName, Patch: newDescription,
+		}, func(o *cloudcontrol.Options) { o.Wait.Timeout = time.Minute })
 		var timeout *waiter.TimeoutError
 		require.ErrorAs(t, err, &timeout)
 		assert.Equal(t, "IN_PROGRESS", timeout.LastStatus)
 		assert.Equal(t, result.RequestToken, timeout.Operation.ID)
 
-		result, err = cloudcontrol.NewFromConfig(w.Config()).WaitForRequest(t.Context(), &cloudcontrol.WaitForRequestInput{RequestToken: " " + timeout.Operation.ID + "\n"})
+		result, err = cloudcontrol.NewFromConfig(w.Config()).WaitForRequest(t.Context(), &cloudcontrol.WaitForRequestInput{
+			RequestToken: " " + timeout.Operation.ID + "\n",
+		})
 		require.NoError(t, err)
 		assert.Equal(t, w.id, result.StackSetID)
 		assert.True(t, w.Instances(setName)[0].Current())
@@ -117,10 +125,14 @@ func TestACancelledRequestIsAFailure(t *testing.T) {
 		w := newFixture(stacksettest.Options{})
 		out, err := w.send(t.Context(), newDescription)
 		require.NoError(t, err)
-		_, err = w.api.CancelResourceRequest(t.Context(), &sdk.CancelResourceRequestInput{RequestToken: out.ProgressEvent.RequestToken})
+		_, err = w.api.CancelResourceRequest(t.Context(), &sdk.CancelResourceRequestInput{
+			RequestToken: out.ProgressEvent.RequestToken,
+		})
 		require.NoError(t, err)
 
-		_, err = w.client.WaitForRequest(t.Context(), &cloudcontrol.WaitForRequestInput{RequestToken: *out.ProgressEvent.RequestToken})
+		_, err = w.client.WaitForRequest(t.Context(), &cloudcontrol.WaitForRequestInput{
+			RequestToken: *out.ProgressEvent.RequestToken,
+		})
 		var failed *waiter.FailedError
 		require.ErrorAs(t, err, &failed)
 		assert.Equal(t, "CANCEL_COMPLETE", failed.Status)
@@ -159,10 +171,14 @@ func TestAFailedHookGivesItsReason(t *testing.T) {
 		ProgressEvent: &types.ProgressEvent{OperationStatus: types.OperationStatusFailed},
 		HooksProgressEvent: []types.HookProgressEvent{
 			{HookTypeName: aws.String("Org::A"), HookStatus: aws.String("HOOK_COMPLETE_SUCCEEDED")},
-			{HookTypeName: aws.String("Org::B"), HookStatus: aws.String("HOOK_COMPLETE_FAILED"), HookStatusMessage: aws.String("no owner tag")},
+			{
+				HookTypeName: aws.String("Org::B"), HookStatus: aws.String("HOOK_COMPLETE_FAILED"),
+				HookStatusMessage: aws.String("no owner tag"),
+			},
 		},
 	})
-	_, err := cloudcontrol.NewFromConfig(stub.Config()).WaitForRequest(t.Context(), &cloudcontrol.WaitForRequestInput{RequestToken: "t"})
+	_, err := cloudcontrol.NewFromConfig(stub.Config()).WaitForRequest(t.Context(),
+		&cloudcontrol.WaitForRequestInput{RequestToken: "t"})
 	assert.EqualError(t, err, "cloudcontrol: patch (request t): FAILED: hook Org::B: no owner tag")
 }
 
@@ -180,7 +196,8 @@ func TestRepliesThatAWSHasGiven(t *testing.T) {
 
 		w.Inject(answer("GetResourceRequestStatus", failed))
 		_, err := w.patch(t, patch(add("/Description", `"later"`)))
-		assert.ErrorContains(t, err, "FAILED: AlreadyExists: Resource of type 'AWS::Kinesis::Stream' with identifier 'Demo' already exists.")
+		assert.ErrorContains(t, err,
+			"FAILED: AlreadyExists: Resource of type 'AWS::Kinesis::Stream' with identifier 'Demo' already exists.")
 	})
 }
 

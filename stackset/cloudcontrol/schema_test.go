@@ -75,14 +75,20 @@ func TestPatchOfTemplateURLMeetsTheSchemaOnlyOnceRepaired(t *testing.T) {
 }
 
 var patchParts = []string{
-	addURL, op("replace", "TemplateURL", `"https://b/u"`), remove("/TemplateURL"), removeBody, op("replace", "/TemplateBody", `"x"`),
+	addURL, op("replace", "TemplateURL", `"https://b/u"`), remove("/TemplateURL"), removeBody,
+	op("replace", "/TemplateBody", `"x"`),
 	add("/Description", `"new"`), add("/Description", `""`), remove("Description"), op("test", "/Description", `"old"`),
-	add("/Tags/-", `{"Key": "team", "Value": "a"}`), add("/Tags/0", `{"Key": "new", "Value": "c"}`), add("/Tags/-", `{"Key": "aws:x", "Value": "c"}`),
-	remove("/Tags/1"), remove("/Tags"), remove("/Tags/0/Value"), `{"op": "move", "from": "/Description", "path": "/Tags/0/Value"}`,
-	add("/Capabilities/-", `"CAPABILITY_IAM"`), add("/ManagedExecution/Active", "true"), add("/AutoDeployment/Enabled", `"yes"`),
+	add("/Tags/-", `{"Key": "team", "Value": "a"}`), add("/Tags/0", `{"Key": "new", "Value": "c"}`),
+	add("/Tags/-", `{"Key": "aws:x", "Value": "c"}`),
+	remove("/Tags/1"), remove("/Tags"), remove("/Tags/0/Value"),
+	`{"op": "move", "from": "/Description", "path": "/Tags/0/Value"}`,
+	add("/Capabilities/-", `"CAPABILITY_IAM"`), add("/ManagedExecution/Active", "true"),
+	add("/AutoDeployment/Enabled", `"yes"`),
 	add("/Parameters/0/ParameterValue", `"2"`), `{"op": "copy", "from": "/Parameters/0", "path": "/Parameters/-"}`,
-	add("/OperationPreferences/MaxConcurrentCount", "3"), op("replace", "/OperationPreferences", `{"FailureToleranceCount": 0}`),
-	group(theOU), group(theOU + `, "Accounts": []`), add("/StackInstancesGroup/0/Regions/-", `"eu-west-1"`), remove("/StackInstancesGroup/0"),
+	add("/OperationPreferences/MaxConcurrentCount", "3"),
+	op("replace", "/OperationPreferences", `{"FailureToleranceCount": 0}`),
+	group(theOU), group(theOU + `, "Accounts": []`), add("/StackInstancesGroup/0/Regions/-", `"eu-west-1"`),
+	remove("/StackInstancesGroup/0"),
 	op("replace", "/CallAs", `"DELEGATED_ADMIN"`), add("/StackSetName", `"baseline"`), add("/StackSetName", `"other"`),
 }
 

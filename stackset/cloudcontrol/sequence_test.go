@@ -83,14 +83,15 @@ func replayRecentReads(w *fixture, lag time.Duration) {
 	var mu sync.Mutex
 	var cached string
 	var expires time.Time
-	w.Inject(awstest.Fault{Operation: "GetResource", Times: awstest.Always, Effect: awstest.Rewrite, Rewrite: func(body string) string {
-		mu.Lock()
-		defer mu.Unlock()
-		if !time.Now().Before(expires) {
-			cached, expires = body, time.Now().Add(2*lag)
-		}
-		return cached
-	}})
+	w.Inject(awstest.Fault{Operation: "GetResource", Times: awstest.Always, Effect: awstest.Rewrite,
+		Rewrite: func(body string) string {
+			mu.Lock()
+			defer mu.Unlock()
+			if !time.Now().Before(expires) {
+				cached, expires = body, time.Now().Add(2*lag)
+			}
+			return cached
+		}})
 }
 
 // Up to three workers share a Client, amid faults, cuts, reruns and failing operations.
@@ -117,7 +118,9 @@ func TestRandomSequences(t *testing.T) {
 					value = model.Pick(random, setting.values...)
 				}
 				w.FailAccount(account, model.Pick(random, "", "", "", "", "", "", "", reason))
-				_, err = w.client.PatchStackSet(model.Context(t, random, 20*time.Second), &input{Identifier: setName, Patch: patch(setting.patch(value))})
+				_, err = w.client.PatchStackSet(model.Context(t, random, 20*time.Second), &input{
+					Identifier: setName, Patch: patch(setting.patch(value)),
+				})
 				setting.possible = append(setting.possible, value)
 				if err == nil {
 					successes[worker]++

@@ -50,15 +50,22 @@ func BenchmarkOverhead(b *testing.B) {
 	cfg := stacksettest.New().Config()
 	cfg.HTTPClient = smithyhttp.ClientDoFunc(func(r *http.Request) (*http.Response, error) {
 		body := replies[wire.Operation(r.Header, "")]
-		return &http.Response{StatusCode: http.StatusOK, Header: http.Header{}, ContentLength: int64(len(body)), Body: io.NopCloser(strings.NewReader(body))}, nil
+		return &http.Response{
+			StatusCode: http.StatusOK, Header: http.Header{}, ContentLength: int64(len(body)),
+			Body: io.NopCloser(strings.NewReader(body)),
+		}, nil
 	})
 	ctx, api, document := context.Background(), sdk.NewFromConfig(cfg), patch(addURL)
 
 	b.Run("PatchStackSet/sdk", func(b *testing.B) {
 		b.ReportAllocs()
 		for b.Loop() {
-			_, errGet := api.GetResource(ctx, &sdk.GetResourceInput{TypeName: aws.String(typeName), Identifier: aws.String(setName)})
-			_, errUpdate := api.UpdateResource(ctx, &sdk.UpdateResourceInput{TypeName: aws.String(typeName), Identifier: aws.String(setName), PatchDocument: &document})
+			_, errGet := api.GetResource(ctx, &sdk.GetResourceInput{
+				TypeName: aws.String(typeName), Identifier: aws.String(setName),
+			})
+			_, errUpdate := api.UpdateResource(ctx, &sdk.UpdateResourceInput{
+				TypeName: aws.String(typeName), Identifier: aws.String(setName), PatchDocument: &document,
+			})
 			_, errStatus := api.GetResourceRequestStatus(ctx, &sdk.GetResourceRequestStatusInput{RequestToken: aws.String("t")})
 			if errGet != nil || errUpdate != nil || errStatus != nil {
 				b.Fatal(errGet, errUpdate, errStatus)

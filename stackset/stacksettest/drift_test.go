@@ -38,7 +38,8 @@ func TestDetectionFindsTheResourcesThatDrifted(t *testing.T) {
 		assert.Equal(t, types.StackSetDriftStatusDrifted, details.DriftStatus)
 		assert.EqualValues(t, 1, *details.InSyncStackInstancesCount)
 		in := &cfn.ListStackInstanceResourceDriftsInput{
-			StackSetName: setName, OperationId: id, StackInstanceAccount: aws.String(inTeam), StackInstanceRegion: aws.String(east),
+			StackSetName: setName, OperationId: id, StackInstanceAccount: aws.String(inTeam),
+			StackInstanceRegion: aws.String(east),
 		}
 		all, err := e.api.ListStackInstanceResourceDrifts(t.Context(), in)
 		require.NoError(t, err)

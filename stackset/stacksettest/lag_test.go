@@ -37,7 +37,9 @@ func TestListsOfOperationsLagBehindTheirDescriptions(t *testing.T) {
 func TestReadLagHoldsBackInstancesButNotTheSet(t *testing.T) {
 	bothWays(t, selfManaged, func(t *testing.T, e *env) {
 		fresh := aws.String("fresh")
-		_, err := e.api.CreateStackSet(t.Context(), &cfn.CreateStackSetInput{StackSetName: fresh, TemplateBody: aws.String("{}")})
+		_, err := e.api.CreateStackSet(t.Context(), &cfn.CreateStackSetInput{
+			StackSetName: fresh, TemplateBody: aws.String("{}"),
+		})
 		require.NoError(t, err)
 		_, err = e.api.DescribeStackSet(t.Context(), &cfn.DescribeStackSetInput{StackSetName: fresh})
 		assert.NoError(t, err)

@@ -13,7 +13,9 @@ import (
 )
 
 func (e *env) stop(id *string) error {
-	_, err := e.api.StopStackSetOperation(e.t.Context(), &cfn.StopStackSetOperationInput{StackSetName: setName, OperationId: id})
+	_, err := e.api.StopStackSetOperation(e.t.Context(), &cfn.StopStackSetOperationInput{
+		StackSetName: setName, OperationId: id,
+	})
 	return err
 }
 
@@ -45,7 +47,9 @@ func TestStopLetsStartedInstancesFinish(t *testing.T) {
 		time.Sleep(operationTime / 4)
 
 		assert.Equal(t, types.StackSetOperationStatusStopped, e.describe(id).Status)
-		assert.Equal(t, values{inProd: "CURRENT/SUCCEEDED", inTeam: "OUTDATED/CANCELLED", inDev: "OUTDATED/CANCELLED"}, e.statuses())
+		assert.Equal(t, values{
+			inProd: "CURRENT/SUCCEEDED", inTeam: "OUTDATED/CANCELLED", inDev: "OUTDATED/CANCELLED",
+		}, e.statuses())
 		assert.ErrorContains(t, e.stop(id), "Cannot Stop since Operation is in STOPPED")
 	})
 }

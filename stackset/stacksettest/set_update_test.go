@@ -31,15 +31,21 @@ func TestTargetedUpdateLeavesTheOthersOutdated(t *testing.T) {
 		e.seed(prod, inProd)
 		e.seed(dev, inDev)
 
-		require.NoError(t, e.update(cfn.UpdateStackSetInput{Parameters: days("90"), DeploymentTargets: ous(dev), Regions: strs{east}}))
+		require.NoError(t, e.update(cfn.UpdateStackSetInput{
+			Parameters: days("90"), DeploymentTargets: ous(dev), Regions: strs{east},
+		}))
 
 		leftBehind := either(e, "OUTDATED/SUCCEEDED", "OUTDATED/PENDING")
 		assert.Equal(t, values{inProd: leftBehind, inDev: "CURRENT/SUCCEEDED"}, e.statuses())
 		assert.Equal(t, "7", e.deployedDays(inProd))
 		assert.Equal(t, "90", e.deployedDays(inDev))
 
-		require.NoError(t, e.update(cfn.UpdateStackSetInput{Parameters: days("90"), DeploymentTargets: accounts(inProd), Regions: strs{east}}))
-		assert.Equal(t, values{inProd: "CURRENT/SUCCEEDED", inDev: leftBehind}, e.statuses(), "the same values mark the first wave again")
+		require.NoError(t, e.update(cfn.UpdateStackSetInput{
+			Parameters: days("90"), DeploymentTargets: accounts(inProd), Regions: strs{east},
+		}))
+		assert.Equal(t, values{
+			inProd: "CURRENT/SUCCEEDED", inDev: leftBehind,
+		}, e.statuses(), "the same values mark the first wave again")
 	})
 }
 
@@ -65,10 +71,14 @@ func TestRefusedUpdateChangesNothing(t *testing.T) {
 			in   cfn.UpdateStackSetInput
 			code string
 		}{
-			"no regions":      {cfn.UpdateStackSetInput{DeploymentTargets: ous(dev)}, "ValidationError"},
-			"no targets":      {cfn.UpdateStackSetInput{Regions: strs{east}}, "ValidationError"},
-			"auto-deployment": {cfn.UpdateStackSetInput{DeploymentTargets: ous(dev), Regions: strs{east}, AutoDeployment: off}, "ValidationError"},
-			"no instance":     {cfn.UpdateStackSetInput{DeploymentTargets: accounts(inDev), Regions: strs{east, west}}, "StackInstanceNotFoundException"},
+			"no regions": {cfn.UpdateStackSetInput{DeploymentTargets: ous(dev)}, "ValidationError"},
+			"no targets": {cfn.UpdateStackSetInput{Regions: strs{east}}, "ValidationError"},
+			"auto-deployment": {cfn.UpdateStackSetInput{
+				DeploymentTargets: ous(dev), Regions: strs{east}, AutoDeployment: off,
+			}, "ValidationError"},
+			"no instance": {cfn.UpdateStackSetInput{
+				DeploymentTargets: accounts(inDev), Regions: strs{east, west},
+			}, "StackInstanceNotFoundException"},
 			"not a target": {
 				cfn.UpdateStackSetInput{DeploymentTargets: ous(prod), Regions: strs{east}},
 				either(e, "ValidationError", "StackInstanceNotFoundException"),

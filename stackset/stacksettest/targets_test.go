@@ -15,7 +15,8 @@ func TestEmptyOUIsATargetAndAddsNoRegion(t *testing.T) {
 	bothWays(t, automatic, func(t *testing.T, e *env) {
 		e.create(ous(vacant))
 
-		listed, err := e.api.ListStackSetAutoDeploymentTargets(t.Context(), &cfn.ListStackSetAutoDeploymentTargetsInput{StackSetName: setName})
+		listed, err := e.api.ListStackSetAutoDeploymentTargets(t.Context(),
+			&cfn.ListStackSetAutoDeploymentTargetsInput{StackSetName: setName})
 		require.NoError(t, err)
 		require.Len(t, listed.Summaries, 1)
 		assert.Equal(t, vacant, *listed.Summaries[0].OrganizationalUnitId)

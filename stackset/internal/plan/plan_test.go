@@ -46,7 +46,9 @@ func placeOf(text string) plan.Place {
 
 func instanceOf(text string) *plan.Instance {
 	words := strings.Fields(text)
-	in := &plan.Instance{Place: placeOf(words[0]), Status: types.StackInstanceStatusCurrent, HasStack: true, Overrides: values{}}
+	in := &plan.Instance{
+		Place: placeOf(words[0]), Status: types.StackInstanceStatusCurrent, HasStack: true, Overrides: values{},
+	}
 	for _, word := range words[1:] {
 		switch key, value, isOverride := strings.Cut(word, "="); {
 		case isOverride:
@@ -66,9 +68,12 @@ func instanceOf(text string) *plan.Instance {
 func (s situation) tree() *awsteady.OrgTree {
 	tree := &awsteady.OrgTree{
 		ManagementAccount: "M",
-		OUs:               map[string]awsteady.OrgUnit{root: {}, parent: {Parent: root}, child: {Parent: parent}, other: {Parent: root}, empty: {Parent: root}},
+		OUs: map[string]awsteady.OrgUnit{
+			root: {}, parent: {Parent: root}, child: {Parent: parent}, other: {Parent: root}, empty: {Parent: root},
+		},
 		Accounts: map[string]awsteady.OrgAccount{
-			"M": {Parent: root}, "A": {Parent: parent}, "B": {Parent: child}, "C": {Parent: child}, "D": {Parent: other}, "E": {Parent: other},
+			"M": {Parent: root}, "A": {Parent: parent}, "B": {Parent: child}, "C": {Parent: child}, "D": {Parent: other},
+			"E": {Parent: other},
 		},
 	}
 	for account, to := range s.moved {
@@ -212,7 +217,10 @@ func (s situation) ran(t *testing.T, g goal, results string, instances ...string
 	made, err := s.planFor(g)
 	require.NoError(t, err)
 	require.NotEmpty(t, made.Steps)
-	op := plan.Operation{ID: fmt.Sprint("op", len(s.history)), Step: made.Steps[0], Whole: true, Results: map[plan.Place]types.StackInstanceDetailedStatus{}}
+	op := plan.Operation{
+		ID: fmt.Sprint("op", len(s.history)), Step: made.Steps[0], Whole: true,
+		Results: map[plan.Place]types.StackInstanceDetailedStatus{},
+	}
 	for text := range strings.FieldsSeq(results) {
 		op.Results[placeOf(text)] = types.StackInstanceDetailedStatusSucceeded
 	}

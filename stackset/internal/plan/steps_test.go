@@ -11,11 +11,14 @@ func TestStepsFollowRegionOrder(t *testing.T) {
 	given := situation{own: true, regionOrder: strs{"w", "e"}}
 	check(t, []planCase{
 		{"OneStepIsLeftToAWS", given, syncTo("A in e w"), strs{"CREATE A in e w"}, ""},
-		{"StepsAreSortedIfThatIsEnough", given, syncTo("A in e with Days=1", "B in w e"), strs{"CREATE B in e w", "CREATE A in e with Days=1"}, ""},
+		{"StepsAreSortedIfThatIsEnough", given, syncTo("A in e with Days=1", "B in w e"),
+			strs{"CREATE B in e w", "CREATE A in e with Days=1"}, ""},
 		{"AndOtherwiseCut", given, syncTo("A in e w s with Days=1", "B in e w"), strs{
-			"CREATE A in w with Days=1", "CREATE B in w", "CREATE A in e with Days=1", "CREATE B in e", "CREATE A in s with Days=1",
+			"CREATE A in w with Days=1", "CREATE B in w", "CREATE A in e with Days=1", "CREATE B in e",
+			"CREATE A in s with Days=1",
 		}, ""},
-		{"NoDeleteComesBeforeACreate", situation{own: true, regionOrder: given.regionOrder, instances: strs{"B/w"}}, pruneTo("A in e"),
+		{"NoDeleteComesBeforeACreate", situation{own: true, regionOrder: given.regionOrder, instances: strs{"B/w"}},
+			pruneTo("A in e"),
 			strs{"CREATE A in e", "DELETE B in w"}, ""},
 	})
 }
