@@ -127,14 +127,15 @@ func (s *stopper) stopAll(ctx context.Context) error {
 	var failure error
 	_, err := request.Wait(ctx, &call, waiter.Operation{Name: "stop operations on", Resource: s.name}, func(ctx context.Context) (poll, error) {
 		done, err := s.findAndStop(ctx)
-		switch {
-		case err != nil && ctx.Err() != nil:
+		if err != nil && ctx.Err() != nil {
 			return poll{}, err
-		case err != nil || done:
-			failure = err // Each request has had its own retries.
-			return poll{Status: waiter.Status{Name: "stopping", State: waiter.Succeeded}}, nil
 		}
-		return poll{Status: waiter.Status{Name: "watching"}}, nil
+		seen := poll{Status: waiter.Status{Name: "watching"}}
+		// Each request has had its own retries, so an error ends the wait.
+		if failure = err; done || failure != nil {
+			seen.Status = waiter.Status{Name: "stopping", State: waiter.Succeeded}
+		}
+		return seen, nil
 	})
 	return cmp.Or(err, failure)
 }

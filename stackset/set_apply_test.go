@@ -129,7 +129,7 @@ func TestApplyPrunesNothingAfterAFailedDeployment(t *testing.T) {
 		e.FailAccount(a1, "the account is broken")
 		in := &applyInput{UpdateStackSetInput: *stageOf("new", nil), Groups: []stackset.Group{inEast(nil, dev)}, Prune: true, RetainStacks: aws.Bool(true)}
 		_, err := e.client.ApplyStackSet(t.Context(), in)
-		requireFailed(t, err)
+		assert.Equal(t, a1, requireFailed(t, err).Failures[0].Account)
 		assert.Empty(t, e.deleted())
 
 		// The definition is stored now, so the account that is to go no longer stands in the way.

@@ -8,8 +8,9 @@ import (
 	"github.com/stretchr/testify/assert"
 )
 
-func values(log *Log[int, string], key int) (all []string) {
-	for _, write := range log.Of(key) {
+// values returns what is remembered for the key 1.
+func values(log *Log[int, string]) (all []string) {
+	for _, write := range log.Of(1) {
 		all = append(all, write.Value())
 	}
 	return all
@@ -19,7 +20,7 @@ func TestARefusedWriteLeavesTheEarlierOnes(t *testing.T) {
 	log := New[int, string](time.Hour, time.Minute)
 	log.Begin(1, "grant")
 	revoke := log.Begin(1, "revoke")
-	assert.Equal(t, []string{"grant", "revoke"}, values(log, 1))
+	assert.Equal(t, []string{"grant", "revoke"}, values(log))
 	revoke.Forget()
 	assert.Equal(t, "grant", log.Last(1).Value())
 	assert.Nil(t, log.Last(2))
@@ -33,14 +34,14 @@ func TestHowLongAWriteIsKept(t *testing.T) {
 		log.Begin(1, "slow reads").EndAndKeep(2 * time.Minute)
 		ended.End()
 
-		time.Sleep(time.Minute - 1)
+		time.Sleep(time.Minute - time.Second)
 		ended.End() // Seeing the outcome again does not start the lag again.
-		assert.Equal(t, []string{"open", "sent", "ended", "slow reads"}, values(log, 1))
-		time.Sleep(1)
+		assert.Equal(t, []string{"open", "sent", "ended", "slow reads"}, values(log))
+		time.Sleep(time.Second)
 		renewed.Update("accepted")
-		assert.Equal(t, []string{"open", "accepted", "slow reads"}, values(log, 1))
+		assert.Equal(t, []string{"open", "accepted", "slow reads"}, values(log))
 		time.Sleep(59 * time.Minute)
-		assert.Equal(t, []string{"accepted"}, values(log, 1))
+		assert.Equal(t, []string{"accepted"}, values(log))
 	})
 }
 

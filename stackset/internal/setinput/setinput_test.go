@@ -23,7 +23,7 @@ func refusedField(t *testing.T, err error) string {
 
 func TestASetIsNamedByNameIDOrARN(t *testing.T) {
 	for given, want := range map[string]setinput.Ref{
-		" base,\n":       {Name: "base", NameOrID: "base"},
+		"\tbase,\n":       {Name: "base", NameOrID: "base"},
 		"base:1234-abcd": {Name: "base", NameOrID: "base:1234-abcd"},
 		setARN:           {Name: "base", NameOrID: "base:1234-abcd", Region: "eu-west-1"},
 	} {
@@ -46,7 +46,7 @@ func TestASetOfAnotherRegionIsRefused(t *testing.T) {
 }
 
 func TestATokenMayBeAbsentButNotBlank(t *testing.T) {
-	for given, want := range map[string]string{"": "", " run 7,\n": "run 7,"} {
+	for given, want := range map[string]string{"": "", "\trun 7,\n": "run 7,"} {
 		token, err := setinput.Token("Token", given)
 		require.NoError(t, err)
 		assert.Equal(t, want, token)
