@@ -20,6 +20,9 @@ var (
 	link        = regexp.MustCompile(`\]\(([^):#]*)(#[^)]*)?\)`)
 	heading     = regexp.MustCompile(`(?m)^#+ (.*)$`)
 	notInAnchor = regexp.MustCompile(`[^\w -]`)
+
+	// liveName matches a live test, and captures its question, or matches a setting that such a test reads.
+	liveName = regexp.MustCompile(`(?m)^func TestLive(\w+)|"(AWSTEADY_LIVE_\w+)"`)
 )
 
 // files returns the content of every file with the extension, by path.
@@ -94,4 +97,17 @@ func anchors(text string) (found []string) {
 		found = append(found, "#"+strings.ReplaceAll(notInAnchor.ReplaceAllString(strings.ToLower(match[1]), ""), " ", "-"))
 	}
 	return found
+}
+
+func TestTheManualListsEveryLiveQuestionAndSetting(t *testing.T) {
+	page, names := files(t, ".md")["docs/aws-behaviour.md"], 0
+	for file, source := range files(t, ".go") {
+		for _, match := range liveName.FindAllStringSubmatch(source, -1) {
+			names++
+			name := match[1] + match[2]
+			listed := strings.Contains(page, "`"+name+"`")
+			assert.True(t, listed, "docs/aws-behaviour.md lacks %s, of %s", name, file)
+		}
+	}
+	assert.Positive(t, names)
 }
