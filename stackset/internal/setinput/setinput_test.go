@@ -23,7 +23,7 @@ func refusedField(t *testing.T, err error) string {
 
 func TestASetIsNamedByNameIDOrARN(t *testing.T) {
 	for given, want := range map[string]setinput.Ref{
-		"\tbase,\n":       {Name: "base", NameOrID: "base"},
+		"\tbase,\n":      {Name: "base", NameOrID: "base"},
 		"base:1234-abcd": {Name: "base", NameOrID: "base:1234-abcd"},
 		setARN:           {Name: "base", NameOrID: "base:1234-abcd", Region: "eu-west-1"},
 	} {
