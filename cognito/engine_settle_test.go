@@ -45,7 +45,7 @@ func TestSettle_WatchesOnlyTheEditAndHoldsNoTurn(t *testing.T) {
 		start := time.Now()
 		result, err := w.try(addURL, settleFor(20*time.Second))
 		require.NoError(t, err)
-		assert.Equal(t, 20*time.Second, time.Since(start))
+		assert.WithinRange(t, time.Now(), start.Add(20*time.Second), start.Add(21*time.Second), "the last read may be paced")
 		assert.Len(t, result.Client.CallbackURLs, 4)
 		assert.Len(t, w.Calls().Writes(), 2)
 
