@@ -1,9 +1,12 @@
 package stackset_test
 
 import (
+	"bytes"
+	"cmp"
 	"fmt"
 	"io"
 	"net/http"
+	"net/url"
 	"runtime"
 	"runtime/metrics"
 	"strings"
@@ -18,44 +21,57 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/time/rate"
 
-	"github.com/awsteady/awsteady/internal/testing/wire"
 	"github.com/awsteady/awsteady/stackset"
 	"github.com/awsteady/awsteady/stackset/stacksettest"
 )
 
 func unpaced(o *stackset.Options) { o.Limiter = rate.NewLimiter(rate.Inf, 0) }
 
-// canned answers each action with the fake's first reply to it, so that the fake costs nothing.
-func canned(cfg aws.Config) aws.Config {
-	replies, fake := map[string]string{}, cfg.HTTPClient
+// canned updates the instances once on the fake, and from then on repeats the last reply to each kind of request, so
+// that the fake costs nothing. The replies name the latest operation, or the Client would take them for lagging reads.
+func canned(b *testing.B, e *env) aws.Config {
+	b.Helper()
+	var (
+		cfg              = e.Config()
+		fake             = cfg.HTTPClient
+		replies          = map[string]string{}
+		recorded, latest string // operation IDs
+	)
 	cfg.HTTPClient = smithyhttp.ClientDoFunc(func(r *http.Request) (*http.Response, error) {
-		form, _ := io.ReadAll(r.Body)
-		action := wire.Operation(r.Header, string(form))
-		if replies[action] == "" {
-			r.Body = io.NopCloser(strings.NewReader(string(form)))
+		body, _ := io.ReadAll(r.Body)
+		form, _ := url.ParseQuery(string(body))
+		kind := form.Get("Action") + form.Get("Filters.member.1.Name")
+		latest = cmp.Or(form.Get("OperationId"), latest)
+		text := strings.ReplaceAll(replies[kind], recorded, latest)
+		if recorded == "" {
+			r.Body = io.NopCloser(bytes.NewReader(body))
 			reply, err := fake.Do(r)
-			if err != nil {
-				return nil, err
-			}
+			require.NoError(b, err)
 			defer func() { _ = reply.Body.Close() }()
-			text, _ := io.ReadAll(reply.Body)
-			replies[action] = string(text)
+			body, _ = io.ReadAll(reply.Body)
+			text, replies[kind] = string(body), string(body)
 		}
-		return &http.Response{StatusCode: http.StatusOK, Header: http.Header{}, Body: io.NopCloser(strings.NewReader(replies[action]))}, nil
+		return &http.Response{StatusCode: http.StatusOK, Header: http.Header{}, Body: io.NopCloser(strings.NewReader(text))}, nil
 	})
+	in := &updateInput{StackSetName: name, Targets: strs{prod}, Regions: strs{east}}
+	_, err := stackset.NewFromConfig(cfg, unpaced).UpdateStackInstances(b.Context(), in)
+	require.NoError(b, err)
+	recorded = latest
 	return cfg
 }
 
 func BenchmarkOverhead(b *testing.B) {
-	e := twin(serviceManaged(), func(e *env) { e.seed(prod, east, nil, a1, a2, a3) })
-	cfg := canned(e.Config())
+	cfg := canned(b, twin(serviceManaged(), func(e *env) { e.seed(prod, east, nil, a1, a2, a3) }))
 	b.Run("UpdateStackInstances/sdk", func(b *testing.B) {
 		api, ctx, id := cfn.NewFromConfig(cfg), b.Context(), aws.String("op")
 		errOf := func(_ any, err error) { require.NoError(b, err) }
-		b.ReportAllocs()
-		for b.Loop() {
+		read := func() {
 			errOf(api.DescribeStackSet(ctx, &cfn.DescribeStackSetInput{StackSetName: setName}))
 			errOf(api.ListStackInstances(ctx, &cfn.ListStackInstancesInput{StackSetName: setName, StackInstanceRegion: aws.String(east)}))
+		}
+		b.ReportAllocs()
+		for b.Loop() {
+			read()
 			errOf(api.UpdateStackInstances(ctx, &cfn.UpdateStackInstancesInput{
 				StackSetName: setName, OperationId: id, Regions: strs{east}, DeploymentTargets: &types.DeploymentTargets{OrganizationalUnitIds: strs{prod}},
 			}))
@@ -64,13 +80,16 @@ func BenchmarkOverhead(b *testing.B) {
 			errOf(api.ListStackInstances(ctx, &cfn.ListStackInstancesInput{
 				StackSetName: setName, Filters: []types.StackInstanceFilter{{Name: "DETAILED_STATUS", Values: aws.String("SKIPPED_SUSPENDED_ACCOUNT")}},
 			}))
+			read()
 		}
 	})
 	b.Run("UpdateStackInstances/awsteady", func(b *testing.B) {
-		client := stackset.NewFromConfig(cfg, unpaced)
+		api := cfn.NewFromConfig(cfg)
+		in := &updateInput{StackSetName: name, Targets: strs{prod}, Regions: strs{east}}
 		b.ReportAllocs()
 		for b.Loop() {
-			_, err := client.UpdateStackInstances(b.Context(), &updateInput{StackSetName: name, Targets: strs{prod}, Regions: strs{east}})
+			// Each Client is new, because one would check its reads against thousands of recent operations on the set.
+			_, err := stackset.New(api, unpaced).UpdateStackInstances(b.Context(), in)
 			require.NoError(b, err)
 		}
 	})
