@@ -47,7 +47,7 @@ func alikeGroups(t *testing.T) []workload.Figure {
 	assert.Len(t, e.Instances(name), 40)
 	return []workload.Figure{
 		{Unit: "s", Value: time.Since(start).Seconds(), AtMost: 75},
-		{Unit: "operations", Value: float64(len(e.Operations(name))), AtMost: 1},
+		{Unit: "operation", Value: float64(len(e.Operations(name))), AtMost: 1},
 	}
 }
 
