@@ -174,12 +174,15 @@ func (l *loop) next(ctx context.Context) (*operation, error) {
 	})
 }
 
-// preview returns a loop that has planned the work as things stand, or as the work assumes them. It waits for nothing.
+// preview returns a loop that has planned the work as things stand, or as the work assumes them. It waits for no
+// operation, but reads again if its reads disagree.
 func (c *call) preview(ctx context.Context, w work) (*loop, error) {
 	l := c.newLoop(w)
-	state, err := l.readState(ctx)
-	if err == nil {
-		err = l.makePlan(ctx, state)
-	}
-	return l, err
+	return request.Retry(ctx, c.WhileBusy(), "read stack set", func(context.Context) (*loop, error) {
+		state, err := l.readState(ctx)
+		if err != nil {
+			return nil, err
+		}
+		return l, l.makePlan(ctx, state)
+	})
 }

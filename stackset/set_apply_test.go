@@ -210,3 +210,17 @@ func TestApplyEndsInShortPassesAlthoughASecretAlwaysDeploys(t *testing.T) {
 		assert.Equal(t, strs{"UpdateStackSet", "CreateStackInstances"}, e.Calls().Writes().Operations())
 	}, lasting(time.Minute))
 }
+
+func TestApplyReadsAgainWhenItsCheckOfTheGroupsMeetsALaggingRead(t *testing.T) {
+	bothWays(t, selfManaged(), func(t *testing.T, e *env) {
+		e.seed("", east, values{"Env": "old"}, a1)
+		e.MustInject(t, awstest.Fault{Operation: "DescribeStackInstance", Code: "StackInstanceNotFoundException"})
+
+		done(t)(e.client.ApplyStackSet(t.Context(), &applyInput{
+			UpdateStackSetInput: setInput{StackSetName: name, SetTags: values{"team": "new"}},
+			Groups:              []stackset.Group{inEast(values{"Env": "new"}, a1)},
+		}))
+
+		assert.Equal(t, map[string]values{a1: {"Env": "new"}}, e.overrides())
+	})
+}
