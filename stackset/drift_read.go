@@ -78,7 +78,8 @@ func (d *Drift) classify(op *types.StackSetOperation, results map[plan.Place]Ins
 	behind, superseded := false, false
 	for _, at := range slices.Compact(places) {
 		result, heard := results[at]
-		in, checkedAt := listed[at], aws.ToTime(listed[at].LastDriftCheckTimestamp)
+		in, isListed := listed[at]
+		checkedAt := aws.ToTime(in.LastDriftCheckTimestamp)
 		fresh := (!heard || result.Status == succeeded) && !checkedAt.Before(began)
 		superseded = superseded || checkedAt.Sub(ended) > time.Second
 		switch {
@@ -91,6 +92,8 @@ func (d *Drift) classify(op *types.StackSetOperation, results map[plan.Place]Ins
 		case !heard:
 			result = InstanceResult{Account: at.Account, Region: at.Region, Reason: "the detection has no result for it, so it may be newer"}
 			result.Status = plan.NewInstance(in).Detail
+		case result.Status == succeeded && !isListed:
+			behind, result.Reason = true, "AWS does not list it, so it may have been deleted since the detection"
 		case result.Status == succeeded:
 			behind, result.Reason = true, "AWS does not show what the detection found in it"
 		}

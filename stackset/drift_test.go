@@ -125,3 +125,21 @@ func TestDetectDriftWithNoWaitAndInADryRun(t *testing.T) {
 		assert.Len(t, e.Operations(name), 1)
 	})
 }
+
+func TestDetectDriftSaysWhenAnInstanceHasGoneSinceTheDetection(t *testing.T) {
+	bothWays(t, selfManaged(), func(t *testing.T, e *env) {
+		e.seed("", east, nil, a1, a2)
+		run := stackset.Run{IdempotencyToken: "nightly"}
+		_, err := e.detect(t, run)
+		require.NoError(t, err)
+		done(t)(e.client.DeleteStackInstances(t.Context(), &stackset.DeleteStackInstancesInput{
+			StackSetName: name, Targets: strs{a1}, Regions: strs{east}, RetainStacks: destroy,
+		}))
+
+		drift, err := e.detect(t, run)
+
+		assert.ErrorContains(t, err, "may have been deleted since")
+		assert.Equal(t, at(east, a1), placesIn(drift.Unchecked))
+		assert.Equal(t, 1, drift.InSync)
+	})
+}

@@ -359,8 +359,10 @@ func (m *modelTeam) interfere(string) modelCall {
 		},
 	}, modelCall{
 		what: "detect drift",
-		// Another team may have added an instance since the detection began.
-		excuse: func(err error) bool { return strings.Contains(err.Error(), "the detection has no result for it") },
+		// Another team may have added or deleted an instance since the detection began.
+		excuse: func(err error) bool {
+			return strings.Contains(err.Error(), "it may be newer") || strings.Contains(err.Error(), "deleted since")
+		},
 		send: func(ctx context.Context, _ stackset.Run) (*stackset.Result, error) {
 			drift, err := m.client.DetectDrift(ctx, &stackset.DetectDriftInput{StackSetName: name})
 			if err == nil {
