@@ -132,9 +132,7 @@ func TestDetectDriftSaysWhenAnInstanceHasGoneSinceTheDetection(t *testing.T) {
 		run := stackset.Run{IdempotencyToken: "nightly"}
 		_, err := e.detect(t, run)
 		require.NoError(t, err)
-		done(t)(e.client.DeleteStackInstances(t.Context(), &stackset.DeleteStackInstancesInput{
-			StackSetName: name, Targets: strs{a1}, Regions: strs{east}, RetainStacks: destroy,
-		}))
+		done(t)(e.client.DeleteStackInstances(t.Context(), deleteOf(a1)))
 
 		drift, err := e.detect(t, run)
 
